@@ -1,6 +1,6 @@
-import { append } from '../census/program/collections.js';
 import type { Program } from '../census/program/program.js';
 import type { Config } from '../config/config.js';
+import { append } from '../support/collections.js';
 import type * as Form from './adapter.js';
 import { BUILT_IN_ADAPTERS } from './built-in.js';
 

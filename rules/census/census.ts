@@ -4,13 +4,16 @@ import { Mention, Trait } from '../facts/keys.js';
 import type { Node } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import type { Project } from '../project/project.js';
+import { unique, uniqueBy } from '../support/collections.js';
+import { derive } from '../support/tracking/derive.js';
+import { isSame } from '../support/tracking/sameness.js';
 import { Entries } from './entries/entries.js';
 import { Flow } from './flow/flow.js';
 import { FlowGraph } from './flow/flow-graph.js';
 import { CallGraph } from './graph/call-graph.js';
 import { REACH_ORDER, Reaches, type Reached } from './graph/reach.js';
+import { activeLibraries } from './libraries/active.js';
 import { LibrarySites } from './libraries/library-sites.js';
-import { remember, unique, uniqueBy } from './program/collections.js';
 import { Definitions } from './program/definitions.js';
 import { Directives } from './program/directives.js';
 import { contains, placeOf } from './program/nodes.js';
@@ -45,23 +48,42 @@ export class Census {
   readonly librarySites: LibrarySites;
   /** What the questions so far could not read or follow. */
   readonly gaps: Gap[] = [];
-  readonly #sites = new Map<SourceUnit, DataSite[]>();
+  readonly #flowGraph: FlowGraph;
 
-  /** `previous` lends its index of names, and is not kept. */
   constructor(
-    readonly project: Project,
+    project: Project,
     readonly config: Config,
-    previous?: Census,
   ) {
-    this.program = new Program(project, previous?.program);
+    this.program = new Program(project);
     this.tenancy = new Tenancy(config);
     this.adapters = new Adapters(this.program, config);
     this.definitions = new Definitions(this.program);
     this.types = new Types(this.program, this.definitions);
-    this.flow = new Flow(new FlowGraph(this.program, this.definitions, this.types, this.adapters));
+    this.#flowGraph = new FlowGraph(this.program, this.definitions, this.types, this.adapters);
+    this.flow = new Flow(this.#flowGraph);
     this.entries = new Entries(this);
     this.catalogue = new Catalogue(this);
     this.librarySites = new LibrarySites(this);
+  }
+
+  get project(): Project {
+    return this.program.project;
+  }
+
+  /**
+   * Moves on to a project with the same layout in which these files differ, and keeps every answer that still holds.
+   * That leaves `gaps` incomplete. False if it could not, and is of no further use.
+   */
+  update(project: Project, edited: readonly string[]): boolean {
+    const { solver } = this.#flowGraph;
+    if (!solver.isTracking || !this.program.update(project, edited)) return false;
+    const { adapters, librarySites, program, config } = this;
+    const switchedOn = [...new Adapters(program, config).active, ...activeLibraries(this)];
+    if (!isSame(switchedOn, [...adapters.active, ...librarySites.libraries])) return false;
+    solver.repair();
+    this.reach.forget();
+    this.gaps.length = 0;
+    return true;
   }
 
   gap(node: Node, reason: string): void {
@@ -69,34 +91,32 @@ export class Census {
   }
 
   /** In the order in which they are written. */
-  sitesIn(unit: SourceUnit): DataSite[] {
-    return remember(this.#sites, unit, () => {
-      if (this.project.isImplementation(unit.file)) return [];
-      const known = [
-        ...this.engineSites.in(unit),
-        ...this.librarySites.in(unit),
-        ...packageSweepsIn(this, unit),
-      ];
-      const isAccounted = (loose: DataSite): boolean =>
-        known.some(
-          (site) =>
-            contains(site.call, loose.call) &&
-            (site.form !== 'engine' || site.cases.some(({ scope }) => scope === 'bypass')),
-        );
-      const loose = this.flags.looseIn(unit).filter((site) => !isAccounted(site));
-      // A flag among the other arguments of an engine call makes the whole call a bypass.
-      const merged = known.map((site) => ({
-        ...site,
-        ...(site.form === 'engine' &&
-          loose.some(({ call }) => call === site.call) && {
-            cases: loose.find(({ call }) => call === site.call)!.cases,
-          }),
-      }));
-      return uniqueBy([...merged, ...loose], (site) => (site.form === 'engine' ? site.call : site)).sort(
-        (a, b) => a.call.start - b.call.start || a.call.end - b.call.end,
+  readonly sitesIn = derive((unit: SourceUnit): DataSite[] => {
+    if (this.project.isImplementation(unit.file)) return [];
+    const known = [
+      ...this.engineSites.in(unit),
+      ...this.librarySites.in(unit),
+      ...packageSweepsIn(this, unit),
+    ];
+    const isAccounted = (loose: DataSite): boolean =>
+      known.some(
+        (site) =>
+          contains(site.call, loose.call) &&
+          (site.form !== 'engine' || site.cases.some(({ scope }) => scope === 'bypass')),
       );
-    });
-  }
+    const loose = this.flags.looseIn(unit).filter((site) => !isAccounted(site));
+    // A flag among the other arguments of an engine call makes the whole call a bypass.
+    const merged = known.map((site) => ({
+      ...site,
+      ...(site.form === 'engine' &&
+        loose.some(({ call }) => call === site.call) && {
+          cases: loose.find(({ call }) => call === site.call)!.cases,
+        }),
+    }));
+    return uniqueBy([...merged, ...loose], (site) => (site.form === 'engine' ? site.call : site)).sort(
+      (a, b) => a.call.start - b.call.start || a.call.end - b.call.end,
+    );
+  });
 
   allSites(): DataSite[] {
     const { dataCalls, sweeps } = this.adapters;

@@ -1,8 +1,8 @@
+import { uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import type { Census } from './census.js';
 import { isEntry } from './graph/reach.js';
 import { entryOf, pathOf } from './paths.js';
-import { uniqueBy } from './program/collections.js';
 import type { Directive } from './program/directives.js';
 import { functionName, placeOf, unitOf } from './program/nodes.js';
 import type { Entry, Place, Site, Sweep } from './report.js';

@@ -1,9 +1,9 @@
 import { UNREAD_LIBRARIES } from '../adapters/data/index.js';
 import { Mention, Trait } from '../facts/keys.js';
 import type { Resolution } from '../project/project.js';
+import { uniqueBy } from '../support/collections.js';
 import type { Census } from './census.js';
 import { isOpaque } from './flow/value.js';
-import { uniqueBy } from './program/collections.js';
 import { callOf, globalName, placeOf } from './program/nodes.js';
 import { comparePlaces } from './describe-sites.js';
 import type { Gap } from './report.js';

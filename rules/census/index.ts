@@ -36,5 +36,5 @@ function open(folder: string, options: CensusOptions): Audit {
   const config = settings
     ? resolveConfig({ ...settings, ...(preset && { preset }), ...(tenantKeys && { tenantKeys }) })
     : loadConfig(folder, options);
-  return new Audit(loadProject(folder, config, options), config);
+  return Audit.of(loadProject(folder, config, options), config);
 }

@@ -11,7 +11,6 @@ import { explain, type Target } from '../census/explain.js';
 import { allGaps } from '../census/gaps.js';
 import { isEntry } from '../census/graph/reach.js';
 import { entryOf } from '../census/paths.js';
-import { append, once, uniqueBy } from '../census/program/collections.js';
 import type { Directive } from '../census/program/directives.js';
 import { unitOf } from '../census/program/nodes.js';
 import type { Diagnostic, Entry, Explanation, Finding, Report, Site, Waiver } from '../census/report.js';
@@ -19,6 +18,7 @@ import type { DataSite } from '../census/sites/data-site.js';
 import type { Config } from '../config/config.js';
 import type { SourceUnit } from '../facts/unit.js';
 import type { Project } from '../project/project.js';
+import { append, uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import { sitesBelow } from './blame.js';
 import { handlerMarksIn } from './handler-marks.js';
@@ -31,9 +31,16 @@ export class Audit {
   readonly #census: Census;
   readonly #inspection: Inspection;
 
-  constructor(project: Project, config: Config, previous?: Audit) {
-    this.#census = new Census(project, config, previous && previous.#census);
-    this.#inspection = new Inspection(this.#census);
+  static of(project: Project, config: Config): Audit {
+    return new Audit(new Census(project, config), config.rules);
+  }
+
+  constructor(
+    census: Census,
+    private readonly rules: Config['rules'],
+  ) {
+    this.#census = census;
+    this.#inspection = new Inspection(census, rules);
   }
 
   /** The adapters that the project's dependencies or imports switched on. */
@@ -153,7 +160,7 @@ export class Audit {
     const listsEntries = isWaived || rule === 'no-request-bypass' || rule === 'no-unproven-bypass';
     const finding: Finding = {
       rule,
-      severity: this.#census.config.rules[rule] === 'error' ? 'error' : 'warning',
+      severity: this.rules[rule] === 'error' ? 'error' : 'warning',
       file: unit.file,
       line: unit.lineAt(span.start),
       endLine: unit.lineAt(span.end - 1),
@@ -168,12 +175,13 @@ export class Audit {
     };
     if (!listsEntries) return finding;
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
-    const entries = once(() =>
-      site && cases
-        ? entriesReaching(this.#census, site, cases).filter(({ kind }) => kind === 'request')
-        : [],
-    );
-    return Object.defineProperty(finding, 'entries', { get: entries, enumerable: true });
+    let entries: Entry[] | undefined;
+    const get = (): Entry[] =>
+      (entries ??=
+        site && cases
+          ? entriesReaching(this.#census, site, cases).filter(({ kind }) => kind === 'request')
+          : []);
+    return Object.defineProperty(finding, 'entries', { get, enumerable: true });
   }
 }
 

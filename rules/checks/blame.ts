@@ -1,11 +1,11 @@
 import type { Census } from '../census/census.js';
 import { inputsOf } from '../census/flow/inputs.js';
-import { append, unique } from '../census/program/collections.js';
 import { contains, isInside } from '../census/program/nodes.js';
 import type { Case, DataSite } from '../census/sites/data-site.js';
 import { descendants } from '../facts/children.js';
 import type { Call, Expr, Fn } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { append, unique } from '../support/collections.js';
 import type { Subject } from './problem.js';
 
 /**

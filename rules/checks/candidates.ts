@@ -1,8 +1,8 @@
 import type { Census } from '../census/census.js';
-import { remember } from '../census/program/collections.js';
 import { foldKey } from '../census/program/tenancy.js';
 import { matchesAny } from '../census/program/wildcards.js';
 import { Mention, Trait } from '../facts/keys.js';
+import { remember } from '../support/collections.js';
 import { hasRedeliverName } from './signatures/redeliver-like.js';
 
 const NAMED = [Mention.function, Mention.signature, Mention.property, Mention.call].join('');

@@ -1,7 +1,6 @@
 import type { Census } from '../census/census.js';
 import type { Hop } from '../census/graph/hop.js';
 import { isEntry, type Route } from '../census/graph/reach.js';
-import { uniqueBy } from '../census/program/collections.js';
 import {
   callGiven,
   describePlace,
@@ -15,6 +14,7 @@ import type { Span } from '../census/report.js';
 import { Mention, Trait } from '../facts/keys.js';
 import type { Call, Fn } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { uniqueBy } from '../support/collections.js';
 import type { Inspection } from './inspection.js';
 import { noRequestBypass } from './no-request-bypass.js';
 import { nameSpan, type Problem } from './problem.js';

@@ -1,11 +1,12 @@
 import type { Census } from '../census/census.js';
-import { remember, unique, uniqueBy } from '../census/program/collections.js';
 import type { Directive } from '../census/program/directives.js';
 import { contains, spanOf, unitOf } from '../census/program/nodes.js';
 import type { DataSite } from '../census/sites/data-site.js';
+import type { Config } from '../config/config.js';
 import type { RuleName } from '../config/rules.js';
 import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { remember, unique, uniqueBy } from '../support/collections.js';
 import { subjectsOf } from './blame.js';
 import { Candidates } from './candidates.js';
 import { droppedTenantsIn, noDroppedTenant } from './no-dropped-tenant.js';
@@ -52,12 +53,15 @@ export class Inspection {
   readonly candidates: Candidates;
   readonly #problems = new Map<DataSite, Problem[]>();
 
-  constructor(private readonly census: Census) {
+  constructor(
+    private readonly census: Census,
+    private readonly rules: Config['rules'],
+  ) {
     this.candidates = new Candidates(census);
   }
 
   isOn(rule: RuleName): boolean {
-    return this.census.config.rules[rule] !== 'off';
+    return this.rules[rule] !== 'off';
   }
 
   problemsAt(site: DataSite): Problem[] {

@@ -1,7 +1,7 @@
 import type { Census } from '../census/census.js';
 import type { Term } from '../census/flow/frame.js';
-import { unique } from '../census/program/collections.js';
 import { isNothing, truthOf, type Bag } from '../census/read/reading.js';
+import { unique } from '../support/collections.js';
 import { atSite, type SiteCheck } from './problem.js';
 import { setOption } from './support/option-edits.js';
 import { filtersOf, optionsOf, termsOf } from './support/options.js';

@@ -1,8 +1,8 @@
 import type { Census } from '../census/census.js';
-import { uniqueBy } from '../census/program/collections.js';
 import { describePlace } from '../census/program/nodes.js';
 import type { Opaque, Reading } from '../census/read/reading.js';
 import type { Expr } from '../facts/syntax.js';
+import { uniqueBy } from '../support/collections.js';
 import { atSite, type SiteCheck } from './problem.js';
 import { mayShareTable, sourceOf } from './support/options.js';
 import { actorOf, tableOf } from './support/wording.js';

@@ -3,8 +3,9 @@ import { callGiven, callOf, describePlace, unwrap } from '../census/program/node
 import { matchesAny } from '../census/program/wildcards.js';
 import { leaves } from '../census/read/control.js';
 import type { Gap } from '../census/report.js';
+import { nameOf } from '../facts/names.js';
 import type { Call, Expr, Fn, Node, Statement, Variable } from '../facts/syntax.js';
-import { nameOf, type SourceUnit } from '../facts/unit.js';
+import type { SourceUnit } from '../facts/unit.js';
 import { atCall, type Problem } from './problem.js';
 import { actor, listed } from './support/wording.js';
 

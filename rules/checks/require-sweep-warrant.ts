@@ -1,7 +1,6 @@
 import type { Census } from '../census/census.js';
 import { casesWith } from '../census/describe-sites.js';
 import { pathOf } from '../census/paths.js';
-import { uniqueBy } from '../census/program/collections.js';
 import { constantValue } from '../census/program/definitions.js';
 import type { Directive } from '../census/program/directives.js';
 import { contains, functionName, spanOf, unitOf, unwrap } from '../census/program/nodes.js';
@@ -10,6 +9,7 @@ import type { Case, DataSite } from '../census/sites/data-site.js';
 import { shapeOf } from '../census/sites/shape.js';
 import type { Call, Expr, Node } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { uniqueBy } from '../support/collections.js';
 import { nameSpan, type Problem } from './problem.js';
 import { actor } from './support/wording.js';
 

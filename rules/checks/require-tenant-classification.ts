@@ -1,7 +1,7 @@
 import type { Census } from '../census/census.js';
 import { entriesReaching } from '../census/describe-sites.js';
-import { unique } from '../census/program/collections.js';
 import type { Case, DataSite } from '../census/sites/data-site.js';
+import { unique } from '../support/collections.js';
 import { isSilenced } from './no-implicit-bypass.js';
 import { atSite, withScope, type SiteCheck } from './problem.js';
 import { passTenantInScope } from './support/option-edits.js';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
+import { LiveCensus } from '../census/live-census.js';
 import type { Diagnostic, Finding } from '../census/report.js';
 import { Audit } from '../checks/audit.js';
 import type { Config } from '../config/config.js';
@@ -23,6 +24,7 @@ const OPEN = new Map<string, LiveAudit>();
 export class LiveAudit {
   readonly #project: LiveProject;
   readonly #baseline: LiveBaseline;
+  #census = new LiveCensus();
   #last: { snapshot: Snapshot; enabled: string; audit: Audit } | undefined;
 
   /** One for each project in this process, however many ESLint instances ask. */
@@ -59,12 +61,13 @@ export class LiveAudit {
     if (!snapshot.project.files.has(file)) return [];
 
     const baseline = useBaseline ? this.#baseline.current() : undefined;
-    const audit = this.#auditOf(snapshot, enabled);
     try {
+      const audit = this.#auditOf(snapshot, enabled);
       return baseline ? withoutAccepted(audit, file, baseline) : audit.diagnostics(file);
     } catch (error) {
       // An audit that failed half way may hold half an answer.
       this.#last = undefined;
+      this.#census = new LiveCensus();
       throw error;
     }
   }
@@ -73,21 +76,24 @@ export class LiveAudit {
     const enabled = [...rules].sort().join();
     const last = this.#last;
     if (last?.snapshot === snapshot && last.enabled === enabled) return last.audit;
-    const audit = new Audit(snapshot.project, withRules(snapshot.config, rules), last?.audit);
+    const audit = new Audit(
+      this.#census.of(snapshot.project, snapshot.config),
+      severities(snapshot.config, rules),
+    );
     this.#last = { snapshot, enabled, audit };
     return audit;
   }
 }
 
 /** ESLint says which rules run. The config file can still switch one off, for the editor and the gate alike. */
-function withRules(config: Config, enabled: ReadonlySet<RuleName>): Config {
+function severities(config: Config, enabled: ReadonlySet<RuleName>): Config['rules'] {
   const preset = presetRules(config.preset);
   const rules = { ...config.rules };
   for (const name of RULE_NAMES) {
     const switchedOff = rules[name] === 'off' && preset[name] !== 'off';
     rules[name] = enabled.has(name) && !switchedOff ? 'error' : 'off';
   }
-  return { ...config, rules };
+  return rules;
 }
 
 /** A record answers for one finding, so each is judged among all the findings of its own file. */

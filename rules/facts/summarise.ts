@@ -5,14 +5,15 @@ import { Mention, Trait } from './keys.js';
 import { pragmaOf } from './lower-declarations.js';
 import { lowerStatements } from './lower-statements.js';
 import { Lowering, NESTING_LIMIT, NestingError } from './lowering.js';
+import { MODULE_NAME } from './names.js';
 import type { PackedFacts } from './packed.js';
-import type { Statement } from './syntax.js';
+import { draft, type Fn } from './syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from './type-syntax.js';
 
 /** What `PackedFacts.body` holds. */
 export interface Summary {
-  body: Statement[];
-  pragma?: string;
+  /** The file's top-level code, as a function. */
+  main: Fn;
   variables: { name: string; type?: TypeNode }[];
   shapes: Shape[];
   types: TypeDeclaration[];
@@ -51,16 +52,19 @@ function pack(source: TS.SourceFile): PackedFacts {
   const lists = file.keys.has(`${Mention.call}values`) || file.keys.has(`${Mention.call}entries`);
   if (lists && file.keys.has(Mention.trait + Trait.namespace)) file.mention(Mention.trait, Trait.listing);
   const { variables, shapes, types } = file;
-  const pragma = pragmaOf(file, source.statements);
-  const summary: Summary = {
+  const lengths = lineLengths(source.text);
+  const main = draft<Fn>({
+    kind: 'function',
+    name: MODULE_NAME,
+    nameStart: 0,
+    start: 0,
+    end: lengths.reduce((sum, length) => sum + length, 0),
+    parameters: [],
+    parametersEnd: 0,
     body,
-    pragma,
-    variables,
-    shapes,
-    types,
-    directives,
-    lineLengths: lineLengths(source.text),
-  };
+    pragma: pragmaOf(file, source.statements),
+  });
+  const summary: Summary = { main, variables, shapes, types, directives, lineLengths: lengths };
   return {
     keys: [...file.keys].join('\n'),
     // Copied, because a slice of the text would keep the whole file in memory.

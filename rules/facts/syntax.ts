@@ -162,7 +162,7 @@ export interface Fn extends Links, Span, Signature {
   selfSlot?: number;
   overloads?: (Signature & { nameStart: number })[];
   unit: SourceUnit;
-  returned: Expr[];
+  readonly returned: Expr[];
 }
 
 export interface Class extends Links, Span {
@@ -234,8 +234,8 @@ export interface Variable {
   parameter?: Parameter;
   /** The named function expression that it stands for. */
   self?: Fn;
-  reads: Ref[];
-  writes: Assign[];
+  readonly reads: Ref[];
+  readonly writes: Assign[];
 }
 
 /** Fields that unpacking adds, and that lowering therefore leaves out. */

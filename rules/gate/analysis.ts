@@ -56,7 +56,7 @@ export class Analysis {
     const project = this.project();
     this.terminal.progress(`Following calls through ${count(project.files.size, 'file')}`);
     const { Audit } = await import('../checks/audit.js');
-    return (this.#audit ??= new Audit(project, this.config));
+    return (this.#audit ??= Audit.of(project, this.config));
   }
 
   /** `vet` may refuse the project before any time goes into analysing it. */

@@ -1,13 +1,4 @@
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
+import { groupBy } from '../support/collections.js';
 
 /** Pairs today's items with earlier ones, each at most once, in passes from the strictest to the loosest. */
 export class Pairing<Before, After> {

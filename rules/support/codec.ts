@@ -1,8 +1,10 @@
+import { compileFunction } from 'node:vm';
+import { remember } from './collections.js';
+
 /**
  * Plain data as compact bytes. A summary repeats a few layouts and names many thousand times, so each is
  * stored once, in a JSON header, and the body refers to them by number.
  */
-import { compileFunction } from 'node:vm';
 
 /** The low two bits of a token say what the number above them is. */
 const INTEGER = 0;
@@ -12,74 +14,141 @@ const RECORD = 3;
 const MAX_NUMBER = 2 ** 28;
 const HEADER_START = 4;
 
-type Header = [constants: unknown[], layouts: string[][]];
+/** What is so common that it has the same number everywhere, and needs no look-up. */
+const FIXED_CONSTANTS = [undefined, true];
+
+/** A layout is the JSON of a record's keys, after its `kind` where that is text. */
+type Header = [constants: unknown[], layouts: string[]];
+type Fields = [kind: string | null, ...keys: string[]];
 
 /** A node in the tree of key sequences, which finds an object's layout without building its list of keys. */
-interface Layout {
-  next: Map<string, Layout>;
-  index?: number;
+class Layout {
+  readonly #next = new Map<string, Layout>();
+  /** Nearly every layout is only ever continued in one way. */
+  #lastKey: string | undefined;
+  #last: Layout | undefined;
+  /** Its number in the header that it was last put in. */
+  index = 0;
+  header: unknown;
+
+  constructor(readonly fields: Fields) {}
+
+  with(key: string): Layout {
+    if (key === this.#lastKey) return this.#last!;
+    let next = this.#next.get(key);
+    if (!next) this.#next.set(key, (next = new Layout([...this.fields, key])));
+    this.#lastKey = key;
+    return (this.#last = next);
+  }
 }
 
-let scratch = new Uint8Array(2 ** 16);
+const ROOTS = new Map<string | null, Layout>();
+
+class Writer {
+  #bytes = new Uint8Array(2 ** 16);
+  #length = 0;
+  #constants = new Map<unknown, number>();
+  #layouts: string[] = [];
+
+  pack(data: unknown): Uint8Array {
+    this.#length = 0;
+    this.#constants = new Map();
+    this.#layouts = [];
+    this.#write(data);
+    const header = Buffer.from(JSON.stringify([[...this.#constants.keys()], this.#layouts] satisfies Header));
+    this.#constants.clear();
+    const bytes = new Uint8Array(HEADER_START + header.length + this.#length);
+    new DataView(bytes.buffer).setUint32(0, header.length);
+    bytes.set(header, HEADER_START);
+    bytes.set(this.#bytes.subarray(0, this.#length), HEADER_START + header.length);
+    return bytes;
+  }
+
+  #write(value: unknown): void {
+    if (value === undefined) return this.#put(0, CONSTANT);
+    if (value === true) return this.#put(1, CONSTANT);
+    if (typeof value === 'number' && value >>> 0 === value && value < MAX_NUMBER)
+      return this.#put(value, INTEGER);
+    if (typeof value !== 'object' || value === null) return this.#constant(value);
+    if (!Array.isArray(value)) return this.#record(value as Record<string, unknown>);
+    this.#put(value.length, LIST);
+    for (let at = 0; at < value.length; at++) this.#write(value[at]);
+  }
+
+  #constant(value: unknown): void {
+    let index = this.#constants.get(value);
+    if (index === undefined) this.#constants.set(value, (index = this.#constants.size));
+    this.#put(index + FIXED_CONSTANTS.length, CONSTANT);
+  }
+
+  #record(record: Record<string, unknown>): void {
+    const kind = typeof record.kind === 'string' ? record.kind : null;
+    let layout = ROOTS.get(kind);
+    if (!layout) ROOTS.set(kind, (layout = new Layout([kind])));
+    for (const key in record) if (kind === null || key !== 'kind') layout = layout.with(key);
+    if (layout.header !== this.#layouts) {
+      layout.header = this.#layouts;
+      layout.index = this.#layouts.push(JSON.stringify(layout.fields)) - 1;
+    }
+    this.#put(layout.index, RECORD);
+    for (const key in record) if (kind === null || key !== 'kind') this.#write(record[key]);
+  }
+
+  #put(number: number, tag: number): void {
+    if (this.#length + 5 > this.#bytes.length) {
+      const larger = new Uint8Array(this.#bytes.length * 2);
+      larger.set(this.#bytes);
+      this.#bytes = larger;
+    }
+    const bytes = this.#bytes;
+    let token = (number << 2) | tag;
+    for (; token > 127; token >>= 7) bytes[this.#length++] = token | 128;
+    bytes[this.#length++] = token;
+  }
+}
+
+const writer = new Writer();
 
 /** Takes what JSON takes, and also keeps `undefined`. Equal data gives equal bytes. */
 export function toBytes(data: unknown): Uint8Array {
-  const constants = new Map<unknown, number>([[undefined, 0]]);
-  const layouts: string[][] = [];
-  const empty: Layout = { next: new Map() };
-  let length = 0;
-
-  const put = (number: number, tag: number): void => {
-    if (length + 5 > scratch.length) scratch = doubled(scratch);
-    let token = (number << 2) | tag;
-    for (; token > 127; token >>= 7) scratch[length++] = token | 128;
-    scratch[length++] = token;
-  };
-  const layoutOf = (record: object): number => {
-    let layout = empty;
-    for (const key in record) {
-      let next = layout.next.get(key);
-      if (!next) layout.next.set(key, (next = { next: new Map() }));
-      layout = next;
-    }
-    return (layout.index ??= layouts.push(Object.keys(record)) - 1);
-  };
-  const write = (value: unknown): void => {
-    if (typeof value === 'number' && value >>> 0 === value && value < MAX_NUMBER) {
-      put(value, INTEGER);
-    } else if (typeof value !== 'object' || value === null) {
-      let index = constants.get(value);
-      if (index === undefined) constants.set(value, (index = constants.size));
-      put(index, CONSTANT);
-    } else if (Array.isArray(value)) {
-      put(value.length, LIST);
-      for (const item of value) write(item);
-    } else {
-      put(layoutOf(value), RECORD);
-      for (const key in value) write((value as Record<string, unknown>)[key]);
-    }
-  };
-  write(data);
-
-  const header = Buffer.from(JSON.stringify([[...constants.keys()], layouts] satisfies Header));
-  const bytes = new Uint8Array(HEADER_START + header.length + length);
-  new DataView(bytes.buffer).setUint32(0, header.length);
-  bytes.set(header, HEADER_START);
-  bytes.set(scratch.subarray(0, length), HEADER_START + header.length);
-  return bytes;
+  return writer.pack(data);
 }
 
-export function fromBytes(bytes: Uint8Array): unknown {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  let at = HEADER_START + buffer.readUint32BE(0);
-  const [constants, layouts] = JSON.parse(buffer.toString('utf8', HEADER_START, at)) as Header;
-  constants[0] = undefined;
-  const builders = layouts.map(builderOf);
+/** How the records of one `kind` are made. */
+export interface Template {
+  /** Fields that are filled in later. An object that has room for them from the start is smaller and faster. */
+  blanks?: readonly string[];
+  /** Made as an instance of this. */
+  class?: new () => object;
+}
 
-  const read = (): unknown => {
+type Builder = (reader: Reader) => object;
+
+export class Reader {
+  readonly #known = new Map<string, Builder>();
+  #bytes: Uint8Array = new Uint8Array();
+  #at = 0;
+  #constants: unknown[] = [];
+  #builders: Builder[] = [];
+
+  constructor(private readonly templateOf: (kind: string) => Template = () => ({})) {}
+
+  fromBytes(bytes: Uint8Array): unknown {
+    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#bytes = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#at = HEADER_START + buffer.readUint32BE(0);
+    const [constants, layouts] = JSON.parse(buffer.toString('utf8', HEADER_START, this.#at)) as Header;
+    this.#constants = [...FIXED_CONSTANTS, ...constants];
+    this.#builders = layouts.map((layout) => remember(this.#known, layout, () => this.#builderOf(layout)));
+    return this.read();
+  }
+
+  /** For the builders. */
+  read(): unknown {
+    const bytes = this.#bytes;
     let token = 0;
     for (let shift = 0, byte = 128; byte > 127; shift += 7) {
-      byte = bytes[at++]!;
+      byte = bytes[this.#at++]!;
       token |= (byte & 127) << shift;
     }
     const number = token >> 2;
@@ -87,38 +156,31 @@ export function fromBytes(bytes: Uint8Array): unknown {
       case INTEGER:
         return number;
       case CONSTANT:
-        return constants[number];
+        return this.#constants[number];
       case RECORD:
-        return builders[number]!(read);
+        return this.#builders[number]!(this);
       default: {
         const items = new Array<unknown>(number);
-        for (let index = 0; index < number; index++) items[index] = read();
+        for (let index = 0; index < number; index++) items[index] = this.read();
         return items;
       }
     }
-  };
-  return read();
-}
-
-type Builder = (read: () => unknown) => object;
-
-const BUILDERS = new Map<string, Builder>();
-
-/** An object literal per layout is several times faster, and smaller, than adding keys in a loop. */
-function builderOf(keys: string[]): Builder {
-  const id = keys.join('\0');
-  let builder = BUILDERS.get(id);
-  if (!builder) {
-    // The keys are field names of our own types, and quoted. No analysed text becomes code.
-    const fields = keys.map((key) => `${JSON.stringify(key)}: read()`);
-    builder = compileFunction(`return { ${fields.join(', ')} };`, ['read']) as Builder;
-    BUILDERS.set(id, builder);
   }
-  return builder;
-}
 
-function doubled(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
-  const larger = new Uint8Array(bytes.length * 2);
-  larger.set(bytes);
-  return larger;
+  /** Code for each layout is several times faster, and makes smaller objects, than adding keys in a loop. */
+  #builderOf(layout: string): Builder {
+    const [kind, ...keys] = JSON.parse(layout) as Fields;
+    const template = kind === null ? {} : this.templateOf(kind);
+    // The keys and kinds are those of our own types, and quoted. No analysed text becomes code.
+    const fields = [
+      ...(kind === null ? [] : [['kind', JSON.stringify(kind)]]),
+      ...keys.map((key) => [key, 'reader.read()']),
+      ...(template.blanks ?? []).map((key) => [key, 'undefined']),
+    ].map(([key, value]) => [JSON.stringify(key), value]);
+    const made = template.class
+      ? `const made = new Made(); ${fields.map(([key, value]) => `made[${key}] = ${value};`).join(' ')} return made;`
+      : `return { ${fields.map(([key, value]) => `${key}: ${value}`).join(', ')} };`;
+    const bind = compileFunction(`return (reader) => { ${made} };`, ['Made']) as (made: unknown) => Builder;
+    return bind(template.class);
+  }
 }

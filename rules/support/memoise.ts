@@ -1,7 +1,6 @@
+import { remember } from './collections.js';
+
 export function memoise<Value>(compute: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
-  };
+  return (key) => remember(known, key, compute);
 }

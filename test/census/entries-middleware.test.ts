@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Census } from '../../rules/census/census.js';
 import { resolveConfig } from '../../rules/config/load-config.js';
-import { nameOf } from '../../rules/facts/unit.js';
+import { nameOf } from '../../rules/facts/names.js';
 import { loadProject } from '../../rules/project/load-project.js';
 import { tree } from '../support/tree.js';
 

@@ -43,7 +43,7 @@ export function inspect(sources: Sources, settings: Settings = {}) {
     ...files,
   });
   const config = resolveConfig({ preset: 'strict', ...settings });
-  const open = () => new Audit(loadProject(root, config, { cache: false }), config);
+  const open = () => Audit.of(loadProject(root, config, { cache: false }), config);
   const report = open().report();
   const diagnostics = Object.fromEntries(Object.keys(files).map((file) => [file, open().diagnostics(file)]));
   for (const [file, all] of Object.entries(diagnostics)) {

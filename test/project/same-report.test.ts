@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 // The build, because a worker thread cannot load TypeScript.
+import { LiveCensus } from '../../dist/rules/census/live-census.js';
 import { Audit } from '../../dist/rules/checks/audit.js';
 import { defaultConfig } from '../../dist/rules/config/defaults.js';
 import { LiveProject } from '../../dist/rules/project/live-project.js';
@@ -11,7 +12,7 @@ import { tree, write } from '../support/tree.js';
 
 const config = defaultConfig();
 const reportOf = (root: string, options = {}) =>
-  new Audit(loadProject(root, config, { cache: false, threads: 1, ...options }), config).report();
+  Audit.of(loadProject(root, config, { cache: false, threads: 1, ...options }), config).report();
 
 function generated() {
   const root = tree();
@@ -68,11 +69,12 @@ describe('the report is that of a cold run', () => {
       edit('packages/core/src/index.ts', 'bypassTenantAudit: true', 'bypassTenantAudit: false'),
       () => write(root, { 'packages/core/package.json': { name: '@app/moved' } }),
     ];
-    let audit = new Audit(live.current().project, config);
-    let before = audit.report();
+    const census = new LiveCensus();
+    const current = () => new Audit(census.of(live.current().project, config), config.rules);
+    let before = current().report();
     for (const change of edits) {
       change();
-      audit = new Audit(live.current().project, config, audit);
+      const audit = current();
       // An editor asks about one file first, and the order of questions must not matter.
       audit.diagnostics('packages/p0/src/f1/routes.ts');
       const report = audit.report();

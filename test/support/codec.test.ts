@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { fromBytes, toBytes } from '../../rules/support/codec.js';
+import { Reader, toBytes } from '../../rules/support/codec.js';
+
+const fromBytes = (bytes: Uint8Array) => new Reader().fromBytes(bytes);
 
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(

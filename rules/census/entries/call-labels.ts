@@ -1,9 +1,9 @@
 import type { CallEntry } from '../../adapters/adapter.js';
+import { MODULE_NAME, nameOf } from '../../facts/names.js';
 import type { Call, Expr, Property } from '../../facts/syntax.js';
-import { MODULE_NAME, nameOf } from '../../facts/unit.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Frame } from '../flow/frame.js';
-import { remember } from '../program/collections.js';
 import { functionName, rewrap } from '../program/nodes.js';
 import { linksBefore } from './arguments.js';
 import type { Mounts } from './mounts.js';
@@ -14,8 +14,6 @@ const NAME_OPTIONS = ['id', 'name', 'command', 'topic', 'queue', 'taskQueue', 'c
 
 /** What a reader calls an entry that a call registers: `POST /api/users`, `cron 0 * * * *`, `query users.list`. */
 export class CallLabels {
-  readonly #holders = new Map<string[], Map<Expr, Property>>();
-
   constructor(
     private readonly census: Census,
     private readonly spelling: Spelling,
@@ -67,7 +65,7 @@ export class CallLabels {
 
   /** `users.list`, for what `router({ users: router({ list }) })` holds. */
   #keyPath(call: Call, namedBy: string[]): string {
-    const holders = remember(this.#holders, namedBy, () => this.#indexHolders(namedBy));
+    const holders = this.#holders(namedBy);
     const path = new Set<Property>();
     for (let property = holders.get(call); property && !path.has(property);) {
       path.add(property);
@@ -80,7 +78,7 @@ export class CallLabels {
       .join('.');
   }
 
-  #indexHolders(namedBy: string[]): Map<Expr, Property> {
+  readonly #holders = derive((namedBy: string[]): Map<Expr, Property> => {
     const { program, definitions } = this.census;
     const holders = new Map<Expr, Property>();
     const visit = (object: Expr): void => {
@@ -95,7 +93,7 @@ export class CallLabels {
       if (args[0]) visit(definitions.of(args[0]));
     }
     return holders;
-  }
+  });
 }
 
 function where({ owner }: Call): string {

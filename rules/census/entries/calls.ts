@@ -1,11 +1,12 @@
 import type { CallEntry } from '../../adapters/adapter.js';
 import { Mention, Trait } from '../../facts/keys.js';
+import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { append } from '../../support/collections.js';
+import { derivePair } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Frame } from '../flow/frame.js';
 import { trim } from '../flow/inputs.js';
-import { append, remember } from '../program/collections.js';
 import { globalName, receiverOf, unwrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import { CallLabels } from './call-labels.js';
@@ -22,7 +23,6 @@ export class CallEntries {
 
   readonly #labels: CallLabels;
   readonly #patterns = new Map<string, CallEntry[]>();
-  readonly #known = new Map<Call, Map<Frame | undefined, Registration | undefined>>();
 
   constructor(
     private readonly census: Census,
@@ -41,15 +41,16 @@ export class CallEntries {
     const patterns = this.#patternsFor(call, given);
     if (patterns.length === 0 || call.args.every(isPlainData)) return undefined;
     const frame = given && dependsOn(call, given) ? given : undefined;
-    const known = remember(this.#known, call, () => new Map());
-    return remember(known, frame, () => {
-      for (const pattern of patterns) {
-        const registration = this.#match(pattern, call, frame);
-        if (registration) return registration;
-      }
-      return undefined;
-    });
+    return this.#registration(frame, call);
   }
+
+  readonly #registration = derivePair((frame: Frame | undefined, call: Call): Registration | undefined => {
+    for (const pattern of this.#patternsFor(call, frame)) {
+      const registration = this.#match(pattern, call, frame);
+      if (registration) return registration;
+    }
+    return undefined;
+  });
 
   all(): Registration[] {
     const { program } = this.census;

@@ -1,10 +1,11 @@
 import type { DecoratorEntry } from '../../adapters/adapter.js';
 import { Mention } from '../../facts/keys.js';
+import { nameOf } from '../../facts/names.js';
 import type { Class, Expr, Property } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { append } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Term } from '../flow/frame.js';
-import { append, remember } from '../program/collections.js';
 import { unwrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import type { Origins } from './origins.js';
@@ -23,7 +24,6 @@ interface Applied extends Term {
 /** Methods that a decorator on them, or on their class, hands to a framework. */
 export class DecoratorEntries {
   readonly #patterns = new Map<string, DecoratorEntry[]>();
-  readonly #known = new Map<Property, Registration[]>();
 
   constructor(
     private readonly census: Census,
@@ -39,28 +39,30 @@ export class DecoratorEntries {
   at(property: Property): Registration[] {
     const { parent: owner, value } = property;
     if (this.#patterns.size === 0 || owner.kind !== 'class' || !value) return [];
-    if (!property.decorators && !owner.decorators) return [];
-    return remember(this.#known, property, () => {
-      const find = (node: Class | Property, fits: (pattern: DecoratorEntry) => boolean): Registration[] =>
-        this.#applied(node).flatMap((applied) => {
-          const pattern = this.#patterns
-            .get(applied.name)
-            ?.find((each) => fits(each) && this.#isFrom(each, applied));
-          if (!pattern) return [];
-          return {
-            kind: pattern.kind,
-            node: node === property ? applied.written : property,
-            handlers: [value],
-            direct: true,
-            label: () => this.#label(pattern, applied, property),
-            middleware: () => this.#middleware(pattern, property),
-          };
-        });
-      const isListed = ({ methods }: DecoratorEntry): boolean =>
-        methods !== undefined && !property.private && matchesAny(methods, property.name);
-      return [...find(property, ({ methods }) => !methods), ...find(owner, isListed)];
-    });
+    return (property.decorators ?? owner.decorators) ? this.#registrations(property) : [];
   }
+
+  readonly #registrations = derive((property: Property): Registration[] => {
+    const owner = property.parent as Class;
+    const find = (node: Class | Property, fits: (pattern: DecoratorEntry) => boolean): Registration[] =>
+      this.#applied(node).flatMap((applied) => {
+        const pattern = this.#patterns
+          .get(applied.name)
+          ?.find((each) => fits(each) && this.#isFrom(each, applied));
+        if (!pattern) return [];
+        return {
+          kind: pattern.kind,
+          node: node === property ? applied.written : property,
+          handlers: [property.value!],
+          direct: true,
+          label: () => this.#label(pattern, applied, property),
+          middleware: () => this.#middleware(pattern, property),
+        };
+      });
+    const isListed = ({ methods }: DecoratorEntry): boolean =>
+      methods !== undefined && !property.private && matchesAny(methods, property.name);
+    return [...find(property, ({ methods }) => !methods), ...find(owner, isListed)];
+  });
 
   all(): Registration[] {
     const { program, project } = this.census;

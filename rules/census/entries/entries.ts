@@ -1,10 +1,11 @@
 import { Mention, Trait } from '../../facts/keys.js';
 import type { Call, Fn } from '../../facts/syntax.js';
+import { remember, uniqueBy } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Frame, Term } from '../flow/frame.js';
 import type { EntryPoint } from '../graph/hop.js';
-import { remember, uniqueBy } from '../program/collections.js';
 import { compareNodes, contains, functionName, isModule, offsetOf, unitOf } from '../program/nodes.js';
 import type { EntryKind } from '../report.js';
 import { functionsOf } from './handlers.js';
@@ -16,7 +17,6 @@ import { Uses } from './uses.js';
 export class Entries {
   readonly #sources: Sources;
   readonly #uses: Uses;
-  readonly #entries = new Map<Fn, EntryPoint[]>();
   readonly #points = new Map<Registration, Map<EntryKind, EntryPoint>>();
   readonly #registrations = new Map<EntryPoint, Registration>();
 
@@ -26,18 +26,16 @@ export class Entries {
   }
 
   /** What starts a function from outside the program. */
-  of(fn: Fn): EntryPoint[] {
-    return remember(this.#entries, fn, () => {
-      if (isModule(fn) || fn.bodiless) return [];
-      const stated = this.#statedOn(fn);
-      const found = this.#uses.registrationsOf(fn);
-      if (stated && found.length === 0) {
-        found.push({ kind: stated, node: fn, handlers: [fn], direct: true, label: () => functionName(fn) });
-      }
-      const entries = found.map((registration) => this.#point(registration, stated));
-      return entries.sort((a, b) => compareNodes(a.node, b.node));
-    });
-  }
+  readonly of = derive((fn: Fn): EntryPoint[] => {
+    if (isModule(fn) || fn.bodiless) return [];
+    const stated = this.#statedOn(fn);
+    const found = this.#uses.registrationsOf(fn);
+    if (stated && found.length === 0) {
+      found.push({ kind: stated, node: fn, handlers: [fn], direct: true, label: () => functionName(fn) });
+    }
+    const entries = found.map((registration) => this.#point(registration, stated));
+    return entries.sort((a, b) => compareNodes(a.node, b.node));
+  });
 
   /** Whether a call registers the functions that it is given, so that they neither escape nor listen. */
   claims(call: Call, frame?: Frame): boolean {
@@ -102,12 +100,12 @@ export class Entries {
     const kind = stated ?? this.#statedAt(registration) ?? registration.kind;
     const points = remember(this.#points, registration, () => new Map());
     return remember(points, kind, () => {
-      let label: string | undefined;
+      const label = deriveOnce(() => registration.label());
       const entry = {
         kind,
         node: registration.node,
         get label(): string {
-          return (label ??= registration.label());
+          return label();
         },
       };
       this.#registrations.set(entry, registration);
@@ -115,9 +113,9 @@ export class Entries {
     });
   }
 
-  #statedOn(fn: Fn): EntryKind | undefined {
-    return this.census.directives.on(fn, 'entry')[0]?.entry;
-  }
+  readonly #statedOn = derive(
+    (fn: Fn): EntryKind | undefined => this.census.directives.on(fn, 'entry')[0]?.entry,
+  );
 
   /** A directive on the registering statement, or on the handler inside its wrappers, speaks for all of it. */
   #statedAt({ node, handlers, frame }: Registration): EntryKind | undefined {

@@ -3,8 +3,9 @@ import type { ExportEntry } from '../../adapters/adapter.js';
 import { Mention, Trait } from '../../facts/keys.js';
 import type { Export, Fn } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { remember } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
-import { remember } from '../program/collections.js';
 import { functionName, isModule, unitOf } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import { routeOfFile } from './file-routes.js';
@@ -17,47 +18,44 @@ const globs = new WeakMap<string[], (file: string) => boolean>();
 /** Functions that a framework finds by their file, by the name of their export or by a pragma. */
 export class ExportEntries {
   readonly #patterns: ExportEntry[];
-  readonly #known = new Map<Export | Fn, Registration[]>();
-  readonly #barrels = new Map<ExportEntry, string[]>();
 
   constructor(private readonly census: Census) {
     this.#patterns = census.adapters.entries.filter((pattern) => 'exports' in pattern);
   }
 
-  at(node: Export): Registration[] {
-    return remember(this.#known, node, () => {
-      const name = node.name === '=' ? 'default' : node.name;
-      const unit = unitOf(node);
-      return this.#patterns.flatMap((pattern) => {
-        const named = matchesAny(pattern.exports, name) && name !== '*';
-        // `module.exports = { handler }` exports by name too.
-        const isBag = node.name === '=' && !pattern.methods;
-        if (!named && !isBag) return [];
-        const home = this.#isHome(pattern, unit) ? unit : this.#barrelOf(node, pattern);
-        if (!home) return [];
-        const paths = pattern.methods ?? (isBag ? pattern.exports : undefined);
-        const direct = named && !pattern.methods;
-        const label = (member?: string): string => labelOf(pattern, direct ? name : '', member, home.file);
-        return { kind: pattern.kind, node, handlers: [node.value], paths, direct, label };
-      });
+  readonly at = derive((node: Export): Registration[] => {
+    const name = node.name === '=' ? 'default' : node.name;
+    const unit = unitOf(node);
+    return this.#patterns.flatMap((pattern) => {
+      const named = matchesAny(pattern.exports, name) && name !== '*';
+      // `module.exports = { handler }` exports by name too.
+      const isBag = node.name === '=' && !pattern.methods;
+      if (!named && !isBag) return [];
+      const home = this.#isHome(pattern, unit) ? unit : this.#barrelOf(node, pattern);
+      if (!home) return [];
+      const paths = pattern.methods ?? (isBag ? pattern.exports : undefined);
+      const direct = named && !pattern.methods;
+      const label = (member?: string): string => labelOf(pattern, direct ? name : '', member, home.file);
+      return { kind: pattern.kind, node, handlers: [node.value], paths, direct, label };
     });
-  }
+  });
 
   /** A function that opens with a pragma needs no export. */
   ofPragma(fn: Fn): Registration[] {
-    if (!fn.pragma || isModule(fn)) return [];
-    return remember(this.#known, fn, () =>
-      this.#patterns
-        .filter(({ pragma }) => pragma === fn.pragma)
-        .map(({ kind, label }) => ({
-          kind,
-          node: fn,
-          handlers: [fn],
-          direct: true,
-          label: () => `${label ?? fn.pragma} ${functionName(fn)}`,
-        })),
-    );
+    return fn.pragma && !isModule(fn) ? this.#ofPragma(fn) : [];
   }
+
+  readonly #ofPragma = derive((fn: Fn): Registration[] =>
+    this.#patterns
+      .filter(({ pragma }) => pragma === fn.pragma)
+      .map(({ kind, label }) => ({
+        kind,
+        node: fn,
+        handlers: [fn],
+        direct: true,
+        label: () => `${label ?? fn.pragma} ${functionName(fn)}`,
+      })),
+  );
 
   all(): Registration[] {
     const { program, project } = this.census;
@@ -84,14 +82,15 @@ export class ExportEntries {
     return !from || importsAny(this.census.program, file, from);
   }
 
+  readonly #barrels = derive((pattern: ExportEntry): string[] =>
+    this.census.program.filesWith(Mention.export, '*').filter((file) => isIn(pattern, file)),
+  );
+
   /** A file that the framework reads, and that passes an export on with `export *`. */
   #barrelOf({ name, value }: Export, pattern: ExportEntry): SourceUnit | undefined {
     const { program, definitions } = this.census;
     if (!pattern.files || name === 'default' || name === '=') return undefined;
-    const barrels = remember(this.#barrels, pattern, () =>
-      program.filesWith(Mention.export, '*').filter((file) => isIn(pattern, file)),
-    );
-    return barrels
+    return this.#barrels(pattern)
       .map((file) => program.unit(file)!)
       .find((barrel) => this.#isHome(pattern, barrel) && definitions.exported(barrel, name).includes(value));
   }

@@ -1,11 +1,11 @@
 import type { MemberEntry } from '../../adapters/adapter.js';
 import { Mention } from '../../facts/keys.js';
+import { nameOf } from '../../facts/names.js';
 import type { Call, Class, ObjectLiteral, Property } from '../../facts/syntax.js';
 import type { TypeNode } from '../../facts/type-syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Term } from '../flow/frame.js';
-import { remember } from '../program/collections.js';
 import { callGiven, rewrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import { ownValue } from './arguments.js';
@@ -20,8 +20,6 @@ type Holder = Class | ObjectLiteral;
 /** Members that a framework finds by name: life-cycle methods, the rows of a route table, resolvers. */
 export class MemberEntries {
   readonly #patterns: MemberEntry[];
-  readonly #byName = new Map<string, MemberEntry[]>();
-  readonly #known = new Map<Property, Registration | undefined>();
 
   constructor(
     private readonly census: Census,
@@ -33,34 +31,39 @@ export class MemberEntries {
 
   at(property: Property): Registration | undefined {
     const { name, value, accessor } = property;
-    const patterns = remember(this.#byName, name, () =>
-      this.#patterns.filter(({ members }) => matchesAny(members, name)),
-    );
-    if (patterns.length === 0 || !value || accessor || isOperator(property)) return undefined;
-    return remember(this.#known, property, () => {
-      const owner = property.parent as Holder;
-      const pattern = patterns.find((each) => this.#matches(each, each.route ? rowOf(owner) : owner));
-      if (!pattern) return undefined;
-      const holder = rowOf(owner);
-      const base = { kind: pattern.kind, handlers: [value], direct: true };
-      if (!pattern.route) return { ...base, node: property, label: () => labelOf(pattern, property) };
-      const before = owner.properties.flatMap((item) =>
-        item.kind === 'property' && item !== property && item.value && matchesAny(pattern.members, item.name)
-          ? [{ expr: item.value }]
-          : [],
-      );
-      const path = this.spelling.option({ expr: holder }, PATH_OPTIONS)!;
-      const forwards = isUnread(this.spelling.plain(path));
-      const call = routerCallGiven(holder);
-      return {
-        ...base,
-        node: holder,
-        forwards,
-        label: () => this.#routeLabel(holder, path, call),
-        middleware: () => [...(call ? this.mounts.middleware(call, { path, handlers: [] }) : []), ...before],
-      };
-    });
+    const mayMatch = this.#patternsFor(name).length > 0 && value && !accessor && !isOperator(property);
+    return mayMatch ? this.#registration(property) : undefined;
   }
+
+  readonly #patternsFor = derive((name: string): MemberEntry[] =>
+    this.#patterns.filter(({ members }) => matchesAny(members, name)),
+  );
+
+  readonly #registration = derive((property: Property): Registration | undefined => {
+    const owner = property.parent as Holder;
+    const pattern = this.#patternsFor(property.name).find((each) =>
+      this.#matches(each, each.route ? rowOf(owner) : owner),
+    );
+    if (!pattern) return undefined;
+    const holder = rowOf(owner);
+    const base = { kind: pattern.kind, handlers: [property.value!], direct: true };
+    if (!pattern.route) return { ...base, node: property, label: () => labelOf(pattern, property) };
+    const before = owner.properties.flatMap((item) =>
+      item.kind === 'property' && item !== property && item.value && matchesAny(pattern.members, item.name)
+        ? [{ expr: item.value }]
+        : [],
+    );
+    const path = this.spelling.option({ expr: holder }, PATH_OPTIONS)!;
+    const forwards = isUnread(this.spelling.plain(path));
+    const call = routerCallGiven(holder);
+    return {
+      ...base,
+      node: holder,
+      forwards,
+      label: () => this.#routeLabel(holder, path, call),
+      middleware: () => [...(call ? this.mounts.middleware(call, { path, handlers: [] }) : []), ...before],
+    };
+  });
 
   all(): Registration[] {
     const { program, project } = this.census;

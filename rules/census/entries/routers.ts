@@ -1,7 +1,8 @@
 import type { Call, Expr } from '../../facts/syntax.js';
+import { append } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Term } from '../flow/frame.js';
-import { append, remember } from '../program/collections.js';
 import { receiverOf, unwrap } from '../program/nodes.js';
 import type { Spelling } from './spelling.js';
 
@@ -16,11 +17,14 @@ export interface Router {
   position?: number;
 }
 
+interface Mount {
+  call: Call;
+  argument: Expr;
+}
+
 /** Tells which router an expression is. Value flow cannot: to it, all that a package makes is one value. */
 export class Routers {
   readonly #chainable: ReadonlySet<string>;
-  #mounts: Map<Expr, { call: Call; argument: Expr }[]> | undefined;
-  readonly #calls = new Map<string, Map<Expr, Call[]>>();
 
   constructor(
     private readonly census: Census,
@@ -53,32 +57,35 @@ export class Routers {
   }
 
   /** The calls that mount a router on another. */
-  mountsOf(origin: Expr): { call: Call; argument: Expr }[] {
+  mountsOf(origin: Expr): Mount[] {
+    return this.#mounts().get(origin) ?? [];
+  }
+
+  readonly #mounts = deriveOnce((): Map<Expr, Mount[]> => {
     const { adapters, program } = this.census;
-    if (!this.#mounts) {
-      this.#mounts = new Map();
-      for (const call of [...adapters.mounts].flatMap((name) => program.calls(name))) {
-        for (const argument of receiverOf(call) ? call.args : []) {
-          const items = argument.kind === 'array' ? argument.items : [argument];
-          for (const expr of items) append(this.#mounts, this.of({ expr }).origin, { call, argument });
-        }
+    const mounts = new Map<Expr, Mount[]>();
+    for (const call of [...adapters.mounts].flatMap((name) => program.calls(name))) {
+      for (const argument of receiverOf(call) ? call.args : []) {
+        const items = argument.kind === 'array' ? argument.items : [argument];
+        for (const expr of items) append(mounts, this.of({ expr }).origin, { call, argument });
       }
     }
-    return this.#mounts.get(origin) ?? [];
-  }
+    return mounts;
+  });
 
   /** The calls of one method that are made on a router. */
   callsOn(origin: Expr, name: string): Call[] {
-    const index = remember(this.#calls, name, () => {
-      const byRouter = new Map<Expr, Call[]>();
-      for (const call of this.census.program.calls(name)) {
-        const expr = receiverOf(call);
-        if (expr) append(byRouter, this.of({ expr }).origin, call);
-      }
-      return byRouter;
-    });
-    return index.get(origin) ?? [];
+    return this.#callsByRouter(name).get(origin) ?? [];
   }
+
+  readonly #callsByRouter = derive((name: string): Map<Expr, Call[]> => {
+    const byRouter = new Map<Expr, Call[]>();
+    for (const call of this.census.program.calls(name)) {
+      const expr = receiverOf(call);
+      if (expr) append(byRouter, this.of({ expr }).origin, call);
+    }
+    return byRouter;
+  });
 
   #prefixIn(call: Call, { frame }: Term): Term | undefined {
     const { prefixes } = this.census.adapters.routers;

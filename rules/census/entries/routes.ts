@@ -1,5 +1,5 @@
+import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
 import type { Census } from '../census.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { callOf, chainNames, receiverOf, unwrap } from '../program/nodes.js';

@@ -1,7 +1,7 @@
+import { nameOf } from '../../facts/names.js';
 import type { Expr } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { unique } from '../../support/collections.js';
 import type { Term } from '../flow/frame.js';
-import { unique } from '../program/collections.js';
 import { unwrap } from '../program/nodes.js';
 import { Arguments, MAX_DEPTH } from './arguments.js';
 

@@ -1,7 +1,8 @@
 import type { Class, Expr, Fn, Node, Property } from '../../facts/syntax.js';
+import { append, remember, unique } from '../../support/collections.js';
+import { deriveOnce, derivePair } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Place } from '../flow/places.js';
-import { append, remember, unique } from '../program/collections.js';
 import { propertyOf, rewrap, unitOf } from '../program/nodes.js';
 import { linksBefore } from './arguments.js';
 import { functionsOf, MAX_NESTING, showsMembers, takes } from './handlers.js';
@@ -17,9 +18,7 @@ interface Use {
 
 /** Follows a function forward to the registrations that take it. */
 export class Uses {
-  readonly #byDepth = Array.from({ length: MAX_NESTING + 1 }, () => new Map<Expr, Use[]>());
   readonly #narrowed = new Map<Registration, Map<string | Node, Registration>>();
-  #wholesale: Map<Fn, Registration[]> | undefined;
 
   constructor(
     private readonly census: Census,
@@ -43,18 +42,18 @@ export class Uses {
 
   /** The registrations that are given the subject, or a list or an object that holds it. */
   #of(subject: Expr, depth: number): Use[] {
-    const known = this.#byDepth[depth];
-    if (!known) return [];
-    return remember(known, subject, () => {
-      const uses = this.census.flow.places(subject).flatMap((place) => this.#at(place, depth));
-      if (depth === 0) return uses;
-      const seen = new Map<Registration, Set<string>>();
-      return uses.filter(({ registration, keys }) => {
-        const paths = remember(seen, registration, () => new Set());
-        return paths.size < paths.add(keys.join('.')).size;
-      });
-    });
+    return depth > MAX_NESTING ? [] : this.#uses(depth, subject);
   }
+
+  readonly #uses = derivePair((depth: number, subject: Expr): Use[] => {
+    const uses = this.census.flow.places(subject).flatMap((place) => this.#at(place, depth));
+    if (depth === 0) return uses;
+    const seen = new Map<Registration, Set<string>>();
+    return uses.filter(({ registration, keys }) => {
+      const paths = remember(seen, registration, () => new Set());
+      return paths.size < paths.add(keys.join('.')).size;
+    });
+  });
 
   #at(place: Place, depth: number): Use[] {
     const { calls, exports, members, decorators } = this.sources;
@@ -126,8 +125,7 @@ export class Uses {
   }
 
   /** The exports of a module and the methods of an instance have no place in the call that is given it. */
-  #wholesaleIndex(): Map<Fn, Registration[]> {
-    if (this.#wholesale) return this.#wholesale;
+  readonly #wholesaleIndex = deriveOnce((): Map<Fn, Registration[]> => {
     const index = new Map<Fn, Registration[]>();
     for (const registration of this.sources.calls.wholesale()) {
       if (!registration.handlers.some((expr) => showsMembers(this.census, expr))) continue;
@@ -135,8 +133,8 @@ export class Uses {
         append(index, fn, this.#narrow(registration, keys));
       }
     }
-    return (this.#wholesale = index);
-  }
+    return index;
+  });
 }
 
 function isHandedOn({ registration, place }: Use): boolean {

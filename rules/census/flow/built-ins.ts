@@ -1,4 +1,4 @@
-import { words } from '../program/collections.js';
+import { words } from '../../support/collections.js';
 
 /** Methods of arrays, sets and maps whose result holds the receiver's items. */
 export const SAME_ITEMS = words(

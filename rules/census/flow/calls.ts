@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import { globalName, receiverOf, thisClass, unwrap } from '../program/nodes.js';
 import { present } from '../types/type.js';
 import * as builtIn from './built-ins.js';
@@ -8,7 +8,7 @@ import type { FlowGraph } from './flow-graph.js';
 import type { Frame, Invocation } from './frame.js';
 import { trim } from './inputs.js';
 import { keysOf } from './keys.js';
-import type { Cell } from './solver.js';
+import type { Cell } from './cell.js';
 import { isOpaque, UNKNOWN, type ValueCell } from './value.js';
 
 /** How many calls deep a result is told apart by its arguments. Deeper than that, callers are merged. */
@@ -33,18 +33,21 @@ export class Calls {
     const frame = trim(call.callee, givenFrame);
     const cells = remember(this.#targets, call, () => new Map());
     return remember(cells, frame, () =>
-      this.graph.solver.cell((cell) => {
-        if (this.runsCallbacks(call) && !this.graph.relevance.mayTakeCallback(call)) return;
-        for (const callee of calleesOf(call)) {
-          this.graph.values.of(callee, frame).each((value) => {
-            if (value.kind !== 'function' && value.kind !== 'class') return;
-            if (value.kind === 'class' && call.form !== 'new' && call.name !== 'super') return;
-            const fn = value.kind === 'class' ? value.node.construct : value.node;
-            const bound = value.kind === 'function' ? value.bound : undefined;
-            cell.add({ invocation: invocationOf(fn, call, callee, bound), outer: value.frame });
-          });
-        }
-      }),
+      this.graph.solver.cell(
+        (cell) => {
+          if (this.runsCallbacks(call) && !this.graph.relevance.mayTakeCallback(call)) return;
+          for (const callee of calleesOf(call)) {
+            this.graph.values.of(callee, frame).each((value) => {
+              if (value.kind !== 'function' && value.kind !== 'class') return;
+              if (value.kind === 'class' && call.form !== 'new' && call.name !== 'super') return;
+              const fn = value.kind === 'class' ? value.node.construct : value.node;
+              const bound = value.kind === 'function' ? value.bound : undefined;
+              cell.push({ invocation: invocationOf(fn, call, callee, bound), outer: value.frame });
+            });
+          }
+        },
+        ({ invocation }) => invocation.fn,
+      ),
     );
   }
 

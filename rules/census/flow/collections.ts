@@ -1,12 +1,12 @@
 import type { Call, Expr, Fn, ObjectLiteral } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import { callGiven, callOf, globalName, receiverOf, rewrap } from '../program/nodes.js';
 import { ADDERS } from './built-ins.js';
 import type { FlowGraph } from './flow-graph.js';
 import { frameOf, type Frame } from './frame.js';
 import { inputsOf } from './inputs.js';
 import { ANY_KEY, keysOf, mayBeEqual, type Keys } from './keys.js';
-import type { Cell } from './solver.js';
+import type { Cell } from './cell.js';
 import { isOpaque, type CollectionValue, type Value, type ValueCell } from './value.js';
 
 type Holder = CollectionValue['node'] | ObjectLiteral;
@@ -78,12 +78,16 @@ export class Collections {
 
   #additionsTo(holder: Holder): Cell<Addition> {
     return remember(this.#additions, holder, () =>
-      this.graph.solver.cell((cell) => {
-        const seen = new Set<Expr>();
-        this.graph.places.nearby(holder).each(({ expr }) => {
-          if (seen.size < seen.add(expr).size) for (const addition of additionsAt(expr)) cell.add(addition);
-        });
-      }),
+      this.graph.solver.cell(
+        (cell) => {
+          const seen = new Set<Expr>();
+          this.graph.places.nearby(holder).each(({ expr }) => {
+            if (seen.size < seen.add(expr).size)
+              for (const addition of additionsAt(expr)) cell.push(addition);
+          });
+        },
+        ({ value }) => value,
+      ),
     );
   }
 

@@ -1,5 +1,6 @@
 import type { Call, Expr, Fn, Index, Member } from '../../facts/syntax.js';
-import { append, remember, unique } from '../program/collections.js';
+import { append, unique } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import { compareNodes, unitOf, unwrap } from '../program/nodes.js';
 import { present, type ObjectType, type Type } from '../types/type.js';
 import { calleesOf, invocationOf, type Target } from './calls.js';
@@ -15,8 +16,6 @@ type Declaration = ObjectType['declarations'][number];
 
 /** Value flow, solved: what an expression holds, where a value goes, and what a call runs. */
 export class Flow {
-  readonly #implementations = new Map<string, Map<Declaration, Fn[]>>();
-
   constructor(private readonly graph: FlowGraph) {}
 
   get frames(): Frames {
@@ -103,20 +102,19 @@ export class Flow {
   }
 
   /** The methods of one name, under each type that their class or object is declared to be. */
-  #implementers(name: string): Map<Declaration, Fn[]> {
+  readonly #implementers = derive((name: string): Map<Declaration, Fn[]> => {
     const { program, definitions, types } = this.graph;
-    return remember(this.#implementations, name, () => {
-      const found = new Map<Declaration, Fn[]>();
-      for (const { value, parent } of program.properties(name)) {
-        const fn = value && definitions.functionOf(value);
-        if (!fn || fn.bodiless) continue;
-        const own = parent.kind === 'class' ? [types.instanceOf(parent)] : this.expectedTypes(parent as Expr);
-        for (const item of own.flatMap((type) => (type.kind === 'object' ? type.declarations : [])))
-          append(found, item, fn);
-      }
-      return found;
-    });
-  }
+
+    const found = new Map<Declaration, Fn[]>();
+    for (const { value, parent } of program.properties(name)) {
+      const fn = value && definitions.functionOf(value);
+      if (!fn || fn.bodiless) continue;
+      const own = parent.kind === 'class' ? [types.instanceOf(parent)] : this.expectedTypes(parent as Expr);
+      for (const item of own.flatMap((type) => (type.kind === 'object' ? type.declarations : [])))
+        append(found, item, fn);
+    }
+    return found;
+  });
 
   objectTypes(expr: Expr): ObjectType[] {
     return this.graph.types.of(expr).filter((type) => type.kind === 'object');

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn, Wrapper } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import { unwrap } from '../program/nodes.js';
 
 /** One way in which a function is run. */
@@ -16,12 +16,28 @@ export interface Invocation {
 }
 
 /** A function's inputs, tied to those of one call. Frames are interned, so they compare by identity. */
-export interface Frame extends Invocation {
-  /** The frame in which the arguments are evaluated. */
-  caller: Frame | undefined;
-  /** The frame that the function closed over. */
-  outer: Frame | undefined;
-  depth: number;
+export class Frame implements Invocation {
+  readonly fn: Fn;
+  readonly at: Expr;
+  readonly args?: Expr[];
+  readonly receiver?: Expr;
+  readonly source?: Invocation['source'];
+  readonly depth: number;
+
+  constructor(
+    { fn, at, args, receiver, source }: Invocation,
+    /** The frame in which the arguments are evaluated. */
+    readonly caller: Frame | undefined,
+    /** The frame that the function closed over. */
+    readonly outer: Frame | undefined,
+  ) {
+    this.fn = fn;
+    this.at = at;
+    this.args = args;
+    this.receiver = receiver;
+    this.source = source;
+    this.depth = Math.max(caller?.depth ?? 0, outer?.depth ?? 0) + 1;
+  }
 }
 
 /** An expression, evaluated for one call of its function or, with no frame, for all of them. */
@@ -34,15 +50,14 @@ export class Frames {
   readonly #known = new Map<Expr, Map<Frame | undefined, Frame[]>>();
 
   of(invocation: Invocation, caller: Frame | undefined, outer: Frame | undefined): Frame {
-    const { fn, at, args, receiver, source } = invocation;
+    const { fn, at, args } = invocation;
     const byCaller = remember(this.#known, at, () => new Map());
     const frames = remember(byCaller, caller, () => []);
     const known = frames.find(
       (frame) => frame.fn === fn && frame.outer === outer && frame.args?.[0] === args?.[0],
     );
     if (known) return known;
-    const depth = Math.max(caller?.depth ?? 0, outer?.depth ?? 0) + 1;
-    const frame = { fn, at, args, receiver, source, caller, outer, depth };
+    const frame = new Frame(invocation, caller, outer);
     frames.push(frame);
     return frame;
   }

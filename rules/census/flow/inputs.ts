@@ -1,6 +1,6 @@
 import { forEachChild } from '../../facts/children.js';
 import type { Expr, Fn, Node, Variable } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import { globalName, isInside, isModule, rewrap, thisOwner } from '../program/nodes.js';
 import { ADDERS, COLLECTORS } from './built-ins.js';
 import { frameOf, type Frame, type Term } from './frame.js';
@@ -9,8 +9,8 @@ import { frameOf, type Frame, type Term } from './frame.js';
 export type Input = Variable | Fn;
 
 const NONE: readonly Input[] = [];
-const choosing = new WeakMap<Expr | Variable, readonly Input[]>();
-const known = new WeakMap<Expr | Variable, readonly Input[]>();
+const known = derive((root: Expr | Variable) => collect(root, true), { weak: true });
+const choosing = derive((root: Expr | Variable) => collect(root, false), { weak: true });
 
 export function inputOwner(input: Input): Fn {
   return 'kind' in input ? input : input.owner;
@@ -19,13 +19,12 @@ export function inputOwner(input: Input): Fn {
 /** The inputs of the functions around an expression that its value may depend on. */
 export function inputsOf(expr: Expr): readonly Input[] {
   if (expr.kind === 'literal' || expr.kind === 'global' || isModule(expr.owner)) return NONE;
-  return remember(known, expr.kind === 'ref' ? expr.variable : expr, () => collect(expr, true));
+  return known(expr.kind === 'ref' ? expr.variable : expr);
 }
 
 /** The inputs that decide which function or object it is. What a function captures does not. */
 export function choosingInputsOf(expr: Expr): readonly Input[] {
-  if (inputsOf(expr).length === 0) return NONE;
-  return remember(choosing, expr.kind === 'ref' ? expr.variable : expr, () => collect(expr, false));
+  return inputsOf(expr).length === 0 ? NONE : choosing(expr.kind === 'ref' ? expr.variable : expr);
 }
 
 /** Drops the frames that an expression does not depend on, so that equal questions share one answer. */
@@ -47,7 +46,7 @@ function binds({ fn }: Frame, inputs: readonly Input[]): boolean {
   return inputs.some((input) => inputOwner(input) === fn);
 }
 
-function collect(root: Expr, intoFunctions: boolean): readonly Input[] {
+function collect(root: Expr | Variable, intoFunctions: boolean): readonly Input[] {
   const inputs = new Set<Input>();
   const variables = new Set<Variable>();
   const visit = (node: Node): void => {
@@ -56,13 +55,15 @@ function collect(root: Expr, intoFunctions: boolean): readonly Input[] {
     else if (node.kind !== 'ref') forEachChild(node, visit);
     else if (!isModule(node.variable.owner)) variables.add(node.variable);
   };
-  visit(root);
+  const expr = 'kind' in root ? root : undefined;
+  if (expr) visit(expr);
+  else if (!isModule(root.owner)) variables.add(root as Variable);
   // Each instance has a list of its own in a field, though nothing in `[]` says so.
-  if (root.owner.parent.kind === 'class' && isEmptyCollection(root)) inputs.add(root.owner);
+  if (expr && root.owner.parent.kind === 'class' && isEmptyCollection(expr)) inputs.add(root.owner);
   for (const variable of variables) {
     if (variable.parameter) inputs.add(variable);
     // What is declared inside the expression has been visited with it.
-    if (root.kind === 'function' && isInside(variable.owner, root)) continue;
+    if (expr?.kind === 'function' && isInside(variable.owner, expr)) continue;
     for (const change of changesOf(variable)) {
       visit(change);
       if (change.kind === 'assign' && change.declares) continue;

@@ -1,11 +1,11 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import { callGiven, callOf, globalName, propertyOf, rewrap } from '../program/nodes.js';
 import { invocationOf, sourceOf } from './calls.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Invocation } from './frame.js';
 import type { Place } from './places.js';
-import type { Cell } from './solver.js';
+import type { Cell } from './cell.js';
 import { isOpaque, type Value } from './value.js';
 
 /** An invocation, with the place from which the function was taken. */
@@ -24,12 +24,15 @@ export class Invocations {
 
   of(fn: Fn): Cell<Sighting> {
     return remember(this.#cells, fn, () =>
-      this.graph.solver.cell((cell) => {
-        if (propertyOf(fn)?.accessor) return this.#accessed(cell, fn);
-        this.placesOf(fn).each((place) => {
-          for (const sighting of this.#at(fn, place)) cell.add(sighting);
-        });
-      }),
+      this.graph.solver.cell(
+        (cell) => {
+          if (propertyOf(fn)?.accessor) return this.#accessed(cell, fn);
+          this.placesOf(fn).each((place) => {
+            for (const sighting of this.#at(fn, place)) cell.push(sighting);
+          });
+        },
+        ({ at }) => at,
+      ),
     );
   }
 

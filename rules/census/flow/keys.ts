@@ -1,5 +1,5 @@
+import { nameOf } from '../../facts/names.js';
 import type { Expr } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
 import type { Definitions } from '../program/definitions.js';
 import { thisClass, unitOf, unwrap } from '../program/nodes.js';
 import { argumentAt, frameOf, type Frame } from './frame.js';

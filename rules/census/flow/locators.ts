@@ -1,14 +1,16 @@
 import type { LocatorPattern } from '../../adapters/adapter.js';
+import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Member, Variable } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
-import { append, remember } from '../program/collections.js';
+import { append, remember } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import { callGiven, chainNames, receiverOf, unwrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
+import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Frame, Term } from './frame.js';
 import { keysOf, type Key } from './keys.js';
-import type { Place } from './places.js';
-import type { Buckets, Cell } from './solver.js';
+import { exprOf, type Place } from './places.js';
+import type { Buckets } from './solver.js';
 import { UNKNOWN, type ValueCell } from './value.js';
 
 type Providers = Map<Key, Term[]>;
@@ -18,7 +20,6 @@ const MAX_HELPER_DEPTH = 2;
 
 /** Services that are stored under a key in one place and asked for by that key in another. */
 export class Locators {
-  readonly #providers = new Map<LocatorPattern, Providers>();
   readonly #lookups = new Map<LocatorPattern, Buckets<Expr, Place>>();
 
   constructor(private readonly graph: FlowGraph) {}
@@ -84,7 +85,7 @@ export class Locators {
         }
       }
     };
-    return remember(this.#lookups, pattern, () => solver.buckets(fill))(subject);
+    return remember(this.#lookups, pattern, () => solver.buckets(fill, exprOf))(subject);
   }
 
   #provide(cell: ValueCell, pattern: LocatorPattern, keys: Key[]): boolean {
@@ -102,33 +103,31 @@ export class Locators {
     return terms.length > 0;
   }
 
-  #providersOf(pattern: LocatorPattern): Providers {
-    return remember(this.#providers, pattern, () => {
-      const { program } = this.graph;
-      const providers: Providers = new Map();
-      for (const call of pattern.provide.flatMap((name) => program.calls(name))) {
-        if (!isOn(pattern, receiverOf(call))) continue;
-        const [key, service] = call.args;
-        if (key && service) this.#record(providers, key, service, [], pattern);
-        else if (key?.kind === 'object' && pattern.factories) {
-          for (const item of key.properties) {
-            if (item.kind === 'property' && item.value)
-              append(providers, item.name, { expr: resolverArgument(item.value) });
-          }
+  readonly #providersOf = derive((pattern: LocatorPattern): Providers => {
+    const { program } = this.graph;
+    const providers: Providers = new Map();
+    for (const call of pattern.provide.flatMap((name) => program.calls(name))) {
+      if (!isOn(pattern, receiverOf(call))) continue;
+      const [key, service] = call.args;
+      if (key && service) this.#record(providers, key, service, [], pattern);
+      else if (key?.kind === 'object' && pattern.factories) {
+        for (const item of key.properties) {
+          if (item.kind === 'property' && item.value)
+            append(providers, item.name, { expr: resolverArgument(item.value) });
         }
       }
-      for (const { parent, value: token } of pattern.bindings
-        ? program.properties(pattern.bindings.token)
-        : []) {
-        for (const item of parent.kind === 'object' && token ? parent.properties : []) {
-          if (item.kind === 'property' && item.value && pattern.bindings!.values.includes(item.name)) {
-            this.#record(providers, token!, item.value, [], pattern);
-          }
+    }
+    for (const { parent, value: token } of pattern.bindings
+      ? program.properties(pattern.bindings.token)
+      : []) {
+      for (const item of parent.kind === 'object' && token ? parent.properties : []) {
+        if (item.kind === 'property' && item.value && pattern.bindings!.values.includes(item.name)) {
+          this.#record(providers, token!, item.value, [], pattern);
         }
       }
-      return providers;
-    });
-  }
+    }
+    return providers;
+  });
 
   /** `helpers` are the calls, innermost first, through which the key came as a parameter. */
   #record(providers: Providers, key: Expr, service: Expr, helpers: Call[], pattern: LocatorPattern): void {

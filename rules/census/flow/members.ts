@@ -1,14 +1,15 @@
 import type { Assign, Class, Expr, Index, Member, Node, Property } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import { ownMember } from '../program/definitions.js';
 import { thisClass, thisOwner, unitOf, unwrap } from '../program/nodes.js';
 import { present } from '../types/type.js';
+import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Frame, Term } from './frame.js';
 import { keysOf, type Keys } from './keys.js';
 import { isCalled } from './places.js';
-import type { Buckets, Cell } from './solver.js';
+import type { Buckets } from './solver.js';
 import { isOpaque, UNKNOWN, type InstanceValue, type Value, type ValueCell } from './value.js';
 
 /** What a member of a value holds: methods, fields, exports, and whatever is assigned to it from outside. */

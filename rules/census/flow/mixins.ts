@@ -1,5 +1,6 @@
 import type { Expr } from '../../facts/syntax.js';
-import { append } from '../program/collections.js';
+import { append } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import { globalName } from '../program/nodes.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Value, ValueCell } from './value.js';
@@ -11,18 +12,18 @@ interface Mixin {
 
 /** Functions that `Object.assign` or `Object.defineProperty` puts on an object that was made elsewhere. */
 export class Mixins {
-  #byName: Map<string, Mixin[]> | undefined;
-
   constructor(private readonly graph: FlowGraph) {}
 
   into(cell: ValueCell, holder: Value, name: string): void {
     const { values } = this.graph;
-    for (const { target, member } of holder.node ? ((this.#byName ??= this.#find()).get(name) ?? []) : []) {
+    for (const { target, member } of holder.node ? this.#named(name) : []) {
       values.of(target).each(({ node }) => node === holder.node && values.of(member).into(cell));
     }
   }
 
-  #find(): Map<string, Mixin[]> {
+  readonly #named = derive((name: string): Mixin[] => this.#all().get(name) ?? []);
+
+  readonly #all = deriveOnce((): Map<string, Mixin[]> => {
     const { program, definitions, relevance } = this.graph;
     const found = new Map<string, Mixin[]>();
     for (const { callee, args, name } of [...program.calls('assign'), ...program.calls('defineProperty')]) {
@@ -38,5 +39,5 @@ export class Mixins {
       }
     }
     return found;
-  }
+  });
 }

@@ -1,14 +1,16 @@
 import { Mention, Trait } from '../../facts/keys.js';
 import type { Call, Class, Export, Expr, Index, Member, Property } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import { constantValue } from '../program/definitions.js';
 import { callOf, chainNames, globalName, rewrap, thisClass, unitOf, unwrap } from '../program/nodes.js';
 import { present, type Type } from '../types/type.js';
+import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Frame } from './frame.js';
 import { keysOf, type Keys } from './keys.js';
-import type { Buckets, Cell } from './solver.js';
+import type { Buckets } from './solver.js';
 import { Trail } from './trail.js';
 
 /** An expression that may hold the thing that is being followed. */
@@ -25,6 +27,10 @@ export interface Place {
   amongOthers?: true | undefined;
 }
 
+export function exprOf({ expr }: Place): Expr {
+  return expr;
+}
+
 /** An object is not looked for under a name that more files than this read: its own file will do. */
 const MAX_READERS = 12;
 
@@ -32,9 +38,6 @@ const MAX_READERS = 12;
 export class Places {
   readonly #cells = new Map<Expr, Cell<Place>>();
   readonly #nearby = new Map<Expr, Cell<Place>>();
-  readonly #keys = new Map<Expr, Keys>();
-  #computed: Index[] | undefined;
-  #listings: { call: Call; unit: SourceUnit }[] | undefined;
   readonly #groups = new Map<unknown, Buckets<Expr, Place>>();
 
   constructor(private readonly graph: FlowGraph) {}
@@ -42,14 +45,14 @@ export class Places {
   /** `subject` is the expression that makes the thing. */
   of(subject: Expr): Cell<Place> {
     return remember(this.#cells, subject, () =>
-      this.graph.solver.cell((cell) => new Trail(this.graph, subject, cell, false).start()),
+      this.graph.solver.cell((cell) => new Trail(this.graph, subject, cell, false).start(), exprOf),
     );
   }
 
   /** The places close to where a collection is made, which is where things are put into it. */
   nearby(subject: Expr): Cell<Place> {
     return remember(this.#nearby, subject, () =>
-      this.graph.solver.cell((cell) => new Trail(this.graph, subject, cell, true).start()),
+      this.graph.solver.cell((cell) => new Trail(this.graph, subject, cell, true).start(), exprOf),
     );
   }
 
@@ -84,9 +87,14 @@ export class Places {
 
   /** The computed members that are called, and that give the subject, which is exported or is this member of a class. */
   computedCalls(subject: Expr, member?: Property): Cell<Place>[] {
-    const reads = this.computedCallees().filter((read) => this.#mayRead(read, member));
-    return reads.map((read) => this.#among(read, subject, () => [read]));
+    return this.#computedReadsOf(member).map((read) => this.#among(read, subject, () => [read]));
   }
+
+  readonly #computedReadsOf = derive((member: Property | undefined): Index[] =>
+    this.computedCallees().filter((read) => this.#mayRead(read, member)),
+  );
+
+  readonly #keysOf = derive((key: Expr): Keys => keysOf(this.graph.definitions, key));
 
   /** Finding out what an object is can take in much of the program, so its key and its type are asked first. */
   #mayRead({ object, key }: Index, member: Property | undefined): boolean {
@@ -95,7 +103,7 @@ export class Places {
     if (!member || kind === 'module') return !member && kind === 'module';
     if (kind === 'object' || kind === 'array' || (member.private && unitOf(member) !== unitOf(object)))
       return false;
-    const keys = remember(this.#keys, key, () => keysOf(definitions, key));
+    const keys = this.#keysOf(key);
     if (member.name && !keys.open && !keys.known.includes(member.name)) return false;
     const own = types.instanceOf(member.parent as Class);
     const mayBeOwn = (type: Type): boolean => {
@@ -114,6 +122,12 @@ export class Places {
 
   /** The calls of `Object.values` or `Object.entries` that list an export among the rest of its module. */
   listings(exported: Export): Call[] {
+    return this.#listings().flatMap(({ call, unit }) =>
+      this.graph.definitions.exported(unit, exported.name).includes(exported.value) ? [call] : [],
+    );
+  }
+
+  readonly #listings = deriveOnce((): { call: Call; unit: SourceUnit }[] => {
     const { program, definitions } = this.graph;
     const listed = (call: Call): SourceUnit | undefined => {
       const found =
@@ -122,20 +136,17 @@ export class Places {
           : undefined;
       return found?.kind === 'module' ? program.imported(found) : undefined;
     };
-    this.#listings ??= program
+    return program
       .unitsWith(Mention.trait, Trait.listing)
       .flatMap(({ calls }) => ['values', 'entries'].flatMap((name) => calls.get(name) ?? []))
       .flatMap((call) => (listed(call) ? [{ call, unit: listed(call)! }] : []));
-    return this.#listings.flatMap(({ call, unit }) =>
-      definitions.exported(unit, exported.name).includes(exported.value) ? [call] : [],
-    );
-  }
+  });
 
-  computedCallees(): Index[] {
-    return (this.#computed ??= this.graph.program
+  readonly computedCallees = deriveOnce((): Index[] =>
+    this.graph.program
       .unitsWith(Mention.trait, Trait.computedCall)
-      .flatMap(({ computedReads }) => computedReads.filter((read) => isCalled(read))));
-  }
+      .flatMap(({ computedReads }) => computedReads.filter((read) => isCalled(read))),
+  );
 
   /** The imports that give the subject. */
   imports(exported: Export, subject: Expr): Cell<Place> {
@@ -171,7 +182,7 @@ export class Places {
         });
       }
     };
-    return remember(this.#groups, group, () => solver.buckets(fill))(subject);
+    return remember(this.#groups, group, () => solver.buckets(fill, exprOf))(subject);
   }
 }
 

@@ -1,5 +1,5 @@
-import type { Call, Expr, Fn, Member, ObjectLiteral } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import type { ArrayLiteral, Call, Expr, Fn, Member, ObjectLiteral } from '../../facts/syntax.js';
+import { derive } from '../../support/tracking/derive.js';
 import { constantValue, type Definitions } from '../program/definitions.js';
 import { callGiven, callOf, chainNames, isModule, receiverOf, rewrap, unwrap } from '../program/nodes.js';
 import { present, type Type } from '../types/type.js';
@@ -21,13 +21,6 @@ export const TABLE_WORD = /(?:object|table|entity|collection|model|resource)(?:_
  * and following it would cost many times what the call graph does.
  */
 export class Relevance {
-  readonly #methods = new Map<string, Fn[]>();
-  readonly #plain = new Map<Expr, boolean>();
-  readonly #tables = new Map<Expr, boolean>();
-  readonly #codeReads = new Map<string, Member[]>();
-  readonly #takers = new Map<string, boolean>();
-  readonly #data = new WeakMap<Type, boolean>();
-
   constructor(private readonly graph: FlowGraph) {}
 
   /** A read of `map`, `get` or `push` that cannot be one of the project's own methods. */
@@ -44,17 +37,18 @@ export class Relevance {
   mayTakeCallback(call: Call): boolean {
     const first = unwrap(call.args[0] ?? call);
     const isWritten = first.kind === 'function' || first.kind === 'global';
-    const takesOne = ({ parameters: [taken], unit }: Fn): boolean =>
-      taken !== undefined &&
-      (this.graph.types.resolve(taken.type, unit).some(({ kind }) => kind === 'function') ||
-        (!taken.type && CODE_WORD.test(taken.name)) ||
-        unit.variable(taken.slot)!.reads.some(callOf));
-    return (
-      !isWritten ||
-      !receiverOf(call) ||
-      remember(this.#takers, call.name, () => this.#ownMethods(call.name).some(takesOne))
-    );
+    return !isWritten || !receiverOf(call) || this.#hasTaker(call.name);
   }
+
+  readonly #hasTaker = derive((name: string): boolean =>
+    this.#ownMethods(name).some(
+      ({ parameters: [taken], unit }) =>
+        taken !== undefined &&
+        (this.graph.types.resolve(taken.type, unit).some(({ kind }) => kind === 'function') ||
+          (!taken.type && CODE_WORD.test(taken.name)) ||
+          unit.variable(taken.slot)!.reads.some(callOf)),
+    ),
+  );
 
   /** An engine's own `update(object, patch, options)`: it is given data, by very many callers. */
   isDataMethod({ name, parent, parameters }: Fn): boolean {
@@ -100,24 +94,20 @@ export class Relevance {
   /** An object or a list with no function written in it, nor in the objects and lists that are. */
   isPlain(given: Expr): boolean {
     const expr = unwrap(given);
-    const parts =
-      expr.kind === 'object'
-        ? expr.properties.map(({ value }) => value!)
-        : expr.kind === 'array'
-          ? expr.items
-          : undefined;
-    if (parts)
-      return remember(this.#plain, expr, () =>
-        parts.every((part) => this.isPlain(part) && !this.#isInstance(part)),
-      );
+    if (expr.kind === 'object' || expr.kind === 'array') return this.#hasPlainParts(expr);
     const found = expr.kind === 'ref' ? this.graph.definitions.of(expr) : expr;
     return (
       found.kind !== 'function' && found.kind !== 'class' && !(found.kind === 'call' && found.name === 'bind')
     );
   }
 
+  readonly #hasPlainParts = derive((literal: ObjectLiteral | ArrayLiteral): boolean => {
+    const parts = literal.kind === 'object' ? literal.properties.map(({ value }) => value!) : literal.items;
+    return parts.every((part) => this.isPlain(part) && !this.#isInstance(part));
+  });
+
   /** An object whose members are all of a kind, as a table of handlers or of routes is. */
-  isTable(literal: ObjectLiteral): boolean {
+  readonly isTable = derive((literal: ObjectLiteral): boolean => {
     const { parent } = rewrap(literal);
     const isCode = ({ kind, value }: ObjectLiteral['properties'][number]): boolean => {
       const found = this.graph.definitions.of(value!);
@@ -128,8 +118,7 @@ export class Relevance {
       );
     };
     const { properties } = literal;
-    if (properties.length > 0)
-      return remember(this.#tables, literal, () => properties.filter(isCode).length * 2 > properties.length);
+    if (properties.length > 0) return properties.filter(isCode).length * 2 > properties.length;
     // An empty one is filled by computed keys: a registry if it outlives the call, and else a copy of some data.
     const variable =
       parent.kind === 'assign' && parent.target.kind === 'ref' ? parent.target.variable : undefined;
@@ -138,7 +127,7 @@ export class Relevance {
       isModule(variable.owner) ||
       variable.reads.some(({ owner }) => owner !== variable.owner && owner.name)
     );
-  }
+  });
 
   /** The package that a chain such as `z.string().optional()` starts from. Its links need no evaluating. */
   packageOfChain(expr: Expr): string | undefined {
@@ -160,40 +149,39 @@ export class Relevance {
   }
 
   /** The reads of a name that may give a function. A popular name is looked for only where a service may be. */
-  codeReads(name: string): Member[] {
-    return remember(this.#codeReads, name, () => {
-      const reads = this.graph.program.reads(name);
-      const isPopular = reads.length > POPULAR;
-      return reads.filter((read) => (!isPopular || this.#isServiceUse(read)) && this.#mayBeCode(read));
-    });
-  }
+  readonly codeReads = derive((name: string): Member[] => {
+    const reads = this.graph.program.reads(name);
+    const isPopular = reads.length > POPULAR;
+    return reads.filter((read) => (!isPopular || this.#isServiceUse(read)) && this.#mayBeCode(read));
+  });
 
   /** Whether a declared type has no place for a function, at any depth. */
   isData(types: Type[], depth = 0): boolean {
     const known = present(types);
-    const isDataType = (type: Type): boolean => {
-      if (type.kind === 'collection')
-        return !(depth === 0 && type.items()[0]?.kind === 'unknown') && this.isData(type.items(), depth + 1);
-      if (type.kind === 'library') return !type.package && isKnownGlobal(type.name);
-      if (type.kind !== 'object')
-        return type.kind === 'primitive' || type.kind === 'text' || (depth > 0 && type.kind === 'unknown');
-      if (type.class ?? type.libraries.length > 0) return false;
-      return (
-        depth < MAX_TYPE_DEPTH &&
-        type.members.size > 0 &&
-        [...type.members.values()].every((member) => this.isData(member.types(), depth + 1))
-      );
-    };
     return (
       known.length > 0 &&
-      known.every((type) =>
-        depth === 0 ? remember(this.#data, type, () => isDataType(type)) : isDataType(type),
-      )
+      known.every((type) => (depth === 0 ? this.#isDataAtTop(type) : this.#isDataType(type, depth)))
+    );
+  }
+
+  readonly #isDataAtTop = derive((type: Type): boolean => this.#isDataType(type, 0), { weak: true });
+
+  #isDataType(type: Type, depth: number): boolean {
+    if (type.kind === 'collection')
+      return !(depth === 0 && type.items()[0]?.kind === 'unknown') && this.isData(type.items(), depth + 1);
+    if (type.kind === 'library') return !type.package && isKnownGlobal(type.name);
+    if (type.kind !== 'object')
+      return type.kind === 'primitive' || type.kind === 'text' || (depth > 0 && type.kind === 'unknown');
+    if (type.class ?? type.libraries.length > 0) return false;
+    return (
+      depth < MAX_TYPE_DEPTH &&
+      type.members.size > 0 &&
+      [...type.members.values()].every((member) => this.isData(member.types(), depth + 1))
     );
   }
 
   /** Whether an assigned value shows that it is a function, or an object that has some. */
-  isCode(value: Expr): boolean {
+  readonly isCode = derive((value: Expr): boolean => {
     const found = this.graph.definitions.of(value);
     if (!this.isPlain(found) || found.kind === 'this') return true;
     if (found.kind === 'call' && (found.form === 'new' || found.args.some((arg) => !this.isPlain(arg))))
@@ -201,7 +189,7 @@ export class Relevance {
     return this.graph.types
       .of(value)
       .some((type) => type.kind === 'function' || (type.kind === 'object' && type.class));
-  }
+  });
 
   #isInstance(expr: Expr): boolean {
     const { definitions } = this.graph;
@@ -292,12 +280,10 @@ export class Relevance {
     return expr.kind === 'literal' || expr.kind === 'template' || isScalar(this.graph.types.of(expr));
   }
 
-  #ownMethods(name: string): Fn[] {
+  readonly #ownMethods = derive((name: string): Fn[] => {
     const { program, definitions } = this.graph;
-    return remember(this.#methods, name, () =>
-      program.properties(name).flatMap(({ value }) => (value && definitions.functionOf(value)) ?? []),
-    );
-  }
+    return program.properties(name).flatMap(({ value }) => (value && definitions.functionOf(value)) ?? []);
+  });
 }
 
 function isKnownGlobal(name: string): boolean {

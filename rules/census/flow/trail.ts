@@ -1,5 +1,5 @@
 import type { ArrayLiteral, Assign, Call, Expr, Fn, Member, Property, Variable } from '../../facts/syntax.js';
-import { append, remember } from '../program/collections.js';
+import { append, remember } from '../../support/collections.js';
 import {
   callGiven,
   callOf,
@@ -18,7 +18,7 @@ import { inputOwner, inputsOf } from './inputs.js';
 import { ANY_KEY, keysOf, mayBeEqual, type Keys } from './keys.js';
 import { isCalled, type Place } from './places.js';
 import { CODE_WORD, isScalar } from './relevance.js';
-import type { Cell } from './solver.js';
+import type { Cell } from './cell.js';
 import { isOpaque } from './value.js';
 import { resultOperands } from './values.js';
 

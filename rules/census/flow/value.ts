@@ -1,7 +1,7 @@
 import type { ArrayLiteral, Call, Class, Expr, Fn, ObjectLiteral, Ref } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import type { Frame } from './frame.js';
-import { Cell } from './solver.js';
+import { Cell } from './cell.js';
 
 interface Made<Kind, Node> {
   kind: Kind;
@@ -63,6 +63,11 @@ export class ValueCell extends Cell<Value> {
     if (!(value as CollectionValue).plain) super.add(value);
     else if (!this.has(value)) super.add(this.#plain++ < MAX_PLAIN ? value : UNKNOWN);
   }
+
+  override empty(): void {
+    super.empty();
+    this.#plain = 0;
+  }
 }
 
 /** Gives equal values one identity. */
@@ -71,9 +76,11 @@ export class ValuePool {
   readonly #libraries = new Map<string, LibraryValue>();
 
   made<Made extends MadeValue>(value: Made): Made {
-    const { kind, node, frame, bound } = value as FunctionValue;
+    const { kind, node, frame, bound, plain } = value as FunctionValue;
     const known = remember(this.#made, frame ?? node, () => []) as FunctionValue[];
-    const twin = known.find((other) => other.node === node && other.kind === kind && other.bound === bound);
+    const twin = known.find(
+      (other) => other.node === node && other.kind === kind && other.bound === bound && other.plain === plain,
+    );
     if (!twin) known.push(value as FunctionValue);
     return (twin ?? value) as Made;
   }

@@ -1,5 +1,5 @@
 import type { Expr, Fn, ModuleRef, Operation, Ref, This, Variable } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { remember } from '../../support/collections.js';
 import { callGiven, globalName, holderOf, rewrap, thisClass, thisOwner, unwrap } from '../program/nodes.js';
 import type { FlowGraph } from './flow-graph.js';
 import { argumentAt, frameOf, type Frame, type Invocation } from './frame.js';

@@ -1,26 +1,22 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
+import { uniqueBy } from '../../support/collections.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
+import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import type { Sighting } from '../flow/invocations.js';
-import { once, remember, uniqueBy } from '../program/collections.js';
 import { compareNodes, holderOf, isModule, receiverOf, unwrap } from '../program/nodes.js';
 import { Dispatch } from './dispatch.js';
 import { Edges, type Edge } from './edges.js';
 import { Handovers } from './handovers.js';
-import { KINDS, type Callers, type Hop } from './hop.js';
+import { KINDS, type Callers, type EntryPoint, type Escape, type Hop } from './hop.js';
 import { Listeners } from './listeners.js';
 import { split, type Branch, type Effort, type Judge } from './split.js';
 
 const ROUTER_TARGETS = 8;
+const SAME_HOPS = reusing<Hop>(({ at }) => at);
 
 /** Who may run each function. */
 export class CallGraph {
-  readonly #resolved = new Map<Fn, Hop[]>();
-  readonly #hops: Record<Hop['kind'], Map<Fn, Hop[]>> = {
-    call: new Map(),
-    hook: new Map(),
-    guess: new Map(),
-  };
-  readonly #callers = new Map<Fn, Callers>();
   readonly #dispatch: Dispatch;
   readonly #handovers: Handovers;
   readonly #edges: Edges;
@@ -35,27 +31,29 @@ export class CallGraph {
 
   /** Each part is worked out when it is first read. */
   callers(fn: Fn): Callers {
-    return remember(this.#callers, fn, () => {
-      if (isModule(fn))
-        return { hops: [], entries: [{ kind: 'background', label: 'module load', node: fn }], escapes: [] };
-      const hops = once(() => KINDS.flatMap((kind) => this.hops(fn, kind)));
-      const escapes = once(() =>
-        this.#handovers.escapes(fn, this.#isCalled(fn) || this.census.entries.of(fn).length > 0),
-      );
-      return {
-        entries: this.census.entries.of(fn),
-        get hops() {
-          return hops();
-        },
-        get escapes() {
-          return escapes();
-        },
-      };
-    });
+    return new LazyCallers(fn, this.census);
   }
 
+  readonly entries = derive((fn: Fn): EntryPoint[] =>
+    isModule(fn) ? [{ kind: 'background', label: 'module load', node: fn }] : this.census.entries.of(fn),
+  );
+
+  readonly escapes = derive(
+    (fn: Fn): Escape[] =>
+      isModule(fn)
+        ? []
+        : this.#handovers.escapes(fn, this.#isCalled(fn) || this.census.entries.of(fn).length > 0),
+    { reuse: reusing(({ node }) => node) },
+  );
+
+  readonly allHops = derive((fn: Fn): Hop[] => KINDS.flatMap((kind) => this.hops(fn, kind)));
+
   hops(fn: Fn, kind: Hop['kind']): Hop[] {
-    return remember(this.#hops[kind], fn, () => {
+    return this.#hops(kind, fn);
+  }
+
+  readonly #hops = derivePair(
+    (kind: Hop['kind'], fn: Fn): Hop[] => {
       if (isModule(fn)) return [];
       if (kind === 'call') return ordered([...this.#resolvedHops(fn), ...this.#handovers.hops(fn, kind)]);
       const heard = this.listeners.of(fn).filter((hop) => hop.kind === kind);
@@ -67,18 +65,21 @@ export class CallGraph {
         ...this.#dispatch.guesses(fn, this.#isCalled(fn)),
       ];
       return ordered(guesses.filter(({ at }) => !resolved.has(at)));
-    });
-  }
+    },
+    { reuse: SAME_HOPS },
+  );
 
   /** The calls whose arguments are known to be this function's. It is open if others may be passed as well. */
   resolvedCallers(fn: Fn): { hops: Hop[]; isOpen: boolean } {
-    const hops = this.#resolvedHops(fn);
-    const isOpen =
-      hops.length === 0 ||
-      this.census.entries.of(fn).length > 0 ||
-      this.#handovers.escapes(fn, true).length > 0;
-    return { hops, isOpen };
+    return { hops: this.#resolvedHops(fn), isOpen: this.#isOpen(fn) };
   }
+
+  readonly #isOpen = derive(
+    (fn: Fn): boolean =>
+      this.#resolvedHops(fn).length === 0 ||
+      this.census.entries.of(fn).length > 0 ||
+      this.#handovers.escapes(fn, true).length > 0,
+  );
 
   /** The ways into a function, where a call that runs many functions is charged to whoever chose this one. */
   edges(fn: Fn, kind?: Hop['kind']): Edge[] {
@@ -95,8 +96,8 @@ export class CallGraph {
     return isRouted || this.#resolvedHops(fn).length + this.hops(fn, 'hook').length > 0;
   }
 
-  #resolvedHops(fn: Fn): Hop[] {
-    return remember(this.#resolved, fn, () => {
+  readonly #resolvedHops = derive(
+    (fn: Fn): Hop[] => {
       const sightings = this.census.flow.sightings(fn).filter((sighting) => this.#isReal(sighting));
       // A router of the project's own calls every handler in one place, which says nothing that the entry does not.
       const isRouted =
@@ -109,8 +110,9 @@ export class CallGraph {
           return { kind: 'call', fn, at, receiver, source, args: place.wrapped ? undefined : args };
         });
       return ordered([...hops, ...this.#dispatch.declared(fn)]);
-    });
-  }
+    },
+    { reuse: SAME_HOPS },
+  );
 
   #isReal({ fn, at, builtIn, place }: Sighting): boolean {
     if (!builtIn && !place.wrapped && at.kind === 'call' && this.#isRuledOut(at, fn)) return false;
@@ -132,6 +134,25 @@ export class CallGraph {
     const receiver = receiverOf(call);
     if (!receiver || !flow.isSettled(call)) return false;
     return flow.values({ expr: receiver }).every(({ kind }) => kind !== 'collection');
+  }
+}
+
+class LazyCallers implements Callers {
+  constructor(
+    private readonly fn: Fn,
+    private readonly census: Census,
+  ) {}
+
+  get entries(): EntryPoint[] {
+    return this.census.graph.entries(this.fn);
+  }
+
+  get hops(): Hop[] {
+    return this.census.graph.allHops(this.fn);
+  }
+
+  get escapes(): Escape[] {
+    return this.census.graph.escapes(this.fn);
   }
 }
 

@@ -1,11 +1,12 @@
+import { nameOf } from '../../facts/names.js';
 import type { Call, Class, Expr, Fn, Index, Member, ObjectLiteral } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { append, groupBy } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { COMMON_METHODS } from '../flow/built-ins.js';
 import { invocationOf } from '../flow/calls.js';
 import { isCalled } from '../flow/places.js';
 import { isOpaque } from '../flow/value.js';
-import { append, remember } from '../program/collections.js';
 import { callGiven, callOf, chainNames, holderOf, receiverOf, rewrap } from '../program/nodes.js';
 import { present, type ObjectType } from '../types/type.js';
 import type { Hop } from './hop.js';
@@ -33,11 +34,6 @@ const RETRIEVAL = /^(?:get|peek|fetch)/;
 
 /** Method calls that value flow does not resolve: by the receiver's declared type, or else by name. */
 export class Dispatch {
-  readonly #uses = new Map<string, OpenUse[]>();
-  readonly #declared = new Map<string, Map<Fn, OpenUse[]>>();
-  readonly #keepers = new Map<Expr, Set<string>>();
-  #computed: Map<string, Index[]> | undefined;
-
   constructor(private readonly census: Census) {}
 
   /** Calls on a type that the function's class or object is declared to be, or is the only one to fit. */
@@ -82,14 +78,14 @@ export class Dispatch {
     const isMember = stored?.kind === 'assign' && stored.target.kind === 'member';
     const name = stored?.kind === 'property' ? stored.name : isMember ? nameOf(stored.target) : '';
     if (!name) return [];
-    if (!this.#computed) {
-      this.#computed = new Map();
-      for (const read of flow.computedCallees()) append(this.#computed, nameOf(read.object), read);
-    }
-    return (this.#computed.get(name) ?? [])
+    return (this.#computedByHolder().get(name) ?? [])
       .filter(({ object }) => flow.values({ expr: object }).every(isOpaque))
       .map((at) => ({ kind: 'guess', fn, at, note: `matched by the name "${name}"` }));
   }
+
+  readonly #computedByHolder = deriveOnce((): Map<string, Index[]> =>
+    groupBy(this.census.flow.computedCallees(), ({ object }) => nameOf(object)),
+  );
 
   /** Whether a receiver was taken out of a cache, a context or a promise that this very object was put into. */
   #isGivenBack(holder: Class | ObjectLiteral | undefined, receiver: Expr): boolean {
@@ -104,24 +100,23 @@ export class Dispatch {
   }
 
   /** The libraries that are given an object, or an instance of a class. */
-  #keepersOf(holder: Class | ObjectLiteral): Set<string> {
+  readonly #keepersOf = derive((holder: Class | ObjectLiteral): Set<string> => {
     const { flow } = this.census;
-    return remember(this.#keepers, holder, () => {
-      const made = holder.kind === 'class' ? flow.sightings(holder.construct).map(({ at }) => at) : [holder];
-      const calls = made
-        .flatMap((subject) => flow.places(subject))
-        .flatMap(({ expr }) => {
-          const { parent } = rewrap(expr);
-          const bag = parent.kind === 'property' && parent.parent.kind === 'object' ? parent.parent : expr;
-          return callGiven(bag) ?? [];
-        });
-      return new Set(
-        calls.flatMap((call) =>
-          call.name === 'resolve' ? ['Promise'] : flow.packagesOf(receiverOf(call) ?? call.callee),
-        ),
-      );
-    });
-  }
+
+    const made = holder.kind === 'class' ? flow.sightings(holder.construct).map(({ at }) => at) : [holder];
+    const calls = made
+      .flatMap((subject) => flow.places(subject))
+      .flatMap(({ expr }) => {
+        const { parent } = rewrap(expr);
+        const bag = parent.kind === 'property' && parent.parent.kind === 'object' ? parent.parent : expr;
+        return callGiven(bag) ?? [];
+      });
+    return new Set(
+      calls.flatMap((call) =>
+        call.name === 'resolve' ? ['Promise'] : flow.packagesOf(receiverOf(call) ?? call.callee),
+      ),
+    );
+  });
 
   /** The names under which a function is a member of something. */
   #memberships(fn: Fn): Membership[] {
@@ -138,13 +133,11 @@ export class Dispatch {
     return [...found.values()];
   }
 
-  #openUses(name: string): OpenUse[] {
-    return remember(this.#uses, name, () =>
-      this.census.flow.codeReads(name).flatMap((read) => this.#use(read) ?? []),
-    );
-  }
+  readonly #openUses = derive((name: string): OpenUse[] =>
+    this.census.flow.codeReads(name).flatMap((read) => this.#use(read) ?? []),
+  );
 
-  #use(read: Member): OpenUse | undefined {
+  readonly #use = derive((read: Member): OpenUse | undefined => {
     const { flow, types: checker } = this.census;
     if (read.object.kind === 'module' || read.object.kind === 'super' || !(isCalled(read) || callGiven(read)))
       return undefined;
@@ -179,20 +172,18 @@ export class Dispatch {
     if (isSettled || isKnown) return undefined;
     const isForeign = receivers.length > 0 && receivers.every(({ kind }) => kind === 'library');
     return { read, types, isPartial, isSettled, isForeign };
-  }
+  });
 
-  #byImplementation(name: string): Map<Fn, OpenUse[]> {
-    return remember(this.#declared, name, () => {
-      const uses = new Map<Fn, OpenUse[]>();
-      for (const use of this.#openUses(name)) {
-        if (use.types.length === 0) continue;
-        const declared = this.census.flow.implementations(use.read);
-        for (const fn of declared.length > 0 || use.isPartial ? declared : this.#onlyFit(use))
-          append(uses, fn, use);
-      }
-      return uses;
-    });
-  }
+  readonly #byImplementation = derive((name: string): Map<Fn, OpenUse[]> => {
+    const uses = new Map<Fn, OpenUse[]>();
+    for (const use of this.#openUses(name)) {
+      if (use.types.length === 0) continue;
+      const declared = this.census.flow.implementations(use.read);
+      for (const fn of declared.length > 0 || use.isPartial ? declared : this.#onlyFit(use))
+        append(uses, fn, use);
+    }
+    return uses;
+  });
 
   /** An interface that nothing implements by name, and that exactly one class or object fits. */
   #onlyFit({ read, types }: OpenUse): Fn[] {

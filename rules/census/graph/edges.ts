@@ -1,10 +1,12 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
+import { append, remember, unique } from '../../support/collections.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
+import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import { calleesOf } from '../flow/calls.js';
 import type { Frame } from '../flow/frame.js';
 import { choosingInputsOf as inputsOf } from '../flow/inputs.js';
 import type { Value } from '../flow/value.js';
-import { append, remember, unique } from '../program/collections.js';
 import { constantValue } from '../program/definitions.js';
 import { holderOf, unwrap } from '../program/nodes.js';
 import type { Entered, Hop } from './hop.js';
@@ -27,25 +29,29 @@ interface Choices {
 const OPTIONS = /^(?:|o|opts|options|config|hooks|callbacks|handlers|params|props|args|deps|bag)$/;
 /** Wrappers that call wrappers. */
 const MAX_NESTING = 40;
+const SAME_EDGES = reusing<Edge>(({ hops }) => hops.at(-1)!.at);
 
 /** Charges a call that may run several functions to the callers that choose between them. */
 export class Edges {
-  readonly #edges = new Map<Hop[], Edge[]>();
-  readonly #callbackEdges = new Map<Fn, Edge[]>();
-  readonly #choices = new Map<Expr, Choices | undefined>();
-  readonly #functions = new Map<readonly Value[], Fn[]>();
-  readonly #underWay = new Set<Expr>();
+  readonly #functions = new WeakMap<readonly Value[], Fn[]>();
+
+  #nesting = 0;
 
   constructor(private readonly census: Census) {}
 
   into(fn: Fn, kind: Hop['kind']): Edge[] {
-    const hops = this.census.graph.hops(fn, kind);
-    return remember(this.#edges, hops, () => hops.flatMap((hop) => this.#refine(hop)));
+    return this.#edges(kind, fn);
   }
 
+  readonly #edges = derivePair(
+    (kind: Hop['kind'], fn: Fn): Edge[] =>
+      this.census.graph.hops(fn, kind).flatMap((hop) => this.#refine(hop)),
+    { reuse: SAME_EDGES },
+  );
+
   /** The chains above a choice look through callbacks only. Methods choose each other in cycles. */
-  #throughCallbacks(fn: Fn): Edge[] {
-    return remember(this.#callbackEdges, fn, () =>
+  readonly #throughCallbacks = derive(
+    (fn: Fn): Edge[] =>
       this.census.graph
         .callers(fn)
         .hops.flatMap((hop) =>
@@ -53,8 +59,8 @@ export class Edges {
             ? this.#refine(hop)
             : [{ hops: [hop] }],
         ),
-    );
-  }
+    { reuse: SAME_EDGES },
+  );
 
   #refine(hop: Hop): Edge[] {
     const { at, fn } = hop;
@@ -67,14 +73,18 @@ export class Edges {
   }
 
   #choicesAt(call: Call): Choices | undefined {
-    if (this.#underWay.has(call) || this.#underWay.size >= MAX_NESTING) return undefined;
-    return remember(this.#choices, call, () => {
-      this.#underWay.add(call);
-      const choices = this.#choose(call);
-      this.#underWay.delete(call);
-      return choices;
-    });
+    return this.#nesting < MAX_NESTING ? this.#choices(call) : undefined;
   }
+
+  readonly #choices = derive(
+    (call: Call): Choices | undefined => {
+      this.#nesting++;
+      const choices = this.#choose(call);
+      this.#nesting--;
+      return choices;
+    },
+    { inCycle: () => undefined },
+  );
 
   /** A built-in such as `setTimeout` runs its argument. */
   #runs(call: Call): Expr[] {

@@ -1,10 +1,12 @@
 import type { Call, Class, Expr, Fn, Node } from '../../facts/syntax.js';
+import { unique, uniqueBy } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
+import { ifAlike } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import { CALLBACK_GLOBALS, COLLECTORS, INSPECTORS, PASS_THROUGH } from '../flow/built-ins.js';
 import { addedAt } from '../flow/collections.js';
 import type { Place } from '../flow/places.js';
 import { isOpaque } from '../flow/value.js';
-import { remember, uniqueBy } from '../program/collections.js';
 import {
   callGiven,
   compareNodes,
@@ -33,8 +35,6 @@ const INERT =
 
 /** Where a function is handed to code that is not analysed, by itself or inside an object. */
 export class Handovers {
-  readonly #handed = new Map<Fn, Handed>();
-  readonly #calls = new Map<Expr, Call[]>();
   readonly #looseEnds: LooseEnds;
 
   constructor(private readonly census: Census) {
@@ -55,17 +55,20 @@ export class Handovers {
     return hops.length + escapes.length > 0 ? escapes : this.#looseEnds.of(fn);
   }
 
-  #of(fn: Fn): Handed {
-    // The directive says what the library does with it.
-    const isStated = (): boolean => this.census.directives.on(fn, 'entry').length > 0;
-    return remember(this.#handed, fn, () => (isStated() ? { hops: [], escapes: [] } : this.#find(fn)));
-  }
+  readonly #of = derive(
+    (fn: Fn): Handed =>
+      // The directive says what the library does with it.
+      this.#isStated(fn) ? { hops: [], escapes: [] } : this.#find(fn),
+    { reuse: ifAlike },
+  );
+
+  readonly #isStated = derive((fn: Fn): boolean => this.census.directives.on(fn, 'entry').length > 0);
 
   #find(fn: Fn): Handed {
     const { flow, entries, graph } = this.census;
     const hops: Hop[] = [];
     const escapes: Escape[] = [];
-    const places = fn.parent.kind === 'class' ? [] : flow.places(fn);
+    const places = this.#placesOf(fn);
     const isRegistered = places.some((place) => place.wrapped && this.#isClaimed(place));
     for (const call of this.#unknownCalls(fn, 0)) {
       const name = globalName(call.callee) ?? call.name;
@@ -89,20 +92,24 @@ export class Handovers {
 
   /** The calls of unanalysed code that are given the subject, or an object or a list that holds it. */
   #unknownCalls(subject: Expr, nesting: number): Call[] {
-    const { flow } = this.census;
-    const isMethod = subject.kind === 'function' && subject.parent.kind === 'class';
-    const places = isMethod ? [] : flow.places(subject);
-    const direct = remember(this.#calls, subject, () =>
-      places.flatMap((place) => {
-        const call = callGiven(place.expr);
-        return call && !place.wrapped && this.#isUnknown(call, place, subject) ? [call] : [];
-      }),
-    );
+    const direct = this.#callsGiven(subject);
     if (nesting >= MAX_NESTING) return direct;
-    const holders = new Set(
-      places.flatMap(({ expr, wrapped }) => (wrapped ? [] : (this.#holderAt(expr) ?? []))),
+    const holders = this.#placesOf(subject).flatMap(({ expr, wrapped }) =>
+      wrapped ? [] : (this.#holderAt(expr) ?? []),
     );
-    return [...direct, ...[...holders].flatMap((holder) => this.#unknownCalls(holder, nesting + 1))];
+    return [...direct, ...unique(holders).flatMap((holder) => this.#unknownCalls(holder, nesting + 1))];
+  }
+
+  readonly #callsGiven = derive((subject: Expr): Call[] =>
+    this.#placesOf(subject).flatMap((place) => {
+      const call = callGiven(place.expr);
+      return call && !place.wrapped && this.#isUnknown(call, place, subject) ? [call] : [];
+    }),
+  );
+
+  #placesOf(subject: Expr): readonly Place[] {
+    const isConstructor = subject.kind === 'function' && subject.parent.kind === 'class';
+    return isConstructor ? [] : this.census.flow.places(subject);
   }
 
   #isUnknown(call: Call, place: Place, subject: Expr): boolean {

@@ -1,10 +1,12 @@
 import type { EventPattern, HookPattern } from '../../adapters/adapter.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
+import { append, unique } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
+import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import type { Frame } from '../flow/frame.js';
 import { ANY_KEY, type Key, type Keys } from '../flow/keys.js';
 import { isOpaque } from '../flow/value.js';
-import { append, remember, unique } from '../program/collections.js';
 import { callGiven, holderOf, propertyOf, receiverOf, rewrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import type { Escape, Hop } from './hop.js';
@@ -28,10 +30,6 @@ const PROGRESS =
 
 /** Functions that are run by an event of a certain name, or inside an engine's data calls. */
 export class Listeners {
-  readonly #emits = new Map<EventPattern, Emits>();
-  readonly #hops = new Map<Fn, Hop[]>();
-  readonly #takesOver = new Map<Call, boolean>();
-
   constructor(private readonly census: Census) {}
 
   isRegistration(call: Call): boolean {
@@ -43,26 +41,22 @@ export class Listeners {
   }
 
   /** Whether the adapter's account of a registration replaces the registrar's own code, which knows no names. */
-  takesOver(call: Call): boolean {
-    return remember(this.#takesOver, call, () => {
-      const { adapters, flow, entries, definitions } = this.census;
-      if (entries.claims(call)) return true;
-      if (!this.isRegistration(call)) return false;
-      const emits = adapters.listens.get(call.name)?.flatMap(({ emit }) => emit);
-      const canEmit = (fn: Fn): boolean => {
-        const holder = holderOf(fn);
-        const holders = holder?.kind === 'class' ? definitions.lineage(holder) : holder ? [holder] : [];
-        return holders.some(({ properties }) =>
-          properties.some((item) => item.kind === 'property' && emits!.includes(item.name)),
-        );
-      };
-      return !emits || flow.targets(call).every(({ invocation }) => canEmit(invocation.fn));
-    });
-  }
+  readonly takesOver = derive((call: Call): boolean => {
+    const { adapters, flow, entries, definitions } = this.census;
+    if (entries.claims(call)) return true;
+    if (!this.isRegistration(call)) return false;
+    const emits = adapters.listens.get(call.name)?.flatMap(({ emit }) => emit);
+    const canEmit = (fn: Fn): boolean => {
+      const holder = holderOf(fn);
+      const holders = holder?.kind === 'class' ? definitions.lineage(holder) : holder ? [holder] : [];
+      return holders.some(({ properties }) =>
+        properties.some((item) => item.kind === 'property' && emits!.includes(item.name)),
+      );
+    };
+    return !emits || flow.targets(call).every(({ invocation }) => canEmit(invocation.fn));
+  });
 
-  of(fn: Fn): Hop[] {
-    return remember(this.#hops, fn, () => this.#find(fn));
-  }
+  readonly of = derive((fn: Fn): Hop[] => this.#find(fn), { reuse: reusing(({ at }) => at) });
 
   /** A listener for an event that only a library raises, for reasons of its own. */
   escapeAt(fn: Fn, expr: Expr): Escape | undefined {
@@ -185,35 +179,33 @@ export class Listeners {
     return (isForeign(left) && isOwn(right)) || (isOwn(left) && isForeign(right)) ? false : undefined;
   }
 
-  #emitsOf(pattern: EventPattern): Emits {
-    return remember(this.#emits, pattern, () => {
-      const { program, flow } = this.census;
-      const emits: Emits = { byName: new Map(), unnamed: [] };
-      const record = (emit: Call, helpers: Call[]): void => {
-        const frame = flow.frames.through(helpers, emit.owner);
-        const at = helpers.at(-1) ?? emit;
-        const { known, open } = flow.keys({ expr: emit.args[0]!, frame });
-        const isRelay = pattern.emit.includes(at.owner.name);
-        const callers =
-          open &&
-          !isRelay &&
-          helpers.length < MAX_HELPER_DEPTH &&
-          at.owner.name &&
-          at.owner.parameters.length > 0
-            ? program.calls(at.owner.name)
-            : [];
-        const own = callers.filter((call) =>
-          flow.targets(call).some(({ invocation }) => invocation.fn === at.owner),
-        );
-        for (const name of known) append(emits.byName, name, { at, emit });
-        for (const call of own) record(emit, [...helpers, call]);
-        if (open && !isRelay && own.length === 0) emits.unnamed.push({ at, emit });
-      };
-      for (const emit of pattern.emit.flatMap((name) => program.calls(name)))
-        if (emit.args[0]) record(emit, []);
-      return emits;
-    });
-  }
+  readonly #emitsOf = derive((pattern: EventPattern): Emits => {
+    const { program, flow } = this.census;
+    const emits: Emits = { byName: new Map(), unnamed: [] };
+    const record = (emit: Call, helpers: Call[]): void => {
+      const frame = flow.frames.through(helpers, emit.owner);
+      const at = helpers.at(-1) ?? emit;
+      const { known, open } = flow.keys({ expr: emit.args[0]!, frame });
+      const isRelay = pattern.emit.includes(at.owner.name);
+      const callers =
+        open &&
+        !isRelay &&
+        helpers.length < MAX_HELPER_DEPTH &&
+        at.owner.name &&
+        at.owner.parameters.length > 0
+          ? program.calls(at.owner.name)
+          : [];
+      const own = callers.filter((call) =>
+        flow.targets(call).some(({ invocation }) => invocation.fn === at.owner),
+      );
+      for (const name of known) append(emits.byName, name, { at, emit });
+      for (const call of own) record(emit, [...helpers, call]);
+      if (open && !isRelay && own.length === 0) emits.unnamed.push({ at, emit });
+    };
+    for (const emit of pattern.emit.flatMap((name) => program.calls(name)))
+      if (emit.args[0]) record(emit, []);
+    return emits;
+  });
 
   #hooked(fn: Fn, call: Call, frame: Frame | undefined, { events, filter }: HookPattern): Hop[] {
     const { flow, reader, engineSites, adapters } = this.census;

@@ -1,6 +1,6 @@
 import type { Fn } from '../../facts/syntax.js';
+import { append, remember } from '../../support/collections.js';
 import type { Census } from '../census.js';
-import { append, remember } from '../program/collections.js';
 import { compareNodes } from '../program/nodes.js';
 import type { Reach } from '../report.js';
 import type { Edge } from './edges.js';
@@ -75,6 +75,12 @@ export class Reaches {
         return isRequested ? routes : survey(this.census, fn, chains, ['call', 'hook']).routes;
       },
     );
+  }
+
+  /** A search leaves its results with every function that it passed, so none can be checked on its own after an edit. */
+  forget(): void {
+    this.#resolved.clear();
+    this.#links.clear();
   }
 
   /** `sources` are the kinds of origin that are wanted. Escapes take the most work to find. */

@@ -1,8 +1,8 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
+import { unique, uniqueBy } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { argumentAt, type Frame } from '../flow/frame.js';
 import { inputOwner, inputsOf as allInputsOf, type Input } from '../flow/inputs.js';
-import { unique, uniqueBy } from '../program/collections.js';
 import { isInside, isModule } from '../program/nodes.js';
 import type { Edge } from './edges.js';
 import type { Entered, Hop } from './hop.js';

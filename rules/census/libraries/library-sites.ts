@@ -1,7 +1,9 @@
+import type { DataLibrary } from '../../adapters/data/library.js';
 import type { Call } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { unique } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
-import { remember, unique } from '../program/collections.js';
 import type { Table } from '../report.js';
 import type { DataSite } from '../sites/data-site.js';
 import { activeLibraries } from './active.js';
@@ -20,13 +22,14 @@ export interface LibrarySite extends DataSite {
 /** The sites that are calls of a data library. */
 export class LibrarySites {
   /** The libraries that the project's dependencies or imports switch on. */
+  readonly libraries: DataLibrary[];
+  /** Their names. */
   readonly active: string[];
   readonly #calls: DataCalls;
   readonly #cases: Cases;
-  readonly #sites = new Map<DataCall, LibrarySite | undefined>();
 
   constructor(private readonly census: Census) {
-    const libraries = activeLibraries(census);
+    const libraries = (this.libraries = activeLibraries(census));
     this.active = unique(libraries.map(({ name }) => name));
     this.#calls = new DataCalls(census, libraries);
     this.#cases = new Cases(census, new Judge(census, this.#calls), new Usage(census, this.#calls));
@@ -44,10 +47,10 @@ export class LibrarySites {
   /** Only the calls that are wanted are judged. */
   where(unit: SourceUnit, wanted: (call: Call) => boolean): LibrarySite[] {
     const calls = this.#calls.in(unit).filter(({ call }) => wanted(call));
-    return calls.flatMap((call) => remember(this.#sites, call, () => this.#site(call)) ?? []);
+    return calls.flatMap((call) => this.#site(call) ?? []);
   }
 
-  #site(call: DataCall): LibrarySite | undefined {
+  readonly #site = derive((call: DataCall): LibrarySite | undefined => {
     const { census } = this;
     const own = this.#cases.tablesOf(call);
     if (own.length === 0) return undefined;
@@ -68,5 +71,5 @@ export class LibrarySites {
       standings: known,
       cases: (bypass ?? isExempt(own)) ? cases : withWrappedCallers(census, call, cases),
     };
-  }
+  });
 }

@@ -1,7 +1,7 @@
 import { Mention } from '../../facts/keys.js';
 import type { Class, Expr, Fn, Member, Property, Variable } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { remember } from './collections.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import { globalName, thisClass, unwrap } from './nodes.js';
 import type { Program } from './program.js';
 
@@ -10,10 +10,6 @@ const MAX_STEPS = 200;
 
 /** Where a name is defined: through constants, imports and re-exports, with no value flow. */
 export class Definitions {
-  readonly #exports = new Map<SourceUnit, Map<string, Expr[]>>();
-  readonly #defined = new Map<Expr | Variable, Expr>();
-  readonly #lineages = new Map<Class, Class[]>();
-  readonly #stars = new Map<SourceUnit, Map<string, number>>();
   #steps = 0;
   #depth = 0;
 
@@ -21,23 +17,28 @@ export class Definitions {
 
   /** The defining expression, or the last one that could be followed. */
   of(expr: Expr): Expr {
-    let current = unwrap(expr);
-    if (
-      current.kind !== 'ref' &&
-      current.kind !== 'member' &&
-      current.kind !== 'module' &&
-      current.kind !== 'call'
-    )
-      return current;
-    const key = current.kind === 'ref' && constantValue(current.variable) ? current.variable : current;
-    const known = this.#defined.get(key);
-    if (known) return known;
-    if (this.#depth++ === 0) this.#steps = 0;
-    for (let next; this.#steps++ < MAX_STEPS && (next = this.step(current));) current = unwrap(next);
-    this.#depth--;
-    if (this.#steps < MAX_STEPS && current !== key) this.#defined.set(key, current);
-    return current;
+    const start = unwrap(expr);
+    if (start.kind === 'ref') {
+      const { variable } = start;
+      return (variable.self ?? constantValue(variable)) ? this.#defined(variable) : start;
+    }
+    const mayStandFor =
+      start.kind === 'member' ||
+      start.kind === 'module' ||
+      (start.kind === 'call' && start.name === 'freeze');
+    return mayStandFor ? this.#defined(start) : start;
   }
+
+  readonly #defined = derive(
+    (start: Expr | Variable): Expr => {
+      let current = 'kind' in start ? start : unwrap(start.self ?? constantValue(start)!);
+      if (this.#depth++ === 0) this.#steps = 0;
+      for (let next; this.#steps++ < MAX_STEPS && (next = this.step(current));) current = unwrap(next);
+      this.#depth--;
+      return current;
+    },
+    { isFinal: () => this.#steps < MAX_STEPS },
+  );
 
   /** The expression that this one certainly stands for. */
   step(expr: Expr): Expr | undefined {
@@ -68,16 +69,13 @@ export class Definitions {
   }
 
   /** What a file exports under a name, by itself or through `export *`. */
-  exported(unit: SourceUnit, name: string): Expr[] {
-    const known = remember(this.#exports, unit, () => new Map());
-    return remember(known, name, () => {
-      const own = unit.exports.get(name);
-      const source = own
-        ? unit
-        : this.starredWith(unit, Mention.export, name).find((other) => other.exports.has(name));
-      return name === 'default' && !own ? [] : (source?.exports.get(name)?.map(({ value }) => value) ?? []);
-    });
-  }
+  readonly exported = derivePair((unit: SourceUnit, name: string): Expr[] => {
+    const own = unit.exports.get(name);
+    const source = own
+      ? unit
+      : this.starredWith(unit, Mention.export, name).find((other) => other.exports.has(name));
+    return name === 'default' && !own ? [] : (source?.exports.get(name)?.map(({ value }) => value) ?? []);
+  });
 
   /** The files that `export *` brings in, nearest first, of those that mention a name. */
   starredWith(unit: SourceUnit, how: Mention, name: string): SourceUnit[] {
@@ -87,37 +85,33 @@ export class Definitions {
     return found.sort((a, b) => files.get(a)! - files.get(b)!).map((file) => this.program.unit(file)!);
   }
 
-  #starred(start: SourceUnit): Map<string, number> {
-    return remember(this.#stars, start, () => {
-      const files = new Map<string, number>();
-      const visit = (unit: SourceUnit): void => {
-        for (const { value } of unit.exports.get('*') ?? []) {
-          const target = value.kind === 'module' ? this.program.resolve(value) : undefined;
-          if (target?.kind === 'file' && !files.has(target.file)) files.set(target.file, files.size);
-        }
-      };
-      visit(start);
-      const barrels = new Set(files.size > 0 ? this.program.filesWith(Mention.export, '*') : []);
-      for (const file of files.keys()) if (barrels.has(file)) visit(this.program.unit(file)!);
-      return files;
-    });
-  }
+  readonly #starred = derive((start: SourceUnit): Map<string, number> => {
+    const files = new Map<string, number>();
+    const visit = (unit: SourceUnit): void => {
+      for (const { value } of unit.exports.get('*') ?? []) {
+        const target = value.kind === 'module' ? this.program.resolve(value) : undefined;
+        if (target?.kind === 'file' && !files.has(target.file)) files.set(target.file, files.size);
+      }
+    };
+    visit(start);
+    const barrels = new Set(files.size > 0 ? this.program.filesWith(Mention.export, '*') : []);
+    for (const file of files.keys()) if (barrels.has(file)) visit(this.program.unit(file)!);
+    return files;
+  });
 
   /** A class, then its bases. A mixin's class comes before the class that it is applied to. */
-  lineage(start: Class): Class[] {
-    return remember(this.#lineages, start, () => {
-      const lineage = new Set([start]);
-      const visit = (expr: Expr, depth: number): void => {
-        const base = this.of(expr);
-        if (base.kind === 'class') lineage.add(base);
-        if (base.kind !== 'call' || depth > 8) return;
-        const parts = [...(this.functionOf(base.callee)?.returned ?? []), ...base.args];
-        for (const part of parts) visit(part, depth + 1);
-      };
-      for (const { extends: base } of lineage) if (base) visit(base, 0);
-      return [...lineage];
-    });
-  }
+  readonly lineage = derive((start: Class): Class[] => {
+    const lineage = new Set([start]);
+    const visit = (expr: Expr, depth: number): void => {
+      const base = this.of(expr);
+      if (base.kind === 'class') lineage.add(base);
+      if (base.kind !== 'call' || depth > 8) return;
+      const parts = [...(this.functionOf(base.callee)?.returned ?? []), ...base.args];
+      for (const part of parts) visit(part, depth + 1);
+    };
+    for (const { extends: base } of lineage) if (base) visit(base, 0);
+    return [...lineage];
+  });
 
   /** False only where no file can name the class as a base. It unpacks nothing. */
   mayBeExtended(node: Class): boolean {

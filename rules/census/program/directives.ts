@@ -3,8 +3,8 @@ import type { DirectiveComment } from '../../facts/directives.js';
 import type { Fn, Node } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { didYouMean } from '../../support/nearest.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { EntryKind, Span } from '../report.js';
-import { remember } from './collections.js';
 import { contains, isModule, spanOf, unitOf } from './nodes.js';
 
 const KINDS = ['sweep', 'allow', 'entry', 'authority'] as const;
@@ -20,13 +20,11 @@ export interface Directive extends DirectiveComment {
   problem?: string;
 }
 
-const parsed = new WeakMap<SourceUnit, Directive[]>();
-
 /** The `tenant-audit:` comments, and the code that each one covers. */
 export class Directives {
-  in(unit: SourceUnit): Directive[] {
-    return remember(parsed, unit, () => unit.directives.map((comment) => parse(comment, unit)));
-  }
+  readonly in = derive((unit: SourceUnit): Directive[] =>
+    unit.directives.map((comment) => parse(comment, unit)),
+  );
 
   /** The well-formed directives of a kind that stand on a node or on code around it, innermost first. */
   covering(node: Node, kind: DirectiveKind): Directive[] {

@@ -1,5 +1,6 @@
+import { nameOf } from '../../facts/names.js';
 import type { Call, Class, Expr, Fn, Node, ObjectLiteral, Property } from '../../facts/syntax.js';
-import { nameOf, type SourceUnit } from '../../facts/unit.js';
+import type { SourceUnit } from '../../facts/unit.js';
 import { compareText } from '../../support/paths.js';
 import type { Place, Span } from '../report.js';
 

@@ -1,44 +1,67 @@
 import { Mention } from '../../facts/keys.js';
-import type { PackedFacts } from '../../facts/packed.js';
+import type { NameIndex } from '../../facts/name-index.js';
 import type { Assign, Call, Member, ModuleRef, Property } from '../../facts/syntax.js';
 import { SourceUnit } from '../../facts/unit.js';
 import type { Project, Resolution } from '../../project/project.js';
-import { append, remember } from './collections.js';
+import { append } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
+import { Watch } from '../../support/tracking/watch.js';
 import { KeyIndex } from './key-index.js';
 import { unitOf } from './nodes.js';
 import { matchesAny } from './wildcards.js';
 
-interface Imports {
-  importers: Map<string, string[]>;
-  packages: Set<string>;
-}
-
-const units = new WeakMap<PackedFacts, SourceUnit>();
-/** By resolver, which keeps its identity while the project's layout does. */
-const resolutions = new WeakMap<Project['resolve'], WeakMap<PackedFacts, Map<string, Resolution>>>();
-
 /** A project's files, found by the names that they mention and unpacked only when they are asked for. */
 export class Program {
+  #project: Project;
   readonly #index: KeyIndex;
-  readonly #resolutions: WeakMap<PackedFacts, Map<string, Resolution>>;
-  readonly #nodes = new Map<string, unknown[]>();
-  #imports: Imports | undefined;
+  readonly #units = new Map<string, SourceUnit>();
+  readonly #facts = new Watch((file: string) => this.#project.files.get(file));
+  readonly #specifiers = new Watch((file: string) => this.#project.files.get(file)!.specifiers);
 
-  constructor(
-    readonly project: Project,
-    previous?: Program,
-  ) {
-    this.#index = previous ? previous.#index : new KeyIndex();
-    this.#resolutions = remember(resolutions, project.resolve, () => new WeakMap());
+  constructor(project: Project) {
+    this.#project = project;
+    this.#index = new KeyIndex(project.files);
+  }
+
+  /** A derived answer may use only what no edit changes: the files' names, the schemas and where imports lead. */
+  get project(): Project {
+    return this.#project;
+  }
+
+  /** Moves on to a project with the same layout, in which these files differ. False if it could not, and is spoilt. */
+  update(project: Project, edited: readonly string[]): boolean {
+    const before = this.#project.files;
+    this.#project = project;
+    for (const file of edited) {
+      const facts = project.files.get(file)!;
+      if (this.#units.get(file)?.update(facts) === false) return false;
+      this.#index.update(file, before.get(file)!, facts);
+    }
+    this.#facts.check(edited);
+    this.#specifiers.check(edited);
+    return true;
   }
 
   unit(file: string): SourceUnit | undefined {
-    const facts = this.project.files.get(file);
-    return facts && remember(units, facts, () => new SourceUnit(file, facts));
+    let unit = this.#units.get(file);
+    const facts = unit ? undefined : this.#project.files.get(file);
+    if (facts) this.#units.set(file, (unit = new SourceUnit(file, facts)));
+    return unit;
+  }
+
+  /** The names that a file mentions, joined by newlines. */
+  keysIn(file: string): string {
+    this.#facts.observe(file);
+    return this.#project.files.get(file)!.keys;
+  }
+
+  text(file: string): string {
+    this.#facts.observe(file);
+    return this.#project.text(file);
   }
 
   filesWith(how: Mention, name: string): readonly string[] {
-    return this.#index.filesWith(how + name, this.project.files);
+    return this.#index.filesWith(how + name);
   }
 
   unitsWith(how: Mention, name: string): SourceUnit[] {
@@ -51,31 +74,17 @@ export class Program {
     return [...files].sort().map((file) => this.unit(file)!);
   }
 
-  calls(name: string): Call[] {
-    return this.#all(Mention.call, name, (unit) => unit.calls);
-  }
-
-  reads(name: string): Member[] {
-    return this.#all(Mention.read, name, (unit) => unit.reads);
-  }
-
-  writes(name: string): Assign[] {
-    return this.#all(Mention.write, name, (unit) => unit.writes);
-  }
-
-  properties(name: string): Property[] {
-    return this.#all(Mention.property, name, (unit) => unit.properties);
-  }
+  readonly calls = this.#gather<Call>(Mention.call, (unit) => unit.calls);
+  readonly reads = this.#gather<Member>(Mention.read, (unit) => unit.reads);
+  readonly writes = this.#gather<Assign>(Mention.write, (unit) => unit.writes);
+  readonly properties = this.#gather<Property>(Mention.property, (unit) => unit.properties);
 
   /** Where each of a file's specifiers leads. */
-  resolutions(file: string): ReadonlyMap<string, Resolution> {
-    const facts = this.project.files.get(file)!;
-    return remember(
-      this.#resolutions,
-      facts,
-      () => new Map(facts.specifiers.map((specifier) => [specifier, this.project.resolve(specifier, file)])),
-    );
-  }
+  readonly resolutions = derive((file: string): ReadonlyMap<string, Resolution> => {
+    this.#specifiers.observe(file);
+    const { files, resolve } = this.#project;
+    return new Map(files.get(file)!.specifiers.map((specifier) => [specifier, resolve(specifier, file)]));
+  });
 
   resolve(module: ModuleRef): Resolution {
     const { specifier } = module;
@@ -90,32 +99,41 @@ export class Program {
   }
 
   importers(unit: SourceUnit): SourceUnit[] {
-    return (this.#allImports().importers.get(unit.file) ?? []).map((file) => this.unit(file)!);
+    return (this.#importers().get(unit.file) ?? []).map((file) => this.unit(file)!);
   }
 
   /** Whether the project depends on, or imports, a package. `*` is a wildcard. */
   uses(pattern: string): boolean {
-    const { packages } = this.#allImports();
+    const packages = this.packages();
     const patterns = [pattern];
     return pattern.includes('*')
       ? [...packages].some((name) => matchesAny(patterns, name))
       : packages.has(pattern);
   }
 
-  #all<Item>(how: Mention, name: string, index: (unit: SourceUnit) => Map<string, Item[]>): Item[] {
-    const find = (): Item[] => this.unitsWith(how, name).flatMap((unit) => index(unit).get(name) ?? []);
-    return remember(this.#nodes, how + name, find) as Item[];
-  }
+  /** The packages that the project depends on or imports. */
+  readonly packages = deriveOnce((): ReadonlySet<string> => {
+    const packages = new Set(this.#project.dependencies);
+    for (const file of this.#project.files.keys())
+      for (const target of this.resolutions(file).values())
+        if (target.kind === 'package') packages.add(target.name);
+    return packages;
+  });
 
-  #allImports(): Imports {
-    if (this.#imports) return this.#imports;
-    const imports: Imports = { importers: new Map(), packages: new Set(this.project.dependencies) };
-    for (const file of this.project.files.keys()) {
-      for (const target of this.resolutions(file).values()) {
-        if (target.kind === 'file') append(imports.importers, target.file, file);
-        else if (target.kind === 'package') imports.packages.add(target.name);
-      }
-    }
-    return (this.#imports = imports);
+  readonly #importers = deriveOnce((): ReadonlyMap<string, string[]> => {
+    const importers = new Map<string, string[]>();
+    for (const file of this.#project.files.keys())
+      for (const target of this.resolutions(file).values())
+        if (target.kind === 'file') append(importers, target.file, file);
+    return importers;
+  });
+
+  #gather<Item>(how: Mention, indexOf: (unit: SourceUnit) => NameIndex<Item[]>): (name: string) => Item[] {
+    return derive((name) => {
+      const found: Item[] = [];
+      for (const unit of this.unitsWith(how, name))
+        for (const item of indexOf(unit).get(name) ?? []) found.push(item);
+      return found;
+    });
   }
 }

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.js';
-import { remember } from './collections.js';
+import { remember } from '../../support/collections.js';
 
 /** `tenant_id`, `tenantId` and `TenantID` are one name. */
 export function foldKey(name: string): string {

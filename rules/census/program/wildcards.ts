@@ -1,4 +1,4 @@
-import { remember } from './collections.js';
+import { remember } from '../../support/collections.js';
 
 const compiled = new WeakMap<readonly string[], RegExp>();
 

@@ -1,4 +1,4 @@
-import { unique, uniqueBy } from '../program/collections.js';
+import { unique, uniqueBy } from '../../support/collections.js';
 import { ALWAYS, type Bag, type Field, type List, type Reading } from './reading.js';
 
 /** Each conditional spread doubles the alternatives. Past this many they are merged, and only fields stay optional. */

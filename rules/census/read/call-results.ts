@@ -1,10 +1,10 @@
 import { descendants } from '../../facts/children.js';
 import type { Call, Fn, Node } from '../../facts/syntax.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { ITEM_METHODS, PASS_THROUGH, SAME_ITEMS } from '../flow/built-ins.js';
 import { sourceOf } from '../flow/calls.js';
 import type { Frame, Term } from '../flow/frame.js';
-import { remember } from '../program/collections.js';
 import { chainNames, globalName, receiverOf } from '../program/nodes.js';
 import { spread } from './bags.js';
 import { returnsOf } from './control.js';
@@ -13,11 +13,9 @@ import { ALWAYS, constant, emptyBag, opaque, under, type Reading } from './readi
 
 const MAX_CALLEES = 8;
 
-const sizes = new WeakMap<Fn, number>();
-
-function sizeOf(fn: Fn): number {
-  return remember(sizes, fn, () => descendants(fn, (node): node is Node => node !== fn).length);
-}
+const sizeOf = derive((fn: Fn): number => descendants(fn, (node): node is Node => node !== fn).length, {
+  weak: true,
+});
 
 /** Reads what a call gives: a helper's returns for these arguments, or what a built-in makes of its own. */
 export function readCall(

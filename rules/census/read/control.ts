@@ -1,5 +1,6 @@
 import type { Block, Expr, Fn, Node, Statement } from '../../facts/syntax.js';
-import { remember } from '../program/collections.js';
+import { derive } from '../../support/tracking/derive.js';
+import { ifAlike } from '../../support/tracking/sameness.js';
 
 /** A test and the way that it went. */
 export interface Turn {
@@ -12,8 +13,6 @@ export interface Return {
   value: Expr | undefined;
   turns: Turn[];
 }
-
-const returns = new WeakMap<Fn, Return[]>();
 
 /** Whether control never reaches the end of these statements. */
 export function leaves(body: readonly Statement[]): boolean {
@@ -68,8 +67,8 @@ function passed(body: readonly Statement[], until?: Node): Turn[] {
   return turns;
 }
 
-export function returnsOf(fn: Fn): Return[] {
-  return remember(returns, fn, () => {
+export const returnsOf = derive(
+  (fn: Fn): Return[] => {
     const found: Return[] = [];
     const visit = (statement: Statement): void => {
       if (statement.kind === 'return') found.push({ value: statement.value, turns: turnsAt(statement) });
@@ -82,5 +81,6 @@ export function returnsOf(fn: Fn): Return[] {
       found.push({ value: undefined, turns: passed(fn.body) });
     }
     return found;
-  });
-}
+  },
+  { weak: true, reuse: ifAlike },
+);

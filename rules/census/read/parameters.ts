@@ -1,7 +1,7 @@
 import type { Fn, Ref } from '../../facts/syntax.js';
+import { remember } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { argumentAt, frameOf, type Frame, type Invocation, type Term } from '../flow/frame.js';
-import { remember } from '../program/collections.js';
 import { unwrap } from '../program/nodes.js';
 
 /** Where the values of a parameter come from. */

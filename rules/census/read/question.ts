@@ -1,8 +1,8 @@
 import type { Expr, Member, ObjectLiteral, Operation, Ref, Template } from '../../facts/syntax.js';
+import { remember, unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { frameOf, type Frame, type Term } from '../flow/frame.js';
 import { isBound } from '../flow/inputs.js';
-import { remember, unique } from '../program/collections.js';
 import { unwrap } from '../program/nodes.js';
 import { bounded, spread, withEither, withField } from './bags.js';
 import { readCall } from './call-results.js';

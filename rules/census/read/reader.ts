@@ -1,29 +1,26 @@
 import type { Expr } from '../../facts/syntax.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import type { Frame, Term } from '../flow/frame.js';
-import { remember } from '../program/collections.js';
 import { BRIEF, FULL, GLANCE, LOCAL, OPTIONS } from './limits.js';
 import { Question } from './question.js';
 import type { Focus, Reading, Stored } from './reading.js';
 
 /** Evaluates options, tables and filters: in order, branch by branch, and for one caller where a frame is given. */
 export class Reader {
-  readonly #known = new Map<Focus, Map<Frame | undefined, Map<Expr, Reading[]>>>();
-
   constructor(private readonly census: Census) {}
 
   /** With no frame, a parameter is whatever any caller passes. With a focus, objects have those fields alone. */
   read(term: Stored, focus?: Focus): Reading[] {
     if (term.readings) return term.readings;
-    const known = remember(
-      remember(this.#known, focus, () => new Map()),
-      term.frame,
-      () => new Map(),
-    );
-    return remember(known, term.expr, () =>
-      new Question(this.census, focus ? OPTIONS : FULL).readFor(focus, term),
-    );
+    return this.#withFocus(focus)(term.frame, term.expr);
   }
+
+  readonly #withFocus = derive((focus: Focus) =>
+    derivePair((frame: Frame | undefined, expr: Expr): Reading[] =>
+      new Question(this.census, focus ? OPTIONS : FULL).readFor(focus, { expr, frame }),
+    ),
+  );
 
   /** A parameter that no frame binds stays opaque. */
   readLocally(term: Stored): Reading[] {

@@ -1,7 +1,7 @@
 import type { Assign, Call, Expr, Node, Ref, Variable } from '../../facts/syntax.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { frameOf, type Frame } from '../flow/frame.js';
-import { remember } from '../program/collections.js';
 import { callGiven, callOf, globalName, isModule, rewrap, unwrap } from '../program/nodes.js';
 import { bounded, spread, withEither, withField } from './bags.js';
 import type { Question } from './question.js';
@@ -11,12 +11,9 @@ import { replay } from './replay.js';
 /** Helpers that change their argument may call others that do. */
 const MAX_HELPER_DEPTH = 3;
 
-const helperCalls = new WeakMap<Census, Map<Variable, Call[]>>();
-const changes = new WeakMap<Variable, Map<Node, Expr>>();
-
 /** The nodes that may change what a variable holds in place, each with the part of it that they change. */
-function changesOf(variable: Variable): Map<Node, Expr> {
-  return remember(changes, variable, () => {
+const changesOf = derive(
+  (variable: Variable): Map<Node, Expr> => {
     const found = new Map<Node, Expr>();
     for (const read of variable.reads) {
       let part = rewrap(read);
@@ -34,7 +31,31 @@ function changesOf(variable: Variable): Map<Node, Expr> {
         found.set(given, part);
     }
     return found;
+  },
+  { weak: true },
+);
+
+const helperCallsIn = derive(
+  (census: Census) => derive((variable: Variable) => helperCalls(census, variable, 0)),
+  { weak: true },
+);
+
+/** The calls that hand the variable to a function of the project which changes that argument. */
+function helperCalls(census: Census, variable: Variable, depth: number): Call[] {
+  if (depth >= MAX_HELPER_DEPTH) return [];
+  return variable.reads.flatMap((read) => {
+    const call = callGiven(read);
+    const inner = call && parameterFor(census, call, variable);
+    return inner && (changesOf(inner).size > 0 || helperCalls(census, inner, depth + 2).length > 0)
+      ? [call]
+      : [];
   });
+}
+
+function parameterFor({ definitions }: Census, call: Call, variable: Variable): Variable | undefined {
+  const fn = definitions.functionOf(call.callee);
+  const position = call.args.findIndex((arg) => (unwrap(arg) as Ref).variable === variable);
+  return fn?.unit.variable(fn.parameters[position]?.slot);
 }
 
 /** Reads a variable as it is at one point: after the assignments to it and to its members that come before. */
@@ -106,29 +127,14 @@ export class Variables {
     });
   }
 
-  /** The calls that hand the variable to a function of the project which changes that argument. */
-  #helperCalls(variable: Variable, depth = this.#depth): Call[] {
-    if (depth >= MAX_HELPER_DEPTH) return [];
-    const known = remember(helperCalls, this.census, () => new Map());
-    const find = (): Call[] =>
-      variable.reads.flatMap((read) => {
-        const call = callGiven(read);
-        const inner = call && this.#parameterFor(call, variable);
-        return inner && (changesOf(inner).size > 0 || this.#helperCalls(inner, depth + 2).length > 0)
-          ? [call]
-          : [];
-      });
-    return depth === 0 ? remember(known, variable, find) : find();
-  }
-
-  #parameterFor(call: Call, variable: Variable): Variable | undefined {
-    const fn = this.census.definitions.functionOf(call.callee);
-    const position = call.args.findIndex((arg) => (unwrap(arg) as Ref).variable === variable);
-    return fn?.unit.variable(fn.parameters[position]?.slot);
+  #helperCalls(variable: Variable): Call[] {
+    return this.#depth === 0
+      ? helperCallsIn(this.census)(variable)
+      : helperCalls(this.census, variable, this.#depth);
   }
 
   #throughHelper(state: Reading[], call: Call, variable: Variable, frame: Frame | undefined): Reading[] {
-    const inner = this.#parameterFor(call, variable)!;
+    const inner = parameterFor(this.census, call, variable)!;
     const invocation = { fn: inner.owner, at: call, args: call.args };
     this.#depth++;
     const after = this.#replay(inner, undefined, state, this.census.flow.frames.of(invocation, frame, frame));

@@ -1,10 +1,10 @@
 import type { DataCallPattern } from '../../adapters/adapter.js';
+import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { Signature } from '../../facts/type-syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { words } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { isScalar, TABLE_WORD } from '../flow/relevance.js';
-import { words } from '../program/collections.js';
 import { chainNames, isModule, receiverOf, unwrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import { present } from '../types/type.js';

@@ -1,10 +1,10 @@
 import { descendants } from '../../facts/children.js';
+import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Member, Node, Ref } from '../../facts/syntax.js';
-import { nameOf } from '../../facts/unit.js';
+import { remember, unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import type { Frame } from '../flow/frame.js';
 import { isBound } from '../flow/inputs.js';
-import { remember, unique } from '../program/collections.js';
 import { describePlace, unwrap } from '../program/nodes.js';
 import { spread } from '../read/bags.js';
 import { turnsAt } from '../read/control.js';

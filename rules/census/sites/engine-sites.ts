@@ -1,10 +1,13 @@
 import type { DataCallPattern } from '../../adapters/adapter.js';
+import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Node } from '../../facts/syntax.js';
-import { nameOf, type SourceUnit } from '../../facts/unit.js';
+import type { SourceUnit } from '../../facts/unit.js';
+import { unique } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
+import { ifAlike } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import type { Frame } from '../flow/frame.js';
 import { BRIEF, THOROUGH, type Effort } from '../graph/split.js';
-import { remember, unique } from '../program/collections.js';
 import { unitOf, unwrap } from '../program/nodes.js';
 import { turnsAt } from '../read/control.js';
 import { truthOf } from '../read/reading.js';
@@ -32,10 +35,6 @@ const WIDE = { ...BRIEF, width: 100 };
 export class EngineSites {
   readonly tables: EngineTables;
   readonly #options: EngineOptions;
-  readonly #patterns = new Map<Call, DataCallPattern | undefined>();
-  readonly #sites = new Map<Call, DataSite | undefined>();
-  readonly #tables = new Map<Call, Tables>();
-  readonly #calls = new Map<string, Call[]>();
 
   constructor(private readonly census: Census) {
     this.#options = new EngineOptions(census);
@@ -52,24 +51,24 @@ export class EngineSites {
   }
 
   /** The project's calls of one operation, but for those that only hand on another's. */
-  calls(operation: string): Call[] {
-    return remember(this.#calls, operation, () =>
-      this.census.program.calls(operation).filter((call) => {
-        const pattern = this.#isImplementation(call) ? undefined : this.#patternOf(call);
-        return pattern && !isRelay(this.census, call, pattern);
-      }),
-    );
-  }
+  readonly calls = derive((operation: string): Call[] =>
+    this.census.program.calls(operation).filter((call) => {
+      const pattern = this.#isImplementation(call) ? undefined : this.#patternOf(call);
+      return pattern && !isRelay(this.census, call, pattern);
+    }),
+  );
 
   siteAt(call: Call): DataSite | undefined {
-    const pattern = this.#patternOf(call);
-    return pattern && !this.#isImplementation(call)
-      ? remember(this.#sites, call, () => this.#site(call, pattern))
-      : undefined;
+    return this.#patternOf(call) && !this.#isImplementation(call) ? this.#sites(call) : undefined;
   }
 
-  tablesOf(call: Call): Tables {
-    return remember(this.#tables, call, () => {
+  readonly #sites = derive((call: Call): DataSite | undefined => {
+    const pattern = this.#patternOf(call);
+    return pattern && this.#site(call, pattern);
+  });
+
+  readonly tablesOf = derive(
+    (call: Call): Tables => {
       const readings = this.census.reader
         .readBriefly({ expr: call.args[this.#patternOf(call)!.table]! })
         .filter((reading) => truthOf(reading) !== false);
@@ -79,8 +78,9 @@ export class EngineSites {
       const open = names.length === 0 || (texts.length < readings.length && defaults.length !== 1);
       const [only, other] = defaults.length === 1 ? defaults : names;
       return { names, open, name: open || other ? null : only!, isFallback: texts.length < readings.length };
-    });
-  }
+    },
+    { reuse: ifAlike },
+  );
 
   /** Judges these arguments of a call, once for each chain of callers that makes a difference. */
   casesOf(call: Call, args: Expr[]): Case[] {
@@ -112,8 +112,12 @@ export class EngineSites {
 
   #patternOf(call: Call): DataCallPattern | undefined {
     if (!this.census.adapters.dataCalls.has(call.name)) return undefined;
-    return remember(this.#patterns, call, () => enginePatternOf(this.census, call));
+    return this.#patterns(call);
   }
+
+  readonly #patterns = derive((call: Call): DataCallPattern | undefined =>
+    enginePatternOf(this.census, call),
+  );
 
   #isImplementation(call: Call): boolean {
     return this.census.project.isImplementation(unitOf(call).file);

@@ -1,25 +1,21 @@
 import type { ObjectLiteral, Property } from '../../facts/syntax.js';
+import { unique } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
-import { remember, unique } from '../program/collections.js';
 import { describePlace, rewrap } from '../program/nodes.js';
 import type { Table } from '../report.js';
 import type { DataSite } from './data-site.js';
 
 /** In the engine form an object is a tenant's, unless its definition or the config says otherwise. */
 export class EngineTables {
-  #exempt: Map<string, string> | undefined;
-  readonly #exemptions = new Map<string, string | undefined>();
-
   constructor(private readonly census: Census) {}
 
   /** What says that a table belongs to no tenant. */
-  exemption(table: string): string | undefined {
-    return remember(this.#exemptions, table, () => {
-      const known = this.census.catalogue.tableOf(table);
-      if (known?.evidence.startsWith('config')) return known.tenant ? undefined : known.evidence;
-      return (this.#exempt ??= this.#defined()).get(table);
-    });
-  }
+  readonly exemption = derive((table: string): string | undefined => {
+    const known = this.census.catalogue.tableOf(table);
+    if (known?.evidence.startsWith('config')) return known.tenant ? undefined : known.evidence;
+    return this.#defined().get(table);
+  });
 
   list(sites: DataSite[]): Table[] {
     const names = unique(
@@ -31,7 +27,7 @@ export class EngineTables {
     });
   }
 
-  #defined(): Map<string, string> {
+  readonly #defined = deriveOnce((): Map<string, string> => {
     const { adapters, program, definitions } = this.census;
     const exempt = new Map<string, string>();
     const member = (holder: ObjectLiteral, name: string): Property | undefined =>
@@ -54,5 +50,5 @@ export class EngineTables {
       }
     }
     return exempt;
-  }
+  });
 }

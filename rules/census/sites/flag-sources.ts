@@ -1,9 +1,9 @@
 import { Mention } from '../../facts/keys.js';
 import type { Assign, Call, Expr, Member, Property, Variable } from '../../facts/syntax.js';
+import { unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { argumentAt } from '../flow/frame.js';
 import { resultOperands } from '../flow/values.js';
-import { unique } from '../program/collections.js';
 import { constantValue } from '../program/definitions.js';
 import { globalName, unwrap } from '../program/nodes.js';
 

@@ -1,10 +1,12 @@
 import { descendants } from '../../facts/children.js';
 import type { Assign, Call, Expr, Member, Node, ObjectLiteral } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { append, unique } from '../../support/collections.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
+import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import { COLLECTORS, INSPECTORS, PASS_THROUGH } from '../flow/built-ins.js';
 import type { Place } from '../flow/places.js';
-import { append, remember, unique } from '../program/collections.js';
 import {
   callGiven,
   compareNodes,
@@ -39,45 +41,45 @@ interface Loose {
 
 /** Starts from each bypass flag in the project, for the flags that no data call accounts for. */
 export class Flags {
-  #afar: Map<Expr, Assign[]> | undefined;
-  #given: Map<SourceUnit, Held[]> | undefined;
-  readonly #loose = new Map<Held, Loose[]>();
-  #held: Held[] | undefined;
-  #carried: Map<Node, Node[]> | undefined;
-
   constructor(private readonly census: Census) {}
 
   /** Assignments of a flag to an object literal through another name than the variable that holds it. */
   setFromAfar(literal: ObjectLiteral): Assign[] {
-    if (!this.#afar) {
-      this.#afar = new Map();
-      for (const write of flagWrites(this.census)) {
-        const object = unwrap((write.target as Member).object);
-        const isReplayed = object.kind === 'ref' && rewrap(object).parent === write.target;
-        const own: Expr[] = isReplayed
-          ? object.variable.writes.flatMap(({ value }) => descendants(value, isLiteral))
-          : [];
-        for (const node of this.isInEngine(write) ? [] : literalsAt(this.census, object))
-          if (!own.includes(node)) append(this.#afar, node, write);
-      }
-    }
-    return this.#afar.get(literal) ?? [];
+    return this.#afar().get(literal) ?? [];
   }
+
+  readonly #afar = deriveOnce((): Map<Expr, Assign[]> => {
+    const afar = new Map<Expr, Assign[]>();
+    for (const write of flagWrites(this.census)) {
+      const object = unwrap((write.target as Member).object);
+      const isReplayed = object.kind === 'ref' && rewrap(object).parent === write.target;
+      const own: Expr[] = isReplayed
+        ? object.variable.writes.flatMap(({ value }) => descendants(value, isLiteral))
+        : [];
+      for (const node of this.isInEngine(write) ? [] : literalsAt(this.census, object))
+        if (!own.includes(node)) append(afar, node, write);
+    }
+    return afar;
+  });
 
   /** The flags that went into options that could not be read: where reading stopped, or by a call in `args`. */
   behind({ node, path, limit }: Opaque, args: Expr[]): Node[] {
-    if (!this.#carried) {
-      this.#carried = new Map();
-      // One that came as an argument belongs to its caller, and is reported there.
-      for (const { flag, places } of this.#holders())
-        for (const { expr, frame } of places) if (!frame) append(this.#carried, expr, flag);
-    }
     const calls = [...args.map(unwrap), ...(path.length > 0 || limit ? [] : [node])].filter(
       (expr) => expr.kind === 'call',
     );
     const sources = [...(path.length > 0 ? [] : [node]), ...calls.flatMap((call) => call.args.map(unwrap))];
-    return unique(sources.flatMap((source) => this.#carried!.get(source) ?? []));
+    return unique(sources.flatMap((source) => this.#carriedBy(source)));
   }
+
+  readonly #carriedBy = derive((expr: Expr): Node[] => this.#carried().get(expr) ?? []);
+
+  readonly #carried = deriveOnce((): Map<Node, Node[]> => {
+    const carried = new Map<Node, Node[]>();
+    // One that came as an argument belongs to its caller, and is reported there.
+    for (const { flag, places } of this.#holders())
+      for (const { expr, frame } of places) if (!frame) append(carried, expr, flag);
+    return carried;
+  });
 
   /** The files in which a flag is set, or a call is given one. */
   units(): SourceUnit[] {
@@ -88,8 +90,7 @@ export class Flags {
   looseIn(unit: SourceUnit): DataSite[] {
     const loose = new Map<Call, Expr[]>();
     for (const held of this.#byUnit().get(unit) ?? []) {
-      for (const { call, bag } of remember(this.#loose, held, () => this.#looseCalls(held)))
-        if (unitOf(call) === unit) append(loose, call, bag);
+      for (const { call, bag } of this.#looseCalls(held)) if (unitOf(call) === unit) append(loose, call, bag);
     }
     return [...loose].flatMap(([call, bags]) => {
       const cases = unique(bags)
@@ -117,13 +118,12 @@ export class Flags {
   }
 
   /** The flags that the calls of each file are given. */
-  #byUnit(): Map<SourceUnit, Held[]> {
-    if (this.#given) return this.#given;
-    this.#given = new Map();
+  readonly #byUnit = deriveOnce((): Map<SourceUnit, Held[]> => {
+    const given = new Map<SourceUnit, Held[]>();
     for (const held of this.#holders())
-      for (const unit of unique(this.#callsGiven(held).map(unitOf))) append(this.#given, unit, held);
-    return this.#given;
-  }
+      for (const unit of unique(this.#callsGiven(held).map(unitOf))) append(given, unit, held);
+    return given;
+  });
 
   #callsGiven({ places }: Held): Call[] {
     const calls = unique(places.flatMap(({ expr }) => callsAround(expr)));
@@ -131,7 +131,7 @@ export class Flags {
   }
 
   /** The calls that are no data call, and beyond which a flag cannot be followed to one. */
-  #looseCalls(held: Held): Loose[] {
+  readonly #looseCalls = derive((held: Held): Loose[] => {
     const { engineSites, flow, tenancy } = this.census;
     const calls = this.#callsGiven(held);
     const readers = held.places.flatMap(({ expr }) => {
@@ -158,7 +158,7 @@ export class Flags {
         .filter((call) => engineSites.siteAt(call)?.options !== rewrap(expr))
         .map((call) => ({ call, bag: expr })),
     );
-  }
+  });
 
   #isDeadEnd(call: Call): boolean {
     const { flow, project, engineSites } = this.census;
@@ -179,30 +179,32 @@ export class Flags {
     );
   }
 
-  #holders(): Held[] {
-    if (this.#held) return this.#held;
-    const { census } = this;
-    const placesOf = (holder: Expr): Place[] =>
-      census.flow.places(holder).filter(({ amongOthers }) => !amongOthers);
-    const written = flagProperties(census).flatMap((flag): Held[] => {
-      const { parent, value } = flag;
-      if (!value || !mayBeTrue(census, value)) return [];
-      if (this.isInEngine(flag)) return [{ flag, places: [] }];
-      const made =
-        parent.kind === 'class'
-          ? census.flow.sightings(parent.construct).map(({ at }) => at)
-          : [parent as Expr];
-      return [{ flag, places: made.flatMap(placesOf) }];
-    });
-    const assigned = flagWrites(census).flatMap((flag): Held[] => {
-      if (!mayBeTrue(census, flag.value)) return [];
-      if (this.isInEngine(flag)) return [{ flag, places: [] }];
-      const object = unwrap((flag.target as Member).object);
-      const reads = object.kind === 'ref' ? object.variable.reads.map((expr) => ({ expr })) : [];
-      return [{ flag, places: [...reads, ...literalsAt(census, object).flatMap(placesOf)] }];
-    });
-    return (this.#held = [...written, ...assigned]);
-  }
+  readonly #holders = deriveOnce(
+    (): Held[] => {
+      const { census } = this;
+      const placesOf = (holder: Expr): Place[] =>
+        census.flow.places(holder).filter(({ amongOthers }) => !amongOthers);
+      const written = flagProperties(census).flatMap((flag): Held[] => {
+        const { parent, value } = flag;
+        if (!value || !mayBeTrue(census, value)) return [];
+        if (this.isInEngine(flag)) return [{ flag, places: [] }];
+        const made =
+          parent.kind === 'class'
+            ? census.flow.sightings(parent.construct).map(({ at }) => at)
+            : [parent as Expr];
+        return [{ flag, places: made.flatMap(placesOf) }];
+      });
+      const assigned = flagWrites(census).flatMap((flag): Held[] => {
+        if (!mayBeTrue(census, flag.value)) return [];
+        if (this.isInEngine(flag)) return [{ flag, places: [] }];
+        const object = unwrap((flag.target as Member).object);
+        const reads = object.kind === 'ref' ? object.variable.reads.map((expr) => ({ expr })) : [];
+        return [{ flag, places: [...reads, ...literalsAt(census, object).flatMap(placesOf)] }];
+      });
+      return [...written, ...assigned];
+    },
+    { reuse: reusing(({ flag }) => flag) },
+  );
 }
 
 /** The calls that are given an expression, by itself or inside objects and lists, which may be named first. */

@@ -1,8 +1,9 @@
+import { unique } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
+import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { activeLibraries } from '../libraries/active.js';
 import type { LibrarySite } from '../libraries/library-sites.js';
-import { remember, unique } from '../program/collections.js';
 import { matchesAny } from '../program/wildcards.js';
 import type { Table } from '../report.js';
 import type { DataSite } from '../sites/data-site.js';
@@ -14,12 +15,6 @@ type Standing = Omit<Table, 'name'>;
 
 /** The project's tables: which belong to a tenant, what says so, and which columns hold the tenant. */
 export class Catalogue {
-  #schemas: Map<string, TableSchema> | undefined;
-  #standings: Map<TableSchema, Standing> | undefined;
-  #roots: Map<TableSchema, string> | undefined;
-  readonly #held = new Set<TableSchema>();
-  readonly #keys = new Map<string, string[] | undefined>();
-
   constructor(private readonly census: Census) {}
 
   schemaOf(name: string | null | undefined): TableSchema | undefined {
@@ -29,7 +24,7 @@ export class Catalogue {
   /** What the config or a schema says of a table. Missing when neither settles it. */
   tableOf(name: string): Table | undefined {
     const schema = this.schemaOf(name);
-    const standing = schema ? this.#classified().get(schema) : this.#configured(name);
+    const standing = schema ? this.#classified().standings.get(schema) : this.#configured(name);
     if (standing) return { name: schema?.name ?? name, ...standing };
     return this.isRoot(name) ? { name, tenant: true, evidence: 'its name is that of the tenant' } : undefined;
   }
@@ -72,15 +67,13 @@ export class Catalogue {
   /** Whether a table is a tenant's only because a row of another points at each of its own. */
   isHeld(name: string): boolean {
     const schema = this.schemaOf(name);
-    return !!schema && this.#classified().has(schema) && this.#held.has(schema);
+    return !!schema && this.#classified().standings.has(schema) && this.#classified().held.has(schema);
   }
 
-  #all(): Map<string, TableSchema> {
-    if (this.#schemas) return this.#schemas;
+  readonly #all = deriveOnce((): Map<string, TableSchema> => {
     const libraries = activeLibraries(this.census);
-    return (this.#schemas =
-      libraries.length > 0 ? gatherTables(this.census, libraries) : new Map<string, TableSchema>());
-  }
+    return libraries.length > 0 ? gatherTables(this.census, libraries) : new Map<string, TableSchema>();
+  });
 
   #spellings(name: string): string[] {
     const schema = this.schemaOf(name);
@@ -95,13 +88,11 @@ export class Catalogue {
     );
   }
 
-  #configuredKeys(name: string): string[] | undefined {
-    return remember(this.#keys, name, () =>
-      Object.entries(this.census.config.tables.keys)
-        .find(([table]) => this.#isListed([table], name))?.[1]
-        .map(fold),
-    );
-  }
+  readonly #configuredKeys = derive((name: string): string[] | undefined =>
+    Object.entries(this.census.config.tables.keys)
+      .find(([table]) => this.#isListed([table], name))?.[1]
+      .map(fold),
+  );
 
   #configured(name: string): Standing | undefined {
     const { global, tenant, inventory } = this.census.config.tables;
@@ -128,8 +119,7 @@ export class Catalogue {
   }
 
   /** The tables that tenant keys point at, each with its key. */
-  #rootKeys(): Map<TableSchema, string> {
-    if (this.#roots) return this.#roots;
+  readonly #rootKeys = deriveOnce((): Map<TableSchema, string> => {
     const roots = new Map<TableSchema, string>();
     for (const table of new Set(this.#all().values())) {
       const named = this.#spellings(table.name).flatMap((name) => this.#keyNamedLike(name) ?? []);
@@ -140,18 +130,17 @@ export class Catalogue {
         if (root && (!root.column(column) || root.isPrimary(column))) roots.set(root, column);
       }
     }
-    return (this.#roots = roots);
-  }
+    return roots;
+  });
 
-  #classified(): Map<TableSchema, Standing> {
-    if (this.#standings) return this.#standings;
+  readonly #classified = deriveOnce((): { standings: Map<TableSchema, Standing>; held: Set<TableSchema> } => {
     const tables = unique(this.#all().values());
     const standings = new Map<TableSchema, Standing>();
     for (const table of tables) {
       const standing = this.#configured(table.name) ?? this.#own(table);
       if (standing) standings.set(table, standing);
     }
-    this.#inherit(tables, standings);
+    const held = this.#inherit(tables, standings);
     for (const table of tables) {
       if (table.partial || standings.has(table)) continue;
       standings.set(table, {
@@ -159,8 +148,8 @@ export class Catalogue {
         evidence: `${table.origin}: no tenant column, and no relation that leads to one`,
       });
     }
-    return (this.#standings = standings);
-  }
+    return { standings, held };
+  });
 
   #own(table: TableSchema): Standing | undefined {
     const key = this.#rootKeys().get(table);
@@ -169,8 +158,9 @@ export class Catalogue {
     return column ? { tenant: true, evidence: `${table.origin}: column ${column}` } : undefined;
   }
 
-  /** Hands tenancy down foreign keys, and up those that are one-to-one, nearest tables first. */
-  #inherit(tables: TableSchema[], standings: Map<TableSchema, Standing>): void {
+  /** Hands tenancy down foreign keys, and up those that are one-to-one, nearest tables first. Gives the latter. */
+  #inherit(tables: TableSchema[], standings: Map<TableSchema, Standing>): Set<TableSchema> {
+    const held = new Set<TableSchema>();
     const keys = tables.flatMap((holder) =>
       holder.relations.flatMap(({ column, target: name, implied }) => {
         const target = this.schemaOf(name);
@@ -188,11 +178,12 @@ export class Catalogue {
           const evidence = `${holder.origin}: ${column} ${implied ? 'is named after' : 'points at'} ${table.name}`;
           standings.set(holder, { tenant, evidence });
         } else if (holder === table && single && !implied && !shared.has(target)) {
-          this.#held.add(target);
+          held.add(target);
           if (standings.has(target)) continue;
           standings.set(target, { tenant, evidence: `${holder.origin}: one-to-one with ${table.name}` });
         }
       }
     }
+    return held;
   }
 }

@@ -1,9 +1,9 @@
 import { Mention } from '../../facts/keys.js';
 import type { Node } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { keysOf } from '../flow/keys.js';
-import { remember } from '../program/collections.js';
 import { isModule, offsetOf } from '../program/nodes.js';
 import type { Migration } from './migrated-tables.js';
 import { DEFINES_TABLES, readDefinitions } from './sql-schema.js';
@@ -12,8 +12,11 @@ const MIGRATIONS_FOLDER = /(?:^|\/)migrations?\//;
 const ROLLBACK_FILE = /(?:^|[/._-])(?:down|undo|rollback)\.sql$/;
 const RUNS_SQL = ['query', 'exec', 'execute', 'addSql', 'raw', 'sql', 'prepare', 'run'];
 
-const embedded = new WeakMap<SourceUnit, Migration[]>();
 const files = new Map<string, { text: string; migration: Migration }>();
+
+const embedded = derive((census: Census) => derive((unit: SourceUnit) => definitionsIn(unit, census)), {
+  weak: true,
+});
 
 /** A migration changes every tenant's rows on purpose, and no request can run it. */
 export function isMigration(unit: SourceUnit): boolean {
@@ -37,7 +40,7 @@ export function sqlMigrations(census: Census): Migration[] {
     migrations.push(files.get(file)!.migration);
   }
   for (const unit of census.program.unitsWithAny(Mention.call, RUNS_SQL)) {
-    migrations.push(...remember(embedded, unit, () => definitionsIn(unit, census)));
+    migrations.push(...embedded(census)(unit));
   }
   return migrations;
 }

@@ -2,7 +2,8 @@ import { Mention } from '../../facts/keys.js';
 import type { Class, Expr, Property } from '../../facts/syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from '../../facts/type-syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { remember } from '../program/collections.js';
+import { groupBy } from '../../support/collections.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import { constantValue, type Definitions } from '../program/definitions.js';
 import { unitOf, unwrap } from '../program/nodes.js';
 import type { Program } from '../program/program.js';
@@ -23,8 +24,6 @@ type Target =
 
 /** Gives a meaning to the types that are written down. `Types` adds those of expressions. */
 export abstract class DeclaredTypes {
-  readonly #resolved = new Map<TypeNode | Shape, Type[]>();
-  readonly #instances = new Map<Class, ObjectType>();
   #depth = 0;
 
   constructor(
@@ -38,14 +37,19 @@ export abstract class DeclaredTypes {
 
   resolve(node: TypeNode | undefined, unit: SourceUnit, bindings?: Bindings): Type[] {
     if (!node) return [];
-    const known = bindings ? undefined : this.#resolved.get(node);
-    if (known) return known;
+    return bindings ? this.#deeper(node, unit, bindings) : this.#resolved(unit, node);
+  }
+
+  readonly #resolved = derivePair((unit: SourceUnit, node: TypeNode) => this.#deeper(node, unit, undefined), {
+    inCycle: () => OTHER,
+    isFinal: () => this.#depth < MAX_DEPTH,
+  });
+
+  #deeper(node: TypeNode, unit: SourceUnit, bindings: Bindings | undefined): Type[] {
     if (this.#depth >= MAX_DEPTH) return OTHER;
     this.#depth++;
-    if (!bindings) this.#resolved.set(node, OTHER);
     const types = this.#resolveNode(node, unit, bindings);
     this.#depth--;
-    if (!bindings) this.#resolved.set(node, types);
     return types;
   }
 
@@ -54,9 +58,11 @@ export abstract class DeclaredTypes {
     return types.flatMap((type) => this.member(type, name)?.types() ?? []);
   }
 
-  instanceOf(node: Class): ObjectType {
-    const known = this.#instances.get(node);
-    if (known) return known;
+  readonly instanceOf = derive((node: Class): ObjectType => this.#withBases(node), {
+    inCycle: (node) => this.#withoutBases(node),
+  });
+
+  readonly #withoutBases = derive((node: Class): ObjectType => {
     const members = new Map<string, TypeMember>();
     for (const property of node.properties) {
       if (property.static || property.accessor === 'set') continue;
@@ -65,8 +71,11 @@ export abstract class DeclaredTypes {
         types: () => this.ofProperty(property),
       });
     }
-    let type: ObjectType = { ...emptyObject(node.name), class: node, declarations: [node], members };
-    this.#instances.set(node, type);
+    return { ...emptyObject(node.name), class: node, declarations: [node], members };
+  });
+
+  #withBases(node: Class): ObjectType {
+    let type = this.#withoutBases(node);
     for (const base of this.definitions.lineage(node).slice(1, MAX_DEPTH)) {
       if (type.declarations.includes(base) || this.#depth >= MAX_DEPTH) continue;
       this.#depth++;
@@ -77,7 +86,6 @@ export abstract class DeclaredTypes {
       if (base.kind !== 'object' || !type.declarations.includes(base.declarations[0]!))
         type = extend(type, base);
     }
-    this.#instances.set(node, type);
     return type;
   }
 
@@ -108,7 +116,7 @@ export abstract class DeclaredTypes {
       case 'signature':
         return [{ kind: 'function', signature: node, unit, bindings }];
       case 'shape':
-        return [this.#ofShape(unit.shapes[node.slot]!, unit, bindings)];
+        return [this.#ofShape(unit.shape(node.slot), unit, bindings)];
       case 'indexed':
         return orOther(this.memberTypes(inner(node.object), node.key));
       case 'typeof': {
@@ -219,12 +227,11 @@ export abstract class DeclaredTypes {
   }
 }
 
-const declarations = new WeakMap<SourceUnit, Map<string, TypeDeclaration[]>>();
+const declarationsIn = derive((unit: SourceUnit) => groupBy(unit.types, ({ name }) => name), { weak: true });
 
 function declaredIn(unit: SourceUnit, name: string): Target | undefined {
-  const byName = remember(declarations, unit, () => new Map());
-  const found = remember(byName, name, () => unit.types.filter((type) => type.name === name));
-  return found.length > 0 ? { kind: 'declared', unit, declarations: found } : undefined;
+  const declarations = declarationsIn(unit).get(name);
+  return declarations && { kind: 'declared', unit, declarations };
 }
 
 function orOther(types: Type[]): Type[] {

@@ -1,5 +1,5 @@
 import type { Call, Expr, ObjectLiteral } from '../../facts/syntax.js';
-import { words } from '../program/collections.js';
+import { words } from '../../support/collections.js';
 import type { Definitions } from '../program/definitions.js';
 import { receiverOf } from '../program/nodes.js';
 import { emptyObject, OTHER, type Type, type TypeMember } from './type.js';

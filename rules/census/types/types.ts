@@ -1,4 +1,5 @@
 import type { Call, Expr, Fn, Member, ObjectLiteral, Variable } from '../../facts/syntax.js';
+import { derive } from '../../support/tracking/derive.js';
 import { ITEM_METHODS, ITERATORS, SAME_ITEMS } from '../flow/built-ins.js';
 import { constantValue } from '../program/definitions.js';
 import { callGiven, receiverOf, thisClass, unitOf, unwrap } from '../program/nodes.js';
@@ -12,18 +13,22 @@ const PRIMITIVE: Type[] = [{ kind: 'primitive' }];
 
 /** The declared type of an expression, and what follows from declarations without any inference. */
 export class Types extends DeclaredTypes {
-  readonly #known = new Map<Expr | Variable, Type[]>();
   #steps = 0;
   #depth = 0;
 
   of(expr: Expr): Type[] {
     if (this.#depth > 0) return this.#within(expr);
-    const key = expr.kind === 'ref' ? expr.variable : expr;
-    let types = this.#known.get(key);
-    this.#steps = 0;
-    if (!types) this.#known.set(key, (types = this.#within(expr)));
-    return types;
+    return this.#known(expr.kind === 'ref' ? expr.variable : expr);
   }
+
+  readonly #known = derive((subject: Expr | Variable): Type[] => {
+    // Checking an answer after an edit may come here in the middle of another question.
+    const [steps, depth] = [this.#steps, this.#depth];
+    [this.#steps, this.#depth] = [1, 1];
+    const types = 'kind' in subject ? this.#of(subject) : this.#ofVariable(subject);
+    [this.#steps, this.#depth] = [steps, depth];
+    return types;
+  });
 
   #within(expr: Expr): Type[] {
     if (this.#steps++ > MAX_STEPS) return [];

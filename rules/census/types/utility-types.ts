@@ -1,4 +1,4 @@
-import { words } from '../program/collections.js';
+import { words } from '../../support/collections.js';
 import { emptyObject, extend, OTHER, present, type ObjectType, type Type, type TypeMember } from './type.js';
 
 const TRANSPARENT = words('Promise PromiseLike Awaited Readonly NoInfer');

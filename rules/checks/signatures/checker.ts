@@ -3,14 +3,15 @@ import type * as Morph from 'ts-morph';
 import type { Census } from '../../census/census.js';
 import { emptyObject, OTHER, type LibraryType, type Type, type TypeMember } from '../../census/types/type.js';
 import { loadCompiler, ts, type TS } from '../../facts/compiler.js';
-import type { Declaration } from './declarations.js';
+import type { SourceUnit } from '../../facts/unit.js';
 import { NeededFiles } from './needed-files.js';
 import type { TypedParameter } from './tenant-slot.js';
 
 /** A signature's parameters as the compiler sees them, in a program of only the files that their types need. */
 export function checkedParameters(
   census: Census,
-  { unit, nameStart }: Declaration,
+  unit: SourceUnit,
+  nameStart: number,
 ): TypedParameter[] | undefined {
   loadCompiler();
   const { Project } = createRequire(import.meta.url)('ts-morph') as typeof Morph;

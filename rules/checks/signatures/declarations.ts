@@ -1,10 +1,10 @@
 import type { Census } from '../../census/census.js';
-import { remember } from '../../census/program/collections.js';
 import { functionName, propertyOf, rewrap } from '../../census/program/nodes.js';
 import { emptyObject, present, type Bindings, type Type } from '../../census/types/type.js';
 import type { Fn } from '../../facts/syntax.js';
 import type { Parameter, Signature, TypeNode } from '../../facts/type-syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import { checkedParameters } from './checker.js';
 import { slotOf, type Slot, type TypedParameter } from './tenant-slot.js';
 
@@ -23,7 +23,16 @@ export interface Declaration {
 }
 
 const PRIMITIVE: Type[] = [{ kind: 'primitive' }];
-const slots = new WeakMap<Census, Map<Signature, Slot | undefined>>();
+
+/** By the offset of a signature's name. Nothing where the compiler finds no signature there. */
+const checkedSlots = derive(
+  (census: Census) =>
+    derivePair((unit: SourceUnit, nameStart: number): { slot: Slot | undefined } | undefined => {
+      const parameters = checkedParameters(census, unit, nameStart);
+      return parameters && { slot: slotOf(census, parameters) };
+    }),
+  { weak: true },
+);
 
 export function isJavaScript({ file }: SourceUnit): boolean {
   return /\.[cm]?jsx?$/.test(file);
@@ -72,20 +81,12 @@ export function declarationsOf(fn: Fn): Declaration[] {
 
 /** Declared types answer nearly always. The checker is opened only for a signature that they cannot clear or condemn. */
 export function tenantSlot(census: Census, declaration: Declaration): Slot | undefined {
-  const read = (): Slot | undefined => {
-    const parameters = declaredParameters(census, declaration);
-    const slot = slotOf(census, parameters);
-    const isSettled = slot !== undefined && (!slot.flaw || slot.flaw.startsWith('optional'));
-    if (isSettled || isJavaScript(declaration.unit) || !parameters.some(needsChecker)) return slot;
-    const checked = checkedParameters(census, declaration);
-    return checked ? slotOf(census, checked) : slot;
-  };
-  if (declaration.bindings) return read();
-  return remember(
-    remember(slots, census, () => new Map()),
-    declaration.signature,
-    read,
-  );
+  const parameters = declaredParameters(census, declaration);
+  const slot = slotOf(census, parameters);
+  const isSettled = slot !== undefined && (!slot.flaw || slot.flaw.startsWith('optional'));
+  if (isSettled || isJavaScript(declaration.unit) || !parameters.some(needsChecker)) return slot;
+  const checked = checkedSlots(census)(declaration.unit, declaration.nameStart);
+  return checked ? checked.slot : slot;
 }
 
 function needsChecker({ types }: TypedParameter): boolean {

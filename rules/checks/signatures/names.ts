@@ -1,6 +1,6 @@
 import type { Census } from '../../census/census.js';
-import { remember } from '../../census/program/collections.js';
 import { matchesAny } from '../../census/program/wildcards.js';
+import { remember } from '../../support/collections.js';
 
 const matchers = new WeakMap<readonly string[], ((name: string) => boolean)[]>();
 

@@ -1,8 +1,8 @@
 import { extname, resolve } from 'node:path';
 import type { Census } from '../../census/census.js';
-import { remember } from '../../census/program/collections.js';
 import { staticName, ts, type TS } from '../../facts/compiler.js';
 import { Mention } from '../../facts/keys.js';
+import { remember } from '../../support/collections.js';
 
 /**
  * The files that declare the names in a signature, and the names in those declarations. Every other import is left
@@ -21,8 +21,8 @@ export class NeededFiles {
 
   load(file: string): TS.SourceFile {
     return remember(this.#sources, file, () => {
-      const { project } = this.census;
-      const source = this.parse(resolve(project.root, file), project.text(file));
+      const { project, program } = this.census;
+      const source = this.parse(resolve(project.root, file), program.text(file));
       this.#filesByPath.set(source.fileName, file);
       return source;
     });

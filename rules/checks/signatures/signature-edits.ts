@@ -35,7 +35,7 @@ function addTenant({ signature, unit }: Declaration, text: string, key: string):
   const added = isJavaScript(unit) ? key : `${key}: string | undefined`;
   const last = parameters.at(-1);
   if (!last) return insertion(parametersEnd, added);
-  const bag = last.type?.kind === 'shape' && !last.optional ? unit.shapes[last.type.slot] : undefined;
+  const bag = last.type?.kind === 'shape' && !last.optional ? unit.shape(last.type.slot) : undefined;
   if (bag) return insertion(bag.start, bag.members.length > 0 ? ` ${added};` : ` ${added} `);
   const loose = parameters.find(({ optional, rest }) => optional ?? rest);
   if (loose) return insertion(loose.rest ? text.lastIndexOf('...', loose.start) : loose.start, `${added}, `);

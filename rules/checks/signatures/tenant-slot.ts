@@ -24,7 +24,8 @@ export type Flaw = (typeof FLAWS)[number];
 /** Where a signature takes its tenant. Without a `flaw`, every caller has to pass it. */
 export interface Slot {
   position: number;
-  parameter: TypedParameter;
+  /** Without its types, which would keep a whole compiler alive. */
+  parameter: Pick<TypedParameter, 'name'>;
   /** The tenant's name in a bag. */
   member?: string | undefined;
   flaw?: Flaw | undefined;
@@ -33,7 +34,7 @@ export interface Slot {
 export function slotOf(census: Census, parameters: TypedParameter[]): Slot | undefined {
   const slots = parameters.flatMap((parameter, position) => {
     const slot = judge(census, parameter);
-    return slot ? [{ ...slot, position, parameter }] : [];
+    return slot ? [{ ...slot, position, parameter: { name: parameter.name } }] : [];
   });
   const rank = ({ flaw }: Slot): number => (flaw ? FLAWS.indexOf(flaw) : -1);
   return slots.sort((a, b) => rank(a) - rank(b))[0];

@@ -1,10 +1,10 @@
 import type { Census } from '../../census/census.js';
-import { remember } from '../../census/program/collections.js';
 import { contains, isModule, rewrap, spanOf, thisClass, unwrap } from '../../census/program/nodes.js';
 import type { Span } from '../../census/report.js';
 import { present, type ObjectType } from '../../census/types/type.js';
 import type { Call, Expr, Fn, Member, Node, Statement, Variable } from '../../facts/syntax.js';
 import type { Parameter } from '../../facts/type-syntax.js';
+import { derive } from '../../support/tracking/derive.js';
 
 /** A tenant that a function's caller hands it: a parameter, or a member of one. */
 export interface GivenTenant {
@@ -28,7 +28,15 @@ const ARGUMENTS_TYPE =
   /(?:Options|Opts|Params|Parameters|Args|Input|Context|Ctx|Scope|Request|Command|Query)$/;
 const REQUEST_NAME = /^_?(?:req|request)$/;
 
-const givens = new WeakMap<Census, Map<Fn, GivenTenant[]>>();
+const givens = derive(
+  (census: Census) =>
+    derive((fn: Fn): GivenTenant[] => {
+      // A span is a copy of positions.
+      fn.unit.version.observe();
+      return fn.parameters.flatMap((parameter) => tenantIn(census, fn, parameter) ?? []);
+    }),
+  { weak: true },
+);
 
 /** The tenant of the nearest function around a node that is given one. */
 export function tenantGivenAt(census: Census, node: Node): GivenTenant | undefined {
@@ -52,10 +60,7 @@ function keptInField(given: GivenTenant): GivenTenant | undefined {
 }
 
 export function tenantsGivenTo(census: Census, fn: Fn): GivenTenant[] {
-  const known = remember(givens, census, () => new Map());
-  return remember(known, fn, () =>
-    fn.parameters.flatMap((parameter) => tenantIn(census, fn, parameter) ?? []),
-  );
+  return givens(census)(fn);
 }
 
 export function tenantIn(census: Census, fn: Fn, parameter: Parameter): GivenTenant | undefined {

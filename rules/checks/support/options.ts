@@ -1,9 +1,9 @@
 import type { Census } from '../../census/census.js';
 import type { Term } from '../../census/flow/frame.js';
-import { unique } from '../../census/program/collections.js';
 import { unitOf } from '../../census/program/nodes.js';
 import type { Bag, Reading } from '../../census/read/reading.js';
 import type { Case, DataSite } from '../../census/sites/data-site.js';
+import { unique } from '../../support/collections.js';
 
 export function bagsOf(readings: Reading[]): Bag[] {
   return readings.filter((reading) => reading.kind === 'bag');

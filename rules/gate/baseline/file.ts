@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { groupBy } from '../../support/collections.js';
 import { decode } from '../../support/decode.js';
 import { digest } from '../../support/digest.js';
 import { describeError, InputError } from '../../support/input-error.js';
@@ -6,7 +7,7 @@ import { parseJson } from '../../support/json.js';
 import { compareText } from '../../support/paths.js';
 import { listOf, objectOf, problemWith, type Schema } from '../../support/schema.js';
 import { refuseNewer } from '../../support/versioned.js';
-import { groupBy, Pairing } from '../pairing.js';
+import { Pairing } from '../pairing.js';
 import type { BaselineRecord } from './record.js';
 
 export const BASELINE_FILE = 'tenant-audit.baseline.json';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { groupBy } from '../../support/collections.js';
 import { writeAtomically } from '../../support/write-atomically.js';
 import { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
@@ -7,7 +8,6 @@ import { Baseline } from '../baseline/baseline.js';
 import { BASELINE_FILE, formatBaseline, parseBothSides, readBaselineText } from '../baseline/file.js';
 import { acceptAll, prune } from '../baseline/update.js';
 import { Page } from '../formats/text/page.js';
-import { groupBy } from '../pairing.js';
 import { warningsAbout } from '../preconditions.js';
 import type { Terminal } from '../terminal.js';
 import { count, number } from '../wording.js';

@@ -1,6 +1,6 @@
 import type { Finding, Site, Sweep, Waiver } from '../../census/report.js';
+import { groupBy } from '../../support/collections.js';
 import type { Outcome } from '../outcome.js';
-import { groupBy } from '../pairing.js';
 import { placeOf } from '../wording.js';
 
 /** A finding, and what has been done about it. */

@@ -64,7 +64,7 @@ async function snapshotAt(
   const project = loadProject(root, config, { cache: false, reuse: analysis.project().sources });
   const { Audit } = await import('../../checks/audit.js');
   const accepted = ifValid(() => (baseline ? Baseline.readFile(root, then(baseline)) : Baseline.read(root)));
-  return snapshotOf(new Audit(project, config).report(), project, accepted ?? new Baseline(root), config);
+  return snapshotOf(Audit.of(project, config).report(), project, accepted ?? new Baseline(root), config);
 }
 
 /** A broken file in an old commit is not one that the user can put right. */

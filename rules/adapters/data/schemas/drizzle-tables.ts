@@ -2,8 +2,8 @@ import type { Census } from '../../../census/census.js';
 import { rewrap, unwrap } from '../../../census/program/nodes.js';
 import { TableSchema } from '../../../census/tables/table-schema.js';
 import { descendants } from '../../../facts/children.js';
+import { nameOf } from '../../../facts/names.js';
 import type { Call, Expr, Node } from '../../../facts/syntax.js';
-import { nameOf } from '../../../facts/unit.js';
 import { chainOf, lastItem, membersOf, option, resultOf } from './syntax.js';
 
 const DIALECTS = ['pg', 'mysql', 'sqlite', 'singlestore'];

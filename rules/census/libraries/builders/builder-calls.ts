@@ -1,8 +1,8 @@
 import type { Call, Expr, Node } from '../../../facts/syntax.js';
 import type { SourceUnit } from '../../../facts/unit.js';
+import { unique } from '../../../support/collections.js';
 import { PROMISE_METHODS } from '../../flow/built-ins.js';
 import type { Frame, Term } from '../../flow/frame.js';
-import { unique } from '../../program/collections.js';
 import { receiverOf } from '../../program/nodes.js';
 import type { Context } from '../query/context.js';
 import type { DataCall, Query } from '../query/query.js';

@@ -1,6 +1,6 @@
 import type { Action, Outcome } from '../../../adapters/data/library.js';
+import { unique } from '../../../support/collections.js';
 import type { Term } from '../../flow/frame.js';
-import { unique } from '../../program/collections.js';
 import { all, any, ANY_ROW, either, unread, type Predicate } from '../query/predicate.js';
 import type { Query, Source } from '../query/query.js';
 

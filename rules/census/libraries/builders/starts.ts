@@ -2,8 +2,9 @@ import type { BuilderStyle, StepRule } from '../../../adapters/data/library.js';
 import { Mention } from '../../../facts/keys.js';
 import type { Call, Expr, Fn, Member, Node } from '../../../facts/syntax.js';
 import type { SourceUnit } from '../../../facts/unit.js';
+import { unique } from '../../../support/collections.js';
+import { derive } from '../../../support/tracking/derive.js';
 import type { Frame, Term } from '../../flow/frame.js';
-import { unique } from '../../program/collections.js';
 import { callGiven, chainNames, receiverOf, rewrap, thisClass } from '../../program/nodes.js';
 import { isProjectCall, originOf } from '../calls/clients.js';
 import { meaningOf, type Context } from '../query/context.js';
@@ -18,8 +19,6 @@ const MAX_LINKS = 200;
 
 /** Finds the expressions at which one library's builders start. */
 export class Starts {
-  readonly #kinds = new Map<Expr, StartKind | undefined>();
-
   constructor(private readonly context: () => Context) {}
 
   ruleOf(name: string): StepRule | undefined {
@@ -49,12 +48,12 @@ export class Starts {
 
   kindOf(expr: Expr): StartKind | undefined {
     if (!this.#style || (expr.kind !== 'call' && expr.kind !== 'member')) return undefined;
-    if (!this.#kinds.has(expr)) {
-      this.#kinds.set(expr, undefined);
-      this.#kinds.set(expr, this.#classify(expr));
-    }
-    return this.#kinds.get(expr);
+    return this.#kinds(expr);
   }
+
+  readonly #kinds = derive((expr: Expr): StartKind | undefined => this.#classify(expr), {
+    inCycle: () => undefined,
+  });
 
   /** The start of the builder that an expression holds, found through chains and local variables. */
   beneath(given: Expr): Expr | undefined {

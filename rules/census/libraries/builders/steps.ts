@@ -1,6 +1,6 @@
 import type { StepRule } from '../../../adapters/data/library.js';
+import { nameOf } from '../../../facts/names.js';
 import type { Call, Expr } from '../../../facts/syntax.js';
-import { nameOf } from '../../../facts/unit.js';
 import type { Frame, Term } from '../../flow/frame.js';
 import { receiverOf, unitOf } from '../../program/nodes.js';
 import { entityBehind } from '../calls/entities.js';

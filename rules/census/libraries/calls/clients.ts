@@ -1,6 +1,6 @@
 import { DATA_LIBRARIES } from '../../../adapters/data/index.js';
+import { nameOf } from '../../../facts/names.js';
 import type { Call, Expr } from '../../../facts/syntax.js';
-import { nameOf } from '../../../facts/unit.js';
 import type { Census } from '../../census.js';
 import { constantValue } from '../../program/definitions.js';
 import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';

@@ -1,9 +1,10 @@
 import type { DataLibrary } from '../../../adapters/data/library.js';
 import type { Call, Expr } from '../../../facts/syntax.js';
 import type { SourceUnit } from '../../../facts/unit.js';
+import { unique, uniqueBy } from '../../../support/collections.js';
+import { derive, deriveOnce, derivePair } from '../../../support/tracking/derive.js';
 import type { Census } from '../../census.js';
 import type { Frame } from '../../flow/frame.js';
-import { remember, unique, uniqueBy } from '../../program/collections.js';
 import { isInside, unitOf } from '../../program/nodes.js';
 import { isMigration } from '../../tables/migration-files.js';
 import { builderCalls } from '../builders/builder-calls.js';
@@ -16,9 +17,6 @@ import { methodCalls } from './method-calls.js';
 /** The calls of data libraries in each file, read but not yet judged. */
 export class DataCalls {
   readonly #contexts: Context[];
-  readonly #byUnit = new Map<SourceUnit, DataCall[]>();
-  readonly #byResult = new Map<Expr, DataCall>();
-  readonly #framed = new Map<DataCall, Map<Frame, Query[]>>();
 
   constructor(
     private readonly census: Census,
@@ -34,44 +32,48 @@ export class DataCalls {
     );
   }
 
-  in(unit: SourceUnit): DataCall[] {
-    return remember(this.#byUnit, unit, () => {
-      const { project, engineSites } = this.census;
-      if (project.isImplementation(unit.file) || isMigration(unit)) return [];
-      const isNested = (call: Call): boolean =>
-        this.#contexts.some(({ starts, library }) => library.builder && starts.isNested(call));
-      const found = this.#contexts.flatMap((context) => [
-        ...builderCalls(context, unit),
-        ...methodCalls(context, unit),
-        ...sqlCalls(context, unit, isNested),
-      ]);
-      const calls = uniqueBy(found, ({ call }) => call).filter(({ call }) => !engineSites.siteAt(call));
-      for (const call of calls) for (const result of call.results) this.#byResult.set(result, call);
-      return calls.sort((a, b) => a.call.start - b.call.start || a.call.end - b.call.end);
-    });
-  }
+  readonly in = derive((unit: SourceUnit): DataCall[] => {
+    const { project, engineSites } = this.census;
+    if (project.isImplementation(unit.file) || isMigration(unit)) return [];
+    const isNested = (call: Call): boolean =>
+      this.#contexts.some(({ starts, library }) => library.builder && starts.isNested(call));
+    const found = this.#contexts.flatMap((context) => [
+      ...builderCalls(context, unit),
+      ...methodCalls(context, unit),
+      ...sqlCalls(context, unit, isNested),
+    ]);
+    const calls = uniqueBy(found, ({ call }) => call).filter(({ call }) => !engineSites.siteAt(call));
+
+    return calls.sort((a, b) => a.call.start - b.call.start || a.call.end - b.call.end);
+  });
 
   /** The data call whose result a call gives. */
   behind(call: Call): DataCall | undefined {
-    this.in(unitOf(call));
-    return this.#byResult.get(call);
+    return this.#byResult(unitOf(call)).get(call);
   }
+
+  readonly #byResult = derive(
+    (unit: SourceUnit): Map<Expr, DataCall> =>
+      new Map(this.in(unit).flatMap((call) => call.results.map((result) => [result, call]))),
+  );
 
   queries(call: DataCall, frame: Frame | undefined): Query[] {
     if (!frame || !isInside(call.call.owner, frame.fn)) return call.queries;
-    const known = remember(this.#framed, call, () => new Map());
-    const queries = remember(known, frame, () => call.read(frame));
+    const queries = this.#framed(call, frame);
     return queries.length > 0 ? queries : call.queries;
   }
+
+  readonly #framed = derivePair((call: DataCall, frame: Frame): Query[] => call.read(frame));
 }
 
 function contextFor(census: Census, library: DataLibrary): Context {
-  let drops: ReturnType<Context['drops']> | undefined;
   const context: Context = {
     census,
     library,
     starts: new Starts(() => context),
-    drops: () => (drops ??= library.schema?.refusesUndefined?.(census) ? [] : (library.filters?.drops ?? [])),
+    drops: deriveOnce(() =>
+      library.schema?.refusesUndefined?.(census) ? [] : (library.filters?.drops ?? []),
+    ),
   };
   return context;
 }

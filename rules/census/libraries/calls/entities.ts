@@ -1,5 +1,5 @@
+import { nameOf } from '../../../facts/names.js';
 import type { Expr } from '../../../facts/syntax.js';
-import { nameOf } from '../../../facts/unit.js';
 import type { Term } from '../../flow/frame.js';
 import { receiverOf, thisClass, unitOf, unwrap } from '../../program/nodes.js';
 import type { Type } from '../../types/type.js';

@@ -1,6 +1,7 @@
 import type { Method, ModelStyle, RepositoryStyle } from '../../../adapters/data/library.js';
+import { nameOf } from '../../../facts/names.js';
 import type { Call, Expr } from '../../../facts/syntax.js';
-import { nameOf, type SourceUnit } from '../../../facts/unit.js';
+import type { SourceUnit } from '../../../facts/unit.js';
 import type { Frame, Term } from '../../flow/frame.js';
 import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import type { Context } from '../query/context.js';

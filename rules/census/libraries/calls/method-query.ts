@@ -1,4 +1,5 @@
 import type { Method } from '../../../adapters/data/library.js';
+import { nameOf } from '../../../facts/names.js';
 import type { Call } from '../../../facts/syntax.js';
 import type { Term } from '../../flow/frame.js';
 import { columnNames } from '../builders/steps.js';
@@ -12,7 +13,6 @@ import { locate } from '../values/place.js';
 import { isPossible } from '../values/presence.js';
 import { scopeBehind } from '../values/trusted.js';
 import { isIdName } from '../../tables/names.js';
-import { nameOf } from '../../../facts/unit.js';
 
 /** The query of a call that takes its filter and its rows as arguments. */
 export function methodQuery(given: Context, call: Call, method: Method, source: Source, args: Term[]): Query {

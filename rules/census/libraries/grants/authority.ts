@@ -2,10 +2,11 @@ import { descendants } from '../../../facts/children.js';
 import { Mention, Trait } from '../../../facts/keys.js';
 import type { Call, Expr, Fn, Node } from '../../../facts/syntax.js';
 import type { SourceUnit } from '../../../facts/unit.js';
+import { unique } from '../../../support/collections.js';
+import { derive, deriveOnce } from '../../../support/tracking/derive.js';
 import type { Census } from '../../census.js';
 import type { Frame } from '../../flow/frame.js';
 import type { EntryPoint } from '../../graph/hop.js';
-import { remember, unique } from '../../program/collections.js';
 import {
   chainNames,
   functionName,
@@ -29,11 +30,6 @@ const MAX_LINKS = 12;
 
 /** Access that is granted by other means than a tenant: by the `authority` directive, or by a named function. */
 export class Authority {
-  readonly #before = new Map<Node | EntryPoint, string | undefined>();
-  readonly #isDeclared: boolean;
-  readonly #middlewares = new Map<Expr, string | undefined>();
-  readonly #nearby = new Map<SourceUnit, ReadonlySet<Node>>();
-  #helpers: Set<string> | undefined;
   #depth = 0;
 
   constructor(
@@ -41,62 +37,65 @@ export class Authority {
     private readonly names: readonly string[],
     /** Whether the directive counts too, and not only the names. */
     private readonly byDirective: boolean,
-  ) {
-    const { program, directives } = census;
-    const units = byDirective ? program.unitsWith(Mention.trait, Trait.directives) : [];
-    this.#isDeclared =
-      names.length > 0 || units.some((unit) => directives.in(unit).some(({ kind }) => kind === 'authority'));
-  }
+  ) {}
+
+  readonly #isDeclared = deriveOnce((): boolean => {
+    const { program, directives } = this.census;
+    const units = this.byDirective ? program.unitsWith(Mention.trait, Trait.directives) : [];
+    return (
+      this.names.length > 0 ||
+      units.some((unit) => directives.in(unit).some(({ kind }) => kind === 'authority'))
+    );
+  });
 
   /** The authority that every request path to a call passes, in words. */
   over(call: Call): string | undefined {
-    if (!this.#isDeclared) return undefined;
+    if (!this.#isDeclared()) return undefined;
     return onEveryPath(this.census, call, {
-      before: (node) =>
-        this.byDirective ? remember(this.#before, node, () => this.#passedBefore(node)) : undefined,
-      atEntry: (entry) => remember(this.#before, entry, () => this.#atEntry(entry)),
+      before: (node) => (this.byDirective ? this.#passedBefore(node) : undefined),
+      atEntry: (entry) => this.#atEntry(entry),
       requestsOnly: true,
     });
   }
 
   /** The code of a file that holds a directive, or a call that may lead to an authority. */
-  #near(unit: SourceUnit): ReadonlySet<Node> {
-    return remember(this.#nearby, unit, () => {
-      const calls = [...unit.calls].flatMap(([name, some]) => (this.#leadsToOne(name) ? some : []));
-      const isMarked = (node: Node): node is Node =>
-        (node.kind === 'call' || node.kind === 'member') && !!this.#marked(node);
-      return enclosing([...calls, ...(unit.directives.length > 0 ? descendants(unit.main, isMarked) : [])]);
-    });
-  }
+  readonly #near = derive((unit: SourceUnit): ReadonlySet<Node> => {
+    const calls = [...unit.calls].flatMap(([name, some]) => (this.#leadsToOne(name) ? some : []));
+    const isMarked = (node: Node): node is Node =>
+      (node.kind === 'call' || node.kind === 'member') && !!this.#marked(node);
+    return enclosing([...calls, ...(unit.directives.length > 0 ? descendants(unit.main, isMarked) : [])]);
+  });
 
   /** By name alone: whether a function is an authority, or calls one through a few helpers. */
   #leadsToOne(name: string): boolean {
-    if (!this.#helpers) {
-      const { program, project } = this.census;
-      const own = this.names.map((pattern) => pattern.slice(pattern.lastIndexOf('.') + 1));
-      const called = [...project.files.values()].flatMap(({ keys }) =>
-        own.some((one) => one.includes('*')) ? (keys.match(/(?<=^\().+/gm) ?? []) : [],
-      );
-      const marked = program
-        .unitsWith(Mention.trait, Trait.directives)
-        .flatMap(({ functions, main }) => [
-          ...functions.filter((fn) => this.#marked(fn)),
-          ...descendants(main, (node): node is Call => node.kind === 'call' && !!this.#marked(node)).map(
-            ({ owner }) => owner,
-          ),
-        ]);
-      this.#helpers = new Set([
-        ...own,
-        ...unique(called).filter((other) => matchesAny(own, other)),
-        ...marked.map((fn) => fn.name),
-      ]);
-      for (let level = 0; level < MAX_HELPERS; level++) {
-        const callers = [...this.#helpers].flatMap((helper) => (helper ? program.calls(helper) : []));
-        for (const { owner } of callers) this.#helpers.add(owner.name);
-      }
-    }
-    return name !== '' && this.#helpers.has(name);
+    return name !== '' && this.#helpers().has(name);
   }
+
+  readonly #helpers = deriveOnce((): Set<string> => {
+    const { program, project } = this.census;
+    const own = this.names.map((pattern) => pattern.slice(pattern.lastIndexOf('.') + 1));
+    const called = [...project.files.keys()].flatMap((file) =>
+      own.some((one) => one.includes('*')) ? (program.keysIn(file).match(/(?<=^\().+/gm) ?? []) : [],
+    );
+    const marked = program
+      .unitsWith(Mention.trait, Trait.directives)
+      .flatMap(({ functions, main }) => [
+        ...functions.filter((fn) => this.#marked(fn)),
+        ...descendants(main, (node): node is Call => node.kind === 'call' && !!this.#marked(node)).map(
+          ({ owner }) => owner,
+        ),
+      ]);
+    const helpers = new Set([
+      ...own,
+      ...unique(called).filter((other) => matchesAny(own, other)),
+      ...marked.map((fn) => fn.name),
+    ]);
+    for (let level = 0; level < MAX_HELPERS; level++) {
+      const callers = [...helpers].flatMap((helper) => (helper ? program.calls(helper) : []));
+      for (const { owner } of callers) helpers.add(owner.name);
+    }
+    return helpers;
+  });
 
   #marked(node: Node): string | undefined {
     if (!this.byDirective) return undefined;
@@ -113,13 +112,13 @@ export class Authority {
     return matchesAny(this.names, name) ? `${name} grants it` : undefined;
   }
 
-  #passedBefore(node: Node): string | undefined {
+  readonly #passedBefore = derive((node: Node): string | undefined => {
     let found = this.#marked(node);
     for (let fn = node.owner; !found && !isModule(fn); fn = fn.owner)
       found = fn.name ? (this.#named(fn.name) ?? this.#named(functionName(fn))) : undefined;
     for (const wrapper of wrappersOf(node)) found ??= this.#isAuthority(wrapper, undefined);
     return found ?? this.#search((dominance) => dominance.before(node, undefined));
-  }
+  });
 
   #search(ask: (dominance: Dominance) => boolean): string | undefined {
     let found: string | undefined;
@@ -169,7 +168,7 @@ export class Authority {
     return this.#marked(call) ?? (callee && this.#marked(callee.fn));
   }
 
-  #atEntry(entry: EntryPoint): string | undefined {
+  readonly #atEntry = derive((entry: EntryPoint): string | undefined => {
     const { node } = entry;
     const decorators =
       node.kind === 'call' && 'decorators' in node.parent
@@ -180,9 +179,11 @@ export class Authority {
     const receiver = node.kind === 'call' ? receiverOf(node) : undefined;
     const passed = [...this.census.entries.middleware(entry).map(({ expr }) => expr), ...decorators];
     let found = this.#marked(node) ?? (receiver && this.#inChain(receiver));
-    for (const expr of passed) found ??= remember(this.#middlewares, expr, () => this.#middleware(expr));
+    for (const expr of passed) found ??= this.#asMiddleware(expr);
     return found;
-  }
+  });
+
+  readonly #asMiddleware = derive((expr: Expr): string | undefined => this.#middleware(expr));
 
   /** `adminProcedure.input(...)`, wherever that procedure was put together. */
   #inChain(receiver: Expr): string | undefined {

@@ -1,9 +1,9 @@
 import type { Call, Expr, Ref, Variable } from '../../../facts/syntax.js';
+import { words } from '../../../support/collections.js';
 import type { Census } from '../../census.js';
 import { ADDERS } from '../../flow/built-ins.js';
 import { argumentAt, frameOf, type Frame, type Invocation, type Term } from '../../flow/frame.js';
 import type { Hop } from '../../graph/hop.js';
-import { words } from '../../program/collections.js';
 import { callOf, describePlace, globalName, receiverOf } from '../../program/nodes.js';
 import { matchArms } from '../builders/chains.js';
 import { always, leavesOf } from '../query/predicate.js';

@@ -1,3 +1,4 @@
+import { unique } from '../../../support/collections.js';
 import type { Catalogue } from '../../tables/catalogue.js';
 import { fold, isIdName, stemOf } from '../../tables/names.js';
 

@@ -1,5 +1,5 @@
+import { uniqueBy } from '../../../support/collections.js';
 import type { Term } from '../../flow/frame.js';
-import { uniqueBy } from '../../program/collections.js';
 import { locate } from '../values/place.js';
 import { textsOf } from '../values/texts.js';
 import type { Context } from './context.js';

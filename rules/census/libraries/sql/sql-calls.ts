@@ -32,13 +32,11 @@ export function sqlCalls(context: Context, unit: SourceUnit, isNested: (call: Ca
 
 /** The functions, beside the driver's import, that take a statement and hand it to the driver. */
 export function wrapperNames({ census, library }: Context): string[] {
-  const { program, project } = census;
+  const { program } = census;
   const importsDriver = (file: string): boolean =>
-    project.files
-      .get(file)!
-      .specifiers.some((specifier) =>
-        matchesAny(library.packages, specifier.replace(/^node:|(?<=^[^@/]+)\/.*/g, '')),
-      );
+    [...program.resolutions(file).keys()].some((specifier) =>
+      matchesAny(library.packages, specifier.replace(/^node:|(?<=^[^@/]+)\/.*/g, '')),
+    );
   return (library.sql?.calls ?? []).flatMap((name) =>
     program
       .filesWith(Mention.call, name)

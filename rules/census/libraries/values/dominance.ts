@@ -1,7 +1,7 @@
 import type { Arm, Assign, Call, Expr, Fn, Node, Statement } from '../../../facts/syntax.js';
 import { forEachChild } from '../../../facts/children.js';
+import { remember, words } from '../../../support/collections.js';
 import type { Frame } from '../../flow/frame.js';
-import { remember, words } from '../../program/collections.js';
 import type { Definitions } from '../../program/definitions.js';
 import { globalName, isModule, unwrap } from '../../program/nodes.js';
 import { locate } from './place.js';

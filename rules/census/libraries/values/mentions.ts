@@ -1,10 +1,12 @@
 import type { Node, Variable } from '../../../facts/syntax.js';
+import { remember } from '../../../support/collections.js';
+import { derive } from '../../../support/tracking/derive.js';
 import type { Frame } from '../../flow/frame.js';
-import { remember } from '../../program/collections.js';
 import { unitOf } from '../../program/nodes.js';
 import type { Place } from './place.js';
 
-const known = new WeakMap<Variable | Node, ReadonlySet<Node>>();
+const ofNode = derive((node: Node): ReadonlySet<Node> => enclosing([node]), { weak: true });
+const ofVariable = derive(({ reads }: Variable): ReadonlySet<Node> => enclosing(reads), { weak: true });
 
 /** These nodes and all that is written around them, then the same for each variable that one is assigned to. */
 export function enclosing(nodes: readonly Node[]): Set<Node> {
@@ -30,7 +32,7 @@ export class Mentions {
   constructor({ root, path }: Place) {
     if (root.kind === 'ref') this.#own = ofVariable(root.variable);
     else if (root.kind === 'this') this.#own = enclosing(unitOf(root).reads.get(path[0] ?? '') ?? []);
-    else this.#own = remember(known, root, () => enclosing([root]));
+    else this.#own = ofNode(root);
   }
 
   has(node: Node, frame: Frame | undefined): boolean {
@@ -49,8 +51,4 @@ export class Mentions {
       return [...given, ...this.#setsIn(outer)];
     });
   }
-}
-
-function ofVariable(variable: Variable): ReadonlySet<Node> {
-  return remember(known, variable, () => enclosing(variable.reads));
 }

@@ -1,7 +1,8 @@
 import type { Call, Expr, Fn, ObjectLiteral, Ref } from '../../../facts/syntax.js';
+import { words } from '../../../support/collections.js';
+import { derive } from '../../../support/tracking/derive.js';
 import { ITERATORS } from '../../flow/built-ins.js';
 import { argumentAt, frameOf, type Frame, type Term } from '../../flow/frame.js';
-import { remember, words } from '../../program/collections.js';
 import { callGiven, globalName, receiverOf, unwrap } from '../../program/nodes.js';
 import { reachingWrites } from './reaching.js';
 
@@ -29,16 +30,17 @@ export interface Place {
 }
 
 const NO_PATH: readonly string[] = [];
-const frameless = new WeakMap<Expr, Place>();
-const framed = new WeakMap<Frame, Map<Expr, Place>>();
+const placesIn = (frame?: Frame): ((expr: Expr) => Place) =>
+  derive((expr) => follow({ expr, frame }, NO_PATH), { weak: !frame });
+const frameless = placesIn();
+const framed = derive(placesIn, { weak: true });
 
 type Step = Pick<Place, 'root' | 'path' | 'frame'>;
 
 /** Follows constants, destructuring, literals and the arguments of the given frames. It never guesses. */
 export function locate(term: Term, path: readonly string[] = NO_PATH): Place {
   if (path.length > 0) return follow(term, path);
-  const known = term.frame ? remember(framed, term.frame, () => new Map()) : frameless;
-  return remember(known, term.expr, () => follow(term, NO_PATH));
+  return (term.frame ? framed(term.frame) : frameless)(term.expr);
 }
 
 function follow(term: Term, path: readonly string[]): Place {

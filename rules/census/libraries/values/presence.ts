@@ -1,5 +1,5 @@
+import { nameOf } from '../../../facts/names.js';
 import type { Call, Expr } from '../../../facts/syntax.js';
-import { nameOf } from '../../../facts/unit.js';
 import type { Census } from '../../census.js';
 import type { Frame, Term } from '../../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';

@@ -1,4 +1,5 @@
 import type { Assign, Node, Ref, Statement } from '../../../facts/syntax.js';
+import { derive } from '../../../support/tracking/derive.js';
 
 export function bodyOf(node: Node): Statement[] | undefined {
   return node.kind === 'arm' || node.kind === 'function' ? node.body : undefined;
@@ -9,16 +10,14 @@ export function isWithin(node: Node, outer: Node): boolean {
   return node === outer;
 }
 
-const known = new WeakMap<Ref, (Assign | undefined)[]>();
+const known = derive(search, { weak: true });
 
 /** The assignments whose value a read may see. `undefined` stands for a parameter's own value. */
 export function reachingWrites(read: Ref): (Assign | undefined)[] {
   const { writes, parameter } = read.variable;
   if (writes.length === 0) return [undefined];
   if (writes.length === 1 && !parameter) return writes;
-  let found = known.get(read);
-  if (!found) known.set(read, (found = search(read)));
-  return found;
+  return known(read);
 }
 
 function search(read: Ref): (Assign | undefined)[] {

@@ -1,7 +1,7 @@
 import type { Expr } from '../../../facts/syntax.js';
+import { unique } from '../../../support/collections.js';
 import type { Census } from '../../census.js';
 import type { Frame, Term } from '../../flow/frame.js';
-import { unique } from '../../program/collections.js';
 import { locate } from './place.js';
 import { reachingWrites } from './reaching.js';
 

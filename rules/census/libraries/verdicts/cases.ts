@@ -1,8 +1,8 @@
 import { Mention } from '../../../facts/keys.js';
+import { unique, uniqueBy } from '../../../support/collections.js';
 import type { Census } from '../../census.js';
 import type { Frame } from '../../flow/frame.js';
 import { BRIEF, type Branch, type Judgement } from '../../graph/split.js';
-import { unique, uniqueBy } from '../../program/collections.js';
 import type { Table } from '../../report.js';
 import type { Case } from '../../sites/data-site.js';
 import { isNullish } from '../../types/type.js';

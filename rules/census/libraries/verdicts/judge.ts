@@ -1,8 +1,8 @@
 import type { Variable } from '../../../facts/syntax.js';
+import { remember } from '../../../support/collections.js';
 import type { Census } from '../../census.js';
 import type { Frame, Invocation, Term } from '../../flow/frame.js';
 import { BRIEF, type Judgement } from '../../graph/split.js';
-import { remember } from '../../program/collections.js';
 import { isInside } from '../../program/nodes.js';
 import { listedClient } from '../calls/clients.js';
 import type { DataCalls } from '../calls/data-calls.js';
@@ -23,13 +23,16 @@ import { ONE_BRANCH, Scoping, type Prover } from './scoping.js';
 export class Judge implements Knowledge {
   readonly #answers = new Answers();
   readonly #questions = new Map<unknown, Map<unknown, object>>();
-  #authority: Authority | undefined;
-  #guardMiddleware: Authority | undefined;
+  readonly #authority: Authority;
+  readonly #guardMiddleware: Authority;
 
   constructor(
     readonly census: Census,
     readonly calls: DataCalls,
-  ) {}
+  ) {
+    this.#authority = new Authority(census, census.config.authorities, true);
+    this.#guardMiddleware = new Authority(census, census.config.guards, false);
+  }
 
   owns(call: DataCall, frame: Frame | undefined): boolean {
     const isBound = frame !== undefined && isInside(call.call.owner, frame.fn);
@@ -93,7 +96,7 @@ export class Judge implements Knowledge {
 
   #decide(call: DataCall, frame: Frame | undefined): Grade {
     const { census } = this;
-    const { scopedClients, scopedWrappers, authorities, guards } = census.config;
+    const { scopedClients, scopedWrappers } = census.config;
     const queries = this.calls.queries(call, frame);
     const by = (scoping: Scoping): Grade =>
       worst(
@@ -128,14 +131,12 @@ export class Judge implements Knowledge {
       return { scope: 'guarded', reason: 'the loaded row is checked before use', isLate: true };
     }
     const granted =
-      (this.#authority ??= new Authority(census, authorities, true)).over(call.call) ??
-      (this.isById(call)
-        ? (this.#guardMiddleware ??= new Authority(census, guards, false)).over(call.call)
-        : undefined);
+      this.#authority.over(call.call) ??
+      (this.isById(call) ? this.#guardMiddleware.over(call.call) : undefined);
     if (granted) return { scope: 'guarded', reason: granted };
     // A caller that has no proof may have an authority instead.
     const grant = ({ at }: Invocation): string | undefined =>
-      at.kind === 'call' ? this.#authority!.over(at) : undefined;
+      at.kind === 'call' ? this.#authority.over(at) : undefined;
     for (let caller = frame; caller; caller = caller.caller) {
       const reason = grant(caller);
       if (reason) return { scope: 'guarded', reason };

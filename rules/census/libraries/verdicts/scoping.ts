@@ -1,7 +1,7 @@
-import { nameOf } from '../../../facts/unit.js';
+import { nameOf } from '../../../facts/names.js';
+import { remember } from '../../../support/collections.js';
 import type { Census } from '../../census.js';
 import type { Term } from '../../flow/frame.js';
-import { remember } from '../../program/collections.js';
 import { fold, stemOf } from '../../tables/names.js';
 import type { Subject } from '../guards/subject.js';
 import { subjectOf } from '../guards/subject.js';

@@ -1,5 +1,6 @@
 import { Mention } from '../../../facts/keys.js';
 import type { Fn } from '../../../facts/syntax.js';
+import { deriveOnce } from '../../../support/tracking/derive.js';
 import type { Census } from '../../census.js';
 import { describePlace, isModule } from '../../program/nodes.js';
 import type { Table } from '../../report.js';
@@ -11,8 +12,6 @@ import { SYSTEM_TABLE } from '../query/sources.js';
 
 /** Whether a table that no schema describes is a tenant's, by how the project uses it. */
 export class Usage {
-  #evidence: Map<string, string> | undefined;
-
   constructor(
     private readonly census: Census,
     private readonly calls: DataCalls,
@@ -36,13 +35,12 @@ export class Usage {
     };
   }
 
-  #all(): Map<string, string> {
-    if (this.#evidence) return this.#evidence;
+  readonly #all = deriveOnce((): Map<string, string> => {
     const units = this.census.program.unitsWithAny(Mention.call, this.calls.names);
     const calls = units.flatMap((unit) => this.calls.in(unit));
     const found = calls.flatMap((call) => call.queries.flatMap((query) => this.#evidenceIn(query, call)));
-    return (this.#evidence = new Map(found.reverse()));
-  }
+    return new Map(found.reverse());
+  });
 
   #evidenceIn({ sources, where, row }: Query, { call }: DataCall): [table: string, evidence: string][] {
     const { tenancy } = this.census;

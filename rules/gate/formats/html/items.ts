@@ -1,6 +1,6 @@
 import type { Entry, Reach, Scope, Site } from '../../../census/report.js';
+import { groupBy } from '../../../support/collections.js';
 import type { Outcome } from '../../outcome.js';
-import { groupBy } from '../../pairing.js';
 import type { Changes } from '../../since/changes.js';
 import { callOf, count, placeOf, problemOf, someOf } from '../../wording.js';
 import { listChanges, whereIs } from '../change-list.js';

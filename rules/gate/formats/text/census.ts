@@ -1,5 +1,5 @@
 import type { Report, Scope, Site, Sweep } from '../../../census/report.js';
-import { groupBy } from '../../pairing.js';
+import { groupBy } from '../../../support/collections.js';
 import { callOf, count, number, placeOf, someOf } from '../../wording.js';
 import { REACHES, totalsOf } from '../summary.js';
 import type { Cell, Page } from './page.js';

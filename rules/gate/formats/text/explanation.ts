@@ -1,5 +1,5 @@
 import type { Explanation, Reach } from '../../../census/report.js';
-import { groupBy } from '../../pairing.js';
+import { groupBy } from '../../../support/collections.js';
 import { callOf, count, number, placeOf } from '../../wording.js';
 import { Page } from './page.js';
 import type { Palette } from './palette.js';

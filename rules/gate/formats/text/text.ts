@@ -1,6 +1,6 @@
 import type { Finding, Gap } from '../../../census/report.js';
+import { groupBy } from '../../../support/collections.js';
 import { errorsIn, type Outcome } from '../../outcome.js';
-import { groupBy } from '../../pairing.js';
 import { count, number, placeOf, problemOf } from '../../wording.js';
 import type { Context } from '../index.js';
 import { coverageOf, describeRecord, PRUNE_ADVICE, verdictOf } from '../summary.js';

@@ -5,21 +5,34 @@ interface Store<Key, Value> {
 }
 
 /** The value under a key, made on first use. */
-export function remember<Key, Value>(store: Store<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
+export function remember<Key, Value>(
+  store: Store<Key, Value>,
+  key: Key,
+  make: (key: Key) => NoInfer<Value>,
+): Value {
   let value = store.get(key);
-  if (value === undefined && !store.has(key)) store.set(key, (value = make()));
+  if (value === undefined && !store.has(key)) store.set(key, (value = make(key)));
   return value as Value;
 }
 
-export function once<Value>(make: () => Value): () => Value {
-  let made: { value: Value } | undefined;
-  return () => (made ??= { value: make() }).value;
+/** The list with one more item. A short one is copied, since `push` would leave it room for sixteen more. */
+export function grown<Item>(list: Item[], item: Item): Item[] {
+  if (list.length > 2) list.push(item);
+  else if (list.length === 0) return [item];
+  else return list.length === 1 ? [list[0]!, item] : [list[0]!, list[1]!, item];
+  return list;
 }
 
 export function append<Key, Item>(lists: Store<Key, Item[]>, key: Key, item: Item): void {
   const list = lists.get(key);
   if (list) list.push(item);
   else lists.set(key, [item]);
+}
+
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
 }
 
 export function unique<Item>(items: Iterable<Item>): Item[] {

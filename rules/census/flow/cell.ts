@@ -1,0 +1,120 @@
+import { grown } from '../../support/collections.js';
+import { current, Dependency, switchTo } from '../../support/tracking/dependency.js';
+import type { Filling } from './filling.js';
+import type { Solver } from './solver.js';
+
+/** For items that are made anew each time, and are not interned: the node that each is about. */
+export type AnchorOf<Item> = (item: Item) => unknown;
+
+export interface Listener<Item> {
+  seen: number;
+  /** A cell is a listener that takes every item. */
+  target: Cell<Item> | ((item: Item) => void);
+  filling: Filling | undefined;
+}
+
+/** A list this short is searched faster than a set is made. */
+const SHORT = 8;
+const NONE: never[] = [];
+
+/** A set that tells its listeners of every item once. It only grows, until the program is edited. */
+export class Cell<Item> {
+  items: Item[] = NONE;
+  /** When each item arrived. Only a solver that tracks keeps them. */
+  times: number[] = NONE;
+  listeners: Listener<Item>[] = NONE;
+  #set: Set<Item> | undefined;
+  #isQueued = false;
+  #readers: Dependency | undefined;
+
+  constructor(
+    private readonly solver: Solver,
+    readonly anchorOf?: AnchorOf<Item>,
+  ) {}
+
+  has(item: Item): boolean {
+    if (this.items.length <= SHORT) return this.items.includes(item);
+    return (this.#set ??= new Set(this.items)).has(item);
+  }
+
+  add(item: Item): void {
+    if (!this.has(item)) this.push(item);
+  }
+
+  /** For an item that cannot be here yet. */
+  push(item: Item): void {
+    const { solver } = this;
+    if (solver.isTracking) {
+      if (!solver.refill) this.markChanged();
+      this.times = grown(this.times, solver.now());
+    }
+    this.items = grown(this.items, item);
+    this.#set?.add(item);
+    this.#queue();
+  }
+
+  each(run: (item: Item) => void): void {
+    this.#listen(run);
+  }
+
+  into(other: Cell<Item>): void {
+    if (other !== this) this.#listen(other);
+  }
+
+  /** Makes the running computation depend on all the items. */
+  observe(): void {
+    if (current) (this.#readers ??= new Dependency()).observe();
+  }
+
+  markChanged(): void {
+    if (!this.#readers) return;
+    this.#readers.change();
+    this.#readers = undefined;
+    // A reader may have kept the list, and compares it with the next.
+    this.items = [...this.items];
+  }
+
+  /** Forgets its items, so that it can be filled again. */
+  empty(): void {
+    this.replace(NONE, NONE);
+  }
+
+  replace(items: Item[], times: number[]): void {
+    this.items = items;
+    this.times = times;
+    this.#set = undefined;
+  }
+
+  flush(): void {
+    this.#isQueued = false;
+    for (let at = 0; at < this.listeners.length; at++) {
+      const listener = this.listeners[at]!;
+      const { target, filling } = listener;
+      if (filling?.isRetired) continue;
+      switchTo(filling);
+      while (listener.seen < this.items.length) deliver(this.items[listener.seen++]!, target);
+    }
+  }
+
+  #listen(target: Listener<Item>['target']): void {
+    const { isTracking, refill } = this.solver;
+    const listener = { seen: 0, target, filling: isTracking ? (current as Filling) : undefined };
+    if (refill) {
+      this.listeners = this.listeners.filter(({ filling }) => !filling!.isRetired);
+      refill.catchUp(this, listener);
+    }
+    this.listeners = grown(this.listeners, listener);
+    if (listener.seen < this.items.length) this.#queue();
+  }
+
+  #queue(): void {
+    if (this.#isQueued || this.listeners.length === 0) return;
+    this.#isQueued = true;
+    this.solver.flushLater(this);
+  }
+}
+
+export function deliver<Item>(item: Item, target: Listener<Item>['target']): void {
+  if (typeof target === 'function') target(item);
+  else target.add(item);
+}

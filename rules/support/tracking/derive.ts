@@ -1,0 +1,145 @@
+import { remember } from '../collections.js';
+import { Computation, isTracking, switchTo } from './dependency.js';
+import { isSame } from './sameness.js';
+
+export interface Derivation<Key, Value> {
+  /** The answer for a key that is asked for while it is being worked out. */
+  inCycle?: (key: Key) => Value;
+  /** Whether an answer may be kept. */
+  isFinal?: (value: Value) => boolean;
+  /** Puts the parts of the last answer back into a new one where they still hold, so that they keep their identity. */
+  reuse?: (next: Value, last: Value) => Value;
+  /** For a table that outlives its census. */
+  weak?: boolean;
+}
+
+interface Recipe<Key, Value> extends Derivation<Key, Value> {
+  compute: (key: Key) => Value;
+}
+
+/** Stands for `undefined` in a table, which saves a second look-up. */
+const NOTHING = Symbol();
+
+/**
+ * A function that remembers its answers, and works one out again once something that it read has changed.
+ * `compute` may read only its key, other derived functions, solved cells and the program. A plain cache
+ * among those would hide its own inputs.
+ */
+export function derive<Key, Value>(
+  compute: (key: Key) => Value,
+  { inCycle, isFinal, reuse, weak }: Derivation<Key, NoInfer<Value>> = {},
+): (key: Key) => Value {
+  const recipe: Recipe<Key, Value> = { compute, inCycle, isFinal, reuse };
+  const known = (weak ? new WeakMap() : new Map()) as Map<Key, unknown>;
+  const keep = (key: Key, value: Value): unknown => known.set(key, value === undefined ? NOTHING : value);
+
+  const track = (key: Key): Value => {
+    const answer = new Answer(recipe, key);
+    if (inCycle) known.set(key, answer);
+    const value = answer.workOut();
+    const isConstant = answer.inputs.length === 0;
+    if (!isConstant) answer.observe();
+    if (isFinal && !isFinal(value)) known.delete(key);
+    else if (isConstant) keep(key, value);
+    else known.set(key, answer);
+    return value;
+  };
+
+  return (key) => {
+    const found = known.get(key);
+    if (found === NOTHING) return undefined as Value;
+    if (found !== undefined) return (isTracking && found instanceof Answer ? found.read() : found) as Value;
+    if (isTracking) return track(key);
+    if (inCycle) keep(key, inCycle(key));
+    const value = compute(key);
+    if (isFinal && !isFinal(value)) known.delete(key);
+    else keep(key, value);
+    return value;
+  };
+}
+
+/** The same for two keys. The first should be the one with fewer values. */
+export function derivePair<First, Second, Value>(
+  compute: (first: First, second: Second) => Value,
+  derivation?: Derivation<Second, NoInfer<Value>>,
+): (first: First, second: Second) => Value {
+  const tables = new Map<First, (second: Second) => Value>();
+  const tableOf = (first: First): ((second: Second) => Value) =>
+    derive((second) => compute(first, second), derivation);
+  return (first, second) => remember(tables, first, tableOf)(second);
+}
+
+/** The same for no key. */
+export function deriveOnce<Value>(
+  compute: () => Value,
+  derivation?: Derivation<void, NoInfer<Value>>,
+): () => Value {
+  return derive(compute, derivation);
+}
+
+class Answer<Key, Value> extends Computation {
+  #value!: Value;
+  #state: 'new' | 'kept' | 'checking' | 'working' = 'new';
+
+  constructor(
+    private readonly recipe: Recipe<Key, Value>,
+    private readonly key: Key,
+  ) {
+    super();
+  }
+
+  read(): Value {
+    const { recipe, key } = this;
+    if (this.#state === 'working') {
+      if (!recipe.inCycle) return recipe.compute(key);
+      this.observe();
+      return recipe.inCycle(key);
+    }
+    if (this.#state === 'checking') this.workOut();
+    else if (this.isSuspect) this.#refresh();
+    this.observe();
+    return this.#value;
+  }
+
+  workOut(): Value {
+    const { compute, reuse } = this.recipe;
+    const isNew = this.#state === 'new';
+    this.#state = 'working';
+    this.inputs = [];
+    const outer = switchTo(this);
+    let value: Value;
+    try {
+      value = compute(this.key);
+    } finally {
+      switchTo(outer);
+    }
+    if (!isNew && reuse) value = reuse(value, this.#value);
+    if (isNew || !isSame(value, this.#value)) {
+      this.#value = value;
+      if (!isNew) this.stamp();
+    }
+    // A list that grew by `push` has room for many more.
+    this.inputs = this.inputs.slice();
+    this.#state = 'kept';
+    this.markChecked();
+    return this.#value;
+  }
+
+  /** An answer that comes out the same has not changed, which is what keeps an edit from spreading. */
+  override hasChangedSince(time: number): boolean {
+    // Nothing in a cycle can vouch for the rest of it.
+    if (this.#state !== 'kept') return true;
+    if (this.isSuspect) this.#refresh();
+    return super.hasChangedSince(time);
+  }
+
+  #refresh(): void {
+    this.#state = 'checking';
+    const hasChanged = this.hasChangedInput();
+    // A cycle may have led back here and worked it out.
+    if (!this.isSuspect) return;
+    if (hasChanged) return void this.workOut();
+    this.#state = 'kept';
+    this.markChecked();
+  }
+}

@@ -1,0 +1,65 @@
+import { append } from '../collections.js';
+
+/** One and the same value, or lists, sets or maps of such values in the same order. */
+export function isSame(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (Array.isArray(one)) {
+    return Array.isArray(other) && one.length === other.length && one.every((item, at) => item === other[at]);
+  }
+  if (one instanceof Set) return other instanceof Set && isSame([...one], [...other]);
+  if (!(one instanceof Map && other instanceof Map)) return false;
+  return (
+    isSame([...one.keys()], [...other.keys()]) &&
+    [...one].every(([key, value]) => isSame(value, other.get(key)))
+  );
+}
+
+/** Whether two records say the same. A node, which has a `parent`, and an instance are compared by identity. */
+export function isAlike(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (Array.isArray(one)) {
+    return (
+      Array.isArray(other) && one.length === other.length && one.every((item, at) => isAlike(item, other[at]))
+    );
+  }
+  if (!isRecord(one) || !isRecord(other)) return false;
+  for (const key in one) if (!isAlike(one[key], other[key])) return false;
+  for (const key in other) if (!(key in one) && other[key] !== undefined) return false;
+  return true;
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    Object.getPrototypeOf(value) === Object.prototype &&
+    !('parent' in value)
+  );
+}
+
+/** Finds the record of a list that is like a given one, each only once. Records that are alike share their anchor. */
+export function twinFinder<Item>(
+  items: readonly Item[],
+  anchorOf: (item: Item) => unknown,
+): (item: Item) => number | undefined {
+  const positions = new Map<unknown, number[]>();
+  items.forEach((item, at) => append(positions, anchorOf(item), at));
+  return (item) => {
+    const candidates = positions.get(anchorOf(item)) ?? [];
+    const found = candidates.findIndex((at) => isAlike(items[at], item));
+    return found < 0 ? undefined : candidates.splice(found, 1)[0];
+  };
+}
+
+/** For `derive`: a new list of records, with the old record in place of each that says the same. */
+export function reusing<Item>(anchorOf: (item: Item) => unknown): (next: Item[], last: Item[]) => Item[] {
+  return (next, last) => {
+    const twinOf = twinFinder(last, anchorOf);
+    return next.map((item) => last[twinOf(item) ?? -1] ?? item);
+  };
+}
+
+/** For `derive`: the old record, if the new one says the same. */
+export function ifAlike<Value>(next: Value, last: Value): Value {
+  return isAlike(next, last) ? last : next;
+}

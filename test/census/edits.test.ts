@@ -1,0 +1,104 @@
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, it } from 'vitest';
+import { loadConfig } from '../../rules/config/load-config.js';
+import { loadProject } from '../../rules/project/load-project.js';
+import { tree } from '../support/tree.js';
+import { mutate, seeded } from './edits/mutate.js';
+import { Session, verdictOf } from './edits/session.js';
+import { generate } from './generated/generate.js';
+
+// CENSUS_EDITS=500 looks much further.
+const EDITS = Number(process.env.CENSUS_EDITS ?? 12);
+const FIXTURES = fileURLToPath(new URL('../../fixtures/', import.meta.url));
+
+function open(root: string) {
+  const config = loadConfig(root, { preset: 'strict' });
+  return new Session(loadProject(root, config, { cache: false }), config);
+}
+
+function editAtRandom(root: string, seed: number) {
+  const session = open(root);
+  const original = session.project;
+  const pick = seeded(seed);
+  const verdicts = new Set<string>();
+  session.live().report();
+  for (let edits = 0; edits < EDITS;) {
+    const file = pick([...original.files.keys()])!;
+    const before = session.project.text(file);
+    const text = pick([0, 1, 2, 3]) ? mutate(file, before, pick) : original.text(file);
+    if (text === before || !session.write(file, text)) continue;
+    const verdict = verdictOf(session.live(), file);
+    expect(verdict, `edit ${++edits}, of ${file}:\n${text}`).toBe(verdictOf(session.cold(), file));
+    verdicts.add(verdict);
+  }
+  // Neither edits that change nothing, nor a census that keeps starting afresh, would prove much.
+  expect(verdicts.size).toBeGreaterThan(1);
+  expect(session.censuses.size).toBeLessThan(EDITS / 4);
+}
+
+describe('after each random edit, a census that was kept says what a new one says', () => {
+  it.each(readdirSync(FIXTURES).map((name, at) => [name, at] as const))('in %s', (name, seed) =>
+    editAtRandom(FIXTURES + name, seed),
+  );
+
+  it.each([1, 2, 3, 4, 5, 6])('in generated program %i', (seed) =>
+    editAtRandom(tree(generate(seed).files), seed),
+  );
+});
+
+describe('an edit', () => {
+  const SWEEP = `export function sweep() { engine.update('job', {}, { bypassTenantAudit: true }); }`;
+
+  /** The reach of the one site after each text of `main.ts`, and how many censuses that took. */
+  function follow(texts: string[], others = {}) {
+    const prelude = `import express from 'express'; import { sweep } from './sweep.js'; const app = express();\n`;
+    const session = open(tree({ 'sweep.ts': SWEEP, 'main.ts': prelude + texts[0], ...others }));
+    const reaches = texts.map((text) => {
+      expect(session.write('main.ts', prelude + text)).toBe(true);
+      expect(verdictOf(session.live(), 'main.ts')).toBe(verdictOf(session.cold(), 'main.ts'));
+      return session.live().report().sites[0]!.reach;
+    });
+    return { reaches, censuses: session.censuses.size };
+  }
+
+  it('takes a value out of a cycle that could otherwise feed itself', () => {
+    const cycle = (seed: string) => `
+      let one, other;
+      function turn() { one = other; other = one; }
+      ${seed}
+      app.post('/run', () => one());
+      setInterval(sweep, 1000);`;
+    expect(follow([cycle('other = sweep;'), cycle(''), cycle('other = sweep;')])).toEqual({
+      reaches: ['request', 'background', 'request'],
+      censuses: 1,
+    });
+  });
+
+  it('moves a directive from one function to the next', () => {
+    const [mark, first, second] = [
+      '// tenant-audit: entry request -- by hand\n',
+      'function first() { sweep(); }\n',
+      'function second() {}\n',
+    ];
+    expect(follow([mark + first + second, first + mark + second])).toEqual({
+      reaches: ['request', 'none'],
+      censuses: 1,
+    });
+  });
+
+  it('that switches an adapter on starts afresh', () => {
+    const job = `cron.schedule('* * * * *', sweep);`;
+    const { reaches, censuses } = follow([job, `import cron from 'node-cron'; ${job}`]);
+    expect([reaches[1], censuses]).toEqual(['background', 2]);
+  });
+
+  it('that gives a call another name starts afresh', () => {
+    const [call, others] = [
+      `app.post('/run', () => run());`,
+      { 'both.ts': `export { sweep } from './sweep.js'; export function rest() {}` },
+    ];
+    const texts = ['rest', 'sweep'].map((name) => `import { ${name} as run } from './both.js'; ${call}`);
+    expect(follow(texts, others)).toEqual({ reaches: ['none', 'request'], censuses: 2 });
+  });
+});

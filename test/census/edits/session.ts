@@ -1,0 +1,44 @@
+import { LiveCensus } from '../../../rules/census/live-census.js';
+import { Audit } from '../../../rules/checks/audit.js';
+import type { Config } from '../../../rules/config/config.js';
+import { summarise } from '../../../rules/facts/summarise.js';
+import type { Project } from '../../../rules/project/project.js';
+
+/** A project that is edited in memory, with one census that follows it. */
+export class Session {
+  readonly #live = new LiveCensus();
+  readonly censuses = new Set<unknown>();
+
+  constructor(
+    public project: Project,
+    private readonly config: Config,
+  ) {}
+
+  /** False if the text does not parse. */
+  write(file: string, text: string): boolean {
+    const facts = summarise(file, text);
+    if (facts.problem) return false;
+    const last = this.project;
+    this.project = {
+      ...last,
+      files: new Map(last.files).set(file, facts),
+      text: (other) => (other === file ? text : last.text(other)),
+    };
+    return true;
+  }
+
+  live(): Audit {
+    const census = this.#live.of(this.project, this.config);
+    this.censuses.add(census);
+    return new Audit(census, this.config.rules);
+  }
+
+  cold(): Audit {
+    return Audit.of(this.project, this.config);
+  }
+}
+
+/** All that an audit says. An editor shows no gaps, and a census that was updated does not keep them. */
+export function verdictOf(audit: Audit, file: string): string {
+  return JSON.stringify([audit.diagnostics(file), { ...audit.report(), gaps: [] }], null, 1);
+}
