@@ -21,7 +21,7 @@ import type { Project } from '../project/project.js';
 import { append, uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import { sitesBelow } from './blame.js';
-import { handlerMarksIn } from './handler-marks.js';
+import { filesWithMarks, handlerMarksIn } from './handler-marks.js';
 import { Inspection, type FileVerdict } from './inspection.js';
 import type { Problem } from './problem.js';
 import { chokepointGaps } from './require-scope-chokepoint.js';
@@ -30,6 +30,7 @@ import { chokepointGaps } from './require-scope-chokepoint.js';
 export class Audit {
   readonly #census: Census;
   readonly #inspection: Inspection;
+  #verdicts: FileVerdict[] | undefined;
 
   static of(project: Project, config: Config): Audit {
     return new Audit(new Census(project, config), config.rules);
@@ -52,6 +53,11 @@ export class Audit {
     ];
   }
 
+  /** The files whose text, and not only their summary, has gone into the answers so far. */
+  get readAsText(): ReadonlySet<string> {
+    return this.#census.program.readAsText;
+  }
+
   report(): Report {
     const census = this.#census;
     const all = census.allSites();
@@ -60,7 +66,7 @@ export class Audit {
     const sweeps = all.flatMap((site, at) =>
       sites[at]!.scope === 'bypass' ? [describeSweep(census, site, sites[at]!)] : [],
     );
-    const verdicts = this.#verdicts(all);
+    const verdicts = this.#allVerdicts();
     return {
       version: 1,
       files: census.project.files.size,
@@ -83,14 +89,7 @@ export class Audit {
     const census = this.#census;
     const unit = census.program.unit(file);
     if (!unit) return [];
-    const own = this.#inspection
-      .verdictOn(unit, sitesBelow(census, unit))
-      .problems.map((problem): Diagnostic => {
-        const finding = this.#finding(problem);
-        const { start, end } = problem.tight;
-        const suggestions = problem.suggest?.() ?? [];
-        return { finding, at: 'site', span: { start, end }, message: finding.message, suggestions };
-      });
+    const own = this.#diagnosticsOf(this.#inspection.verdictOn(unit, sitesBelow(census, unit)));
     const marks = handlerMarksIn(census, this.#inspection, unit).map(
       ({ problem, span: { start, end }, message }): Diagnostic => ({
         finding: this.#finding(problem),
@@ -100,18 +99,38 @@ export class Audit {
         suggestions: [],
       }),
     );
-    return [
-      ...own.sort((a, b) => compareFindings(a.finding, b.finding)),
-      ...marks.sort((a, b) => a.span.start - b.span.start),
-    ];
+    return [...own, ...marks.sort((a, b) => a.span.start - b.span.start)];
+  }
+
+  /** The same for every file at once. A file that is missing has none, and one with marks is left `unknown`. */
+  diagnosticsByFile(): Map<string, Diagnostic[] | 'unknown'> {
+    const faulty = this.#allVerdicts().filter(({ problems }) => problems.length > 0);
+    return new Map<string, Diagnostic[] | 'unknown'>([
+      ...faulty.map((verdict) => [verdict.problems[0]!.unit.file, this.#diagnosticsOf(verdict)] as const),
+      ...filesWithMarks(this.#census, this.#inspection).map((file) => [file, 'unknown'] as const),
+    ]);
   }
 
   explain(target: Target): Explanation[] {
     return explain(this.#census, target);
   }
 
+  #diagnosticsOf({ problems }: FileVerdict): Diagnostic[] {
+    const all = problems.map((problem): Diagnostic => {
+      const finding = this.#finding(problem);
+      const { start, end } = problem.tight;
+      const suggestions = problem.suggest?.() ?? [];
+      return { finding, at: 'site', span: { start, end }, message: finding.message, suggestions };
+    });
+    return all.sort((a, b) => compareFindings(a.finding, b.finding));
+  }
+
+  #allVerdicts(): FileVerdict[] {
+    return (this.#verdicts ??= this.#judge(this.#census.allSites()));
+  }
+
   /** In the order of the files. */
-  #verdicts(sites: DataSite[]): FileVerdict[] {
+  #judge(sites: DataSite[]): FileVerdict[] {
     const { program, project } = this.#census;
     const { candidates } = this.#inspection;
     const blaming = new Map<SourceUnit, DataSite[]>();

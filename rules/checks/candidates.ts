@@ -2,20 +2,21 @@ import type { Census } from '../census/census.js';
 import { foldKey } from '../census/program/tenancy.js';
 import { matchesAny } from '../census/program/wildcards.js';
 import { Mention, Trait } from '../facts/keys.js';
-import { remember } from '../support/collections.js';
+import { headerOf } from '../support/codec.js';
+import { remember, unique } from '../support/collections.js';
 import { hasRedeliverName } from './signatures/redeliver-like.js';
 
 const NAMED = [Mention.function, Mention.signature, Mention.property, Mention.call].join('');
 
-/** Tells from a file's names and text, without unpacking it, whether a rule about its functions can apply. */
+/** Tells from a file's names, without unpacking it, whether a rule about its functions can apply. */
 export class Candidates {
   readonly #tenantWord: RegExp;
   readonly #named = new RegExp(`^[${NAMED}](.+)$`, 'gm');
   readonly #names = new Map<string, boolean>();
 
   constructor(private readonly census: Census) {
-    const words = ['tenantId', ...census.config.tenantKeys].map((key) =>
-      [...foldKey(key)].map((letter) => letter.replace(/\W/, '\\$&')).join('_?'),
+    const words = unique(['tenantId', ...census.config.tenantKeys].map(foldKey)).map((key) =>
+      [...key].map((letter) => letter.replace(/\W/, '\\$&')).join('_?'),
     );
     this.#tenantWord = new RegExp(words.join('|'), 'i');
   }
@@ -24,14 +25,14 @@ export class Candidates {
     const { keys } = this.census.project.files.get(file)!;
     return (
       keys.includes(Mention.trait + Trait.directives) ||
-      this.#hasCheckedName(keys) ||
-      this.#speaksOfTenant(file)
+      this.#speaksOfTenant(file) ||
+      this.#hasCheckedName(keys)
     );
   }
 
-  /** The index of names has no parameters, so this takes the text. */
+  /** The index of names has no parameters, so this takes every word of the summary. */
   #speaksOfTenant(file: string): boolean {
-    return this.#tenantWord.test(this.census.project.text(file));
+    return this.#tenantWord.test(headerOf(this.census.project.files.get(file)!.body));
   }
 
   #hasCheckedName(keys: string): boolean {

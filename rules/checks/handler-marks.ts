@@ -14,13 +14,14 @@ import type { Span } from '../census/report.js';
 import { Mention, Trait } from '../facts/keys.js';
 import type { Call, Fn } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
-import { uniqueBy } from '../support/collections.js';
+import { unique, uniqueBy } from '../support/collections.js';
 import type { Inspection } from './inspection.js';
 import { noRequestBypass } from './no-request-bypass.js';
 import { nameSpan, type Problem } from './problem.js';
 
 export interface HandlerMark {
   problem: Problem;
+  unit: SourceUnit;
   span: Span;
   message: string;
 }
@@ -29,6 +30,23 @@ export interface HandlerMark {
 export function handlerMarksIn(census: Census, inspection: Inspection, unit: SourceUnit): HandlerMark[] {
   if (!inspection.isOn('no-request-bypass')) return [];
   if (!mayHaveBypass(census) || !unit.functions.some((fn) => mayBeHandler(census, fn))) return [];
+  return marks(census, inspection, (home) => home === unit);
+}
+
+/** Every file that may have such a mark. */
+export function filesWithMarks(census: Census, inspection: Inspection): string[] {
+  const all =
+    inspection.isOn('no-request-bypass') && mayHaveBypass(census)
+      ? marks(census, inspection, () => true)
+      : [];
+  return unique(all.map(({ unit }) => unit.file));
+}
+
+function marks(
+  census: Census,
+  inspection: Inspection,
+  isWanted: (unit: SourceUnit) => boolean,
+): HandlerMark[] {
   return census.bypassSites().flatMap((site) => {
     const problem = noRequestBypass(census, { site, cases: site.cases });
     if (!problem || inspection.waiverOf(problem)) return [];
@@ -36,13 +54,14 @@ export function handlerMarksIn(census: Census, inspection: Inspection, unit: Sou
       const { origin } = route;
       if (!isEntry(origin) || origin.kind !== 'request') return [];
       const { handler, hops } = unwrapped(route);
-      if (handler.unit !== unit || isInside(site.call.owner, handler)) return [];
+      if (!isWanted(handler.unit) || isInside(site.call.owner, handler)) return [];
       // The call that leaves the handler's text, past any callbacks that are written in it.
       const call = hops.findLast(({ fn }) => !isInside(fn, handler))?.at;
-      return call ? [{ call, label: origin.label }] : [];
+      return call ? [{ call, unit: handler.unit, label: origin.label }] : [];
     });
-    return uniqueBy(starts, ({ call }) => call).map(({ call, label }) => ({
+    return uniqueBy(starts, ({ call }) => call).map(({ call, unit, label }) => ({
       problem,
+      unit,
       span: nameSpan(call) ?? spanOf(call),
       message: `This call takes ${label} to ${functionName(site.call.owner)} (${describePlace(site.call)}), which bypasses the tenant audit. Call a function that takes the caller's tenant, or leave this work to a background job.`,
     }));

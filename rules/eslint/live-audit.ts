@@ -6,9 +6,11 @@ import { Audit } from '../checks/audit.js';
 import type { Config } from '../config/config.js';
 import { presetRules, RULE_NAMES, type RuleName } from '../config/rules.js';
 import type { Baseline } from '../gate/baseline/baseline.js';
+import { KnownDiagnostics } from '../gate/known-diagnostics.js';
 import { someOf } from '../gate/wording.js';
 import { SOURCE_FILE } from '../project/file-kinds.js';
 import { LiveProject, type Overlay, type Snapshot } from '../project/live-project.js';
+import { remember } from '../support/collections.js';
 import { InputError } from '../support/input-error.js';
 import { LiveBaseline } from './live-baseline.js';
 
@@ -18,14 +20,22 @@ export interface ProjectOptions {
   cache: boolean | undefined;
 }
 
+type Diagnose = (file: string) => Diagnostic[];
+
+/** ESLint's own command lints each file once, unless it is fixing them. */
+const IS_ONE_RUN = !isMainThread || /(?:^|[\\/])eslint(?:\.js)?$/.test(process.argv[1] ?? '');
+
 const OPEN = new Map<string, LiveAudit>();
 
 /** The audit of one project, kept current from one linted file to the next. */
 export class LiveAudit {
   readonly #project: LiveProject;
   readonly #baseline: LiveBaseline;
-  #census = new LiveCensus();
-  #last: { snapshot: Snapshot; enabled: string; audit: Audit } | undefined;
+  #census = new LiveCensus(!IS_ONE_RUN);
+  #last: { snapshot: Snapshot; enabled: string; diagnose: Diagnose } | undefined;
+  #first: Snapshot | undefined;
+  readonly #usesCache: boolean;
+  readonly #known = new Map<string, ReturnType<KnownDiagnostics['read']>>();
 
   /** One for each project in this process, however many ESLint instances ask. */
   static of(options: ProjectOptions): LiveAudit {
@@ -42,6 +52,7 @@ export class LiveAudit {
     // Under `--concurrency` ESLint has a thread on every core already.
     this.#project = new LiveProject(root, { ...options, threads: isMainThread ? undefined : 1 });
     this.#baseline = new LiveBaseline(this.#project.root);
+    this.#usesCache = options.cache ?? true;
   }
 
   /** Throws an `InputError` if the file should be analysed and cannot be. */
@@ -62,26 +73,35 @@ export class LiveAudit {
 
     const baseline = useBaseline ? this.#baseline.current() : undefined;
     try {
-      const audit = this.#auditOf(snapshot, enabled);
-      return baseline ? withoutAccepted(audit, file, baseline) : audit.diagnostics(file);
+      const diagnose = this.#diagnoser(snapshot, enabled);
+      return baseline ? withoutAccepted(diagnose, file, baseline) : diagnose(file);
     } catch (error) {
       // An audit that failed half way may hold half an answer.
       this.#last = undefined;
-      this.#census = new LiveCensus();
+      this.#census = new LiveCensus(!IS_ONE_RUN);
       throw error;
     }
   }
 
-  #auditOf(snapshot: Snapshot, rules: ReadonlySet<RuleName>): Audit {
-    const enabled = [...rules].sort().join();
+  #diagnoser(snapshot: Snapshot, names: ReadonlySet<RuleName>): Diagnose {
+    const enabled = [...names].sort().join();
     const last = this.#last;
-    if (last?.snapshot === snapshot && last.enabled === enabled) return last.audit;
-    const audit = new Audit(
-      this.#census.of(snapshot.project, snapshot.config),
-      severities(snapshot.config, rules),
-    );
-    this.#last = { snapshot, enabled, audit };
-    return audit;
+    if (last?.snapshot === snapshot && last.enabled === enabled) return last.diagnose;
+    const { project, config } = snapshot;
+    const rules = severities(config, names);
+    // The command's answers are of no use once the project has been edited.
+    const isUnedited = this.#usesCache && (this.#first ??= snapshot) === snapshot;
+    const known = isUnedited
+      ? remember(this.#known, enabled, () => new KnownDiagnostics(project.root, config, rules).read(project))
+      : undefined;
+    let audit: Audit | undefined;
+    const diagnose: Diagnose = (file) => {
+      const found = known ? (known.get(file) ?? []) : 'unknown';
+      if (found !== 'unknown') return found;
+      return (audit ??= new Audit(this.#census.of(project, config), rules)).diagnostics(file);
+    };
+    this.#last = { snapshot, enabled, diagnose };
+    return diagnose;
   }
 }
 
@@ -97,12 +117,12 @@ function severities(config: Config, enabled: ReadonlySet<RuleName>): Config['rul
 }
 
 /** A record answers for one finding, so each is judged among all the findings of its own file. */
-function withoutAccepted(audit: Audit, file: string, baseline: Baseline): Diagnostic[] {
-  const shown = audit.diagnostics(file);
+function withoutAccepted(diagnose: Diagnose, file: string, baseline: Baseline): Diagnostic[] {
+  const shown = diagnose(file);
   const accepted = new Set<string>();
   const newEntries = new Map<string, string[]>();
   for (const home of new Set(shown.map(({ finding }) => finding.file))) {
-    const findings = (home === file ? shown : audit.diagnostics(home))
+    const findings = (home === file ? shown : diagnose(home))
       .filter(({ at }) => at === 'site')
       .map(({ finding }) => finding)
       .sort((a, b) => a.line - b.line || a.column - b.column);

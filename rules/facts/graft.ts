@@ -1,8 +1,6 @@
 import type { Summary } from './summarise.js';
 import type { Shape, TypeDeclaration, TypeNode } from './type-syntax.js';
-import { Binding, ListHolder } from './unpack.js';
-
-type Part = Record<string, unknown>;
+import { Binding, isPart, ListHolder, type Part } from './unpack.js';
 
 /** A file as a unit holds it. A slot keeps its meaning for good, so a node that was edited away still makes sense. */
 export interface Stock {
@@ -148,10 +146,6 @@ class Graft {
       else this.#renumber(value);
     }
   }
-}
-
-function isPart(value: unknown): value is Part {
-  return typeof value === 'object' && value !== null;
 }
 
 /** A parameter's type is written, and compared, in its function. */

@@ -3,6 +3,7 @@ import { isSame } from '../support/tracking/sameness.js';
 import { Watch } from '../support/tracking/watch.js';
 import type { DirectiveComment } from './directives.js';
 import { graft, type Grafted } from './graft.js';
+import { Lines } from './lines.js';
 import { Links } from './link.js';
 import { NameIndex } from './name-index.js';
 import type { PackedFacts } from './packed.js';
@@ -42,7 +43,7 @@ export class SourceUnit {
   readonly #shapes: Shape[];
   #links!: Links;
   #contents!: Contents;
-  #lineStarts!: Uint32Array;
+  #lines!: Lines;
 
   constructor(
     readonly file: string,
@@ -94,18 +95,12 @@ export class SourceUnit {
 
   lineAt(offset: number): number {
     this.version.observe();
-    const starts = this.#lineStarts;
-    let low = 0;
-    for (let high = starts.length; high - low > 1;) {
-      const middle = (low + high) >> 1;
-      if (starts[middle]! <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
+    return this.#lines.lineAt(offset);
   }
 
   columnAt(offset: number): number {
-    return offset - this.#lineStarts[this.lineAt(offset) - 1]! + 1;
+    this.version.observe();
+    return this.#lines.columnAt(offset);
   }
 
   /**
@@ -148,9 +143,7 @@ export class SourceUnit {
     this.#links = runIn(undefined, () => new Links(this, this.#variables));
     const { functions, classes, modules, computedReads } = this.#links;
     this.#contents = { functions, classes, modules, computedReads, shapes, types, directives };
-    const starts = (this.#lineStarts = new Uint32Array(lineLengths.length + 1));
-    for (let line = 0; line < lineLengths.length; line++)
-      starts[line + 1] = starts[line]! + lineLengths[line]!;
+    this.#lines = new Lines(lineLengths);
   }
 
   #read<Name extends keyof Contents>(name: Name): Contents[Name] {

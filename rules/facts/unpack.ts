@@ -98,3 +98,10 @@ const reader = new Reader((kind) => TEMPLATES[kind] ?? (TYPE_KINDS.test(kind) ? 
 export function unpack({ body }: PackedFacts): Summary {
   return reader.fromBytes(body) as Summary;
 }
+
+/** A node, a list or any other object in a summary, for code that walks them all alike. */
+export type Part = Record<string, unknown>;
+
+export function isPart(value: unknown): value is Part {
+  return typeof value === 'object' && value !== null;
+}

@@ -5,11 +5,14 @@ import type { LoadedProject } from '../project/assemble.js';
 import { CacheFile } from '../project/cache.js';
 import { findProjectRoot } from '../project/find-root.js';
 import { existingFolder, type LoadOptions, loadProject } from '../project/load-project.js';
+import type { Source } from '../project/summaries/source.js';
 import { digest } from '../support/digest.js';
 import { InputError } from '../support/input-error.js';
 import type { Invocation } from './arguments.js';
+import { inputsOf } from './inputs.js';
+import { KnownDiagnostics } from './known-diagnostics.js';
 import { requireEveryFile, requireTenantTable } from './preconditions.js';
-import { type Analysed, inputsOf, type Outline, ReportCache } from './report-cache.js';
+import { type Analysed, type Outline, ReportCache } from './report-cache.js';
 import type { Terminal } from './terminal.js';
 import { count } from './wording.js';
 
@@ -23,6 +26,8 @@ export function rootOf({ folder, cwd }: Invocation, terminal: Terminal): string 
 export class Analysis {
   #project: LoadedProject | undefined;
   #audit: Audit | undefined;
+  /** The cached summaries that loading the project found out of date. */
+  readonly #replaced = new Map<string, Source>();
 
   static of(invocation: Invocation, terminal: Terminal): Analysis {
     const root = rootOf(invocation, terminal);
@@ -39,6 +44,7 @@ export class Analysis {
   project(): LoadedProject {
     this.#project ??= loadProject(this.root, this.config, {
       ...this.options,
+      onReplace: (file, source) => this.#replaced.set(file, source),
       onProgress: (done, total) => {
         if (done % 25 === 1) this.terminal.progress(`Reading file ${done} of ${total}`);
       },
@@ -66,9 +72,15 @@ export class Analysis {
     const outline = kept?.outline ?? this.project();
     vet?.(outline);
     if (kept) return kept;
-    const report = (await this.audit()).report();
-    cache?.write(this.project(), report);
-    return { outline, inputs: inputsOf(this.project(), this.config), report };
+    const { root, config } = this;
+    const project = this.project();
+    const moved = cache?.readMoved(project, this.#replaced);
+    if (moved) return moved;
+    const audit = await this.audit();
+    const report = audit.report();
+    if (!cache) return { outline, inputs: inputsOf(project, config), report };
+    new KnownDiagnostics(root, config, config.rules).write(project, audit.diagnosticsByFile());
+    return cache.write(project, report, audit.readAsText);
   }
 
   /** The value that was last computed from these premises, else a new one. */

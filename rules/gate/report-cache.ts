@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import type { Report } from '../census/report.js';
 import type { Config } from '../config/config.js';
+import { movesBetween, type Moves } from '../facts/moves.js';
 import { assemble, type LoadedProject } from '../project/assemble.js';
 import { CacheFile } from '../project/cache.js';
 import { Layout } from '../project/layout.js';
 import { isUnchanged, stampOf } from '../project/stamp.js';
 import { readSource, type Source, textOnDisk } from '../project/summaries/source.js';
-import { digest } from '../support/digest.js';
+import { inputsOf } from './inputs.js';
+import { movedReport } from './moved-report.js';
 
 /** What the command needs of a project once it has the report. */
 export type Outline = Pick<LoadedProject, 'unreadable' | 'text'> & {
@@ -25,6 +27,8 @@ interface Kept {
   sources: Map<string, Source>;
   inputs: string;
   report: Report;
+  /** The files whose text the analyser read, beside their summaries. */
+  readAsText: ReadonlySet<string>;
 }
 
 /** Stands in for a file that the kept report never saw. Its hash matches nothing. */
@@ -36,6 +40,7 @@ const UNSEEN: Source = { stamp: undefined, hash: '', refusal: { reason: 'unseen'
  */
 export class ReportCache {
   readonly #file: CacheFile<Kept>;
+  readonly #kept: Kept | undefined;
 
   constructor(
     private readonly root: string,
@@ -43,11 +48,12 @@ export class ReportCache {
   ) {
     // Whoever alternates between the presets, as a CI job may, keeps a report for each.
     this.#file = new CacheFile(root, `report_${config.preset}`);
+    this.#kept = this.#file.read();
   }
 
   read(): Analysed | undefined {
     const { root, config } = this;
-    const kept = this.#file.read();
+    const kept = this.#kept;
     if (!kept) return undefined;
     let touched = false;
     for (const [file, source] of kept.sources) {
@@ -68,25 +74,34 @@ export class ReportCache {
     return { outline, inputs: kept.inputs, report: kept.report };
   }
 
-  write(project: LoadedProject, report: Report): void {
+  /** The last report, if edits since then have only moved code. `earlier` holds the summaries that they replaced. */
+  readMoved(project: LoadedProject, earlier: ReadonlyMap<string, Source>): Analysed | undefined {
+    const kept = this.#kept;
+    if (kept?.sources.size !== project.sources.size) return undefined;
+    const moved = new Map<string, Moves>();
+    const unmoved = new Map(project.sources);
+    for (const [file, { hash, facts }] of project.sources) {
+      const keptHash = kept.sources.get(file)?.hash;
+      if (hash === keptHash) continue;
+      const before = earlier.get(file);
+      if (!facts || !before?.facts || before.hash !== keptHash || kept.readAsText.has(file)) return undefined;
+      const moves = movesBetween(before.facts, facts);
+      if (!moves) return undefined;
+      moved.set(file, moves);
+      unmoved.set(file, before);
+    }
+    const isRestSame = inputsOf({ ...project, sources: unmoved }, this.config) === kept.inputs;
+    const report = isRestSame ? movedReport(kept.report, moved) : undefined;
+    return report && this.write(project, report, kept.readAsText);
+  }
+
+  write(project: LoadedProject, report: Report, readAsText: ReadonlySet<string>): Analysed {
     const sources = [...project.sources].map(([file, source]): [string, Source] => [
       file,
       { ...source, facts: source.facts && { ...source.facts, keys: '', body: new Uint8Array() } },
     ]);
-    this.#file.write({ sources: new Map(sources), inputs: inputsOf(project, this.config), report });
+    const inputs = inputsOf(project, this.config);
+    this.#file.write({ sources: new Map(sources), inputs, report, readAsText });
+    return { outline: project, inputs, report };
   }
-}
-
-/**
- * A digest of all that a project can tell the analyser. Imports count by where they lead, so whatever
- * steers them (a tsconfig, a manifest, a link) is covered without being named here.
- */
-export function inputsOf(project: LoadedProject, config: Config): string {
-  const files = [...project.sources].map(([file, { hash, facts }]) => [
-    file,
-    hash,
-    facts?.specifiers.map((specifier) => project.resolve(specifier, file)),
-  ]);
-  const { schemas, dependencies, gaps } = project;
-  return digest(JSON.stringify([config, files, [...schemas], [...dependencies], gaps]));
 }

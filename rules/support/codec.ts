@@ -114,6 +114,16 @@ export function toBytes(data: unknown): Uint8Array {
   return writer.pack(data);
 }
 
+/** The texts in some packed data, as JSON and among other things. It is quick to search, and needs no unpacking. */
+export function headerOf(bytes: Uint8Array): string {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  return buffer.toString('utf8', HEADER_START, headerEnd(bytes));
+}
+
+function headerEnd(bytes: Uint8Array): number {
+  return HEADER_START + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
+}
+
 /** How the records of one `kind` are made. */
 export interface Template {
   /** Fields that are filled in later. An object that has room for them from the start is smaller and faster. */
@@ -134,10 +144,9 @@ export class Reader {
   constructor(private readonly templateOf: (kind: string) => Template = () => ({})) {}
 
   fromBytes(bytes: Uint8Array): unknown {
-    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#bytes = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.#at = HEADER_START + buffer.readUint32BE(0);
-    const [constants, layouts] = JSON.parse(buffer.toString('utf8', HEADER_START, this.#at)) as Header;
+    this.#at = headerEnd(bytes);
+    const [constants, layouts] = JSON.parse(headerOf(bytes)) as Header;
     this.#constants = [...FIXED_CONSTANTS, ...constants];
     this.#builders = layouts.map((layout) => remember(this.#known, layout, () => this.#builderOf(layout)));
     return this.read();

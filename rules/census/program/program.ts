@@ -12,6 +12,8 @@ import { matchesAny } from './wildcards.js';
 
 /** A project's files, found by the names that they mention and unpacked only when they are asked for. */
 export class Program {
+  /** The files whose text was asked for. What is known of the rest comes from their summaries alone. */
+  readonly readAsText = new Set<string>();
   #project: Project;
   readonly #index: KeyIndex;
   readonly #units = new Map<string, SourceUnit>();
@@ -57,6 +59,7 @@ export class Program {
 
   text(file: string): string {
     this.#facts.observe(file);
+    this.readAsText.add(file);
     return this.#project.text(file);
   }
 

@@ -5,7 +5,7 @@ import { remember, unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import type { Frame } from '../flow/frame.js';
 import { isBound } from '../flow/inputs.js';
-import { describePlace, unwrap } from '../program/nodes.js';
+import { compareNodes, describePlace, unwrap } from '../program/nodes.js';
 import { spread } from '../read/bags.js';
 import { turnsAt } from '../read/control.js';
 import {
@@ -275,7 +275,7 @@ function provesPresent(given: Expr, holds: boolean, spelling: string): boolean {
 }
 
 export function describeFlags(flags: Node[]): string {
-  return `flag set at ${flags.map(describePlace).sort()[0]}`;
+  return `flag set at ${describePlace(flags.toSorted(compareNodes)[0]!)}`;
 }
 
 export function describeStop({ node, path, limit }: Opaque): string {

@@ -9,6 +9,8 @@ export interface StoreOptions extends SummariseOptions {
   cache?: boolean;
   /** Sources from another tree, such as another commit's, to reuse wherever the content is the same. */
   reuse?: ReadonlyMap<string, Source>;
+  /** Given what was known of a file that may have changed. */
+  onReplace?: (file: string, source: Source) => void;
 }
 
 /** The summary of each file as it is on disk, made anew only for content that it has not met. */
@@ -33,6 +35,7 @@ export class SourceStore {
   refresh(files: string[]): void {
     const stale = files.filter((file) => !isUnchanged(this.get(file)?.stamp, stampOf(join(this.root, file))));
     if (stale.length === 0) return;
+    for (const file of stale) if (this.#sources.has(file)) this.options.onReplace?.(file, this.get(file)!);
     const known = [...this.#sources.values(), ...(this.options.reuse?.values() ?? [])];
     const byHash = new Map(known.map((source) => [source.hash, source]));
     const unmet = byHash.size === 0 ? stale : stale.filter((file) => !this.#recognise(file, byHash));

@@ -1,0 +1,36 @@
+import type { Diagnostic } from '../census/report.js';
+import type { Config } from '../config/config.js';
+import { RULE_NAMES } from '../config/rules.js';
+import type { LoadedProject } from '../project/assemble.js';
+import { CacheFile } from '../project/cache.js';
+import { digest } from '../support/digest.js';
+import { inputsOf } from './inputs.js';
+
+interface Kept {
+  inputs: string;
+  /** Missing for a file that has none. */
+  byFile: Map<string, Diagnostic[] | 'unknown'>;
+}
+
+/** What an editor would show in each file, as the command left it. It spares ESLint the census until something changes. */
+export class KnownDiagnostics {
+  readonly #file: CacheFile<Kept>;
+  readonly #config: Config;
+
+  constructor(root: string, config: Config, rules: Config['rules']) {
+    const enabled = RULE_NAMES.filter((name) => rules[name] !== 'off');
+    this.#file = new CacheFile(root, `editor_${digest(...enabled).slice(0, 8)}`);
+    // Which rules are on is in the file's name, and ESLint has severities of its own.
+    this.#config = { ...config, preset: 'recommended', rules: {} as Config['rules'] };
+  }
+
+  write(project: LoadedProject, byFile: Kept['byFile']): void {
+    this.#file.write({ inputs: inputsOf(project, this.#config), byFile });
+  }
+
+  /** Nothing unless they were made from this very project. */
+  read(project: LoadedProject): Kept['byFile'] | undefined {
+    const kept = this.#file.read();
+    return kept && kept.inputs === inputsOf(project, this.#config) ? kept.byFile : undefined;
+  }
+}
