@@ -1,6 +1,10 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { describeError, errorCode } from '../support/input-error.js';
 import { COULD_NOT_RUN, main } from './main.js';
+
+// A run is over in seconds. With less inlining the optimiser is done sooner, and leaves the cores to the analysis.
+setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 
 // A reader that has seen enough, such as `head`, closes the pipe. That changes no verdict.
 process.stdout.on('error', (error) => {

@@ -132,6 +132,9 @@ export interface Template {
   class?: new () => object;
 }
 
+/** Shared, since one list in five is empty. */
+const NO_ITEMS: readonly never[] = [];
+
 type Builder = (reader: Reader) => object;
 
 export class Reader {
@@ -169,6 +172,7 @@ export class Reader {
       case RECORD:
         return this.#builders[number]!(this);
       default: {
+        if (number === 0) return NO_ITEMS;
         const items = new Array<unknown>(number);
         for (let index = 0; index < number; index++) items[index] = this.read();
         return items;

@@ -35,7 +35,22 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   return groups;
 }
 
+/** `flatMap` for the hottest code. V8's own takes several times as long, since it calls its runtime for each item. */
+export function gather<Item, Result>(
+  items: readonly Item[],
+  resultsOf: (item: Item, at: number) => Result | readonly Result[],
+): Result[] {
+  const all: Result[] = [];
+  for (let at = 0; at < items.length; at++) {
+    const results = resultsOf(items[at]!, at);
+    if (!Array.isArray(results)) all.push(results as Result);
+    else for (let inner = 0; inner < results.length; inner++) all.push(results[inner] as Result);
+  }
+  return all;
+}
+
 export function unique<Item>(items: Iterable<Item>): Item[] {
+  if (Array.isArray(items) && items.length < 2) return items.slice() as Item[];
   return [...new Set(items)];
 }
 

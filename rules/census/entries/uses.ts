@@ -2,7 +2,7 @@ import type { Class, Expr, Fn, Node, Property } from '../../facts/syntax.js';
 import { append, remember, unique } from '../../support/collections.js';
 import { deriveOnce, derivePair } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
-import type { Place } from '../flow/places.js';
+import type { Place } from '../flow/place.js';
 import { propertyOf, rewrap, unitOf } from '../program/nodes.js';
 import { linksBefore } from './arguments.js';
 import { functionsOf, MAX_NESTING, showsMembers, takes } from './handlers.js';

@@ -9,7 +9,7 @@ import type { Frame, Frames, Term } from './frame.js';
 import type { Sighting } from './invocations.js';
 import { inputsOf } from './inputs.js';
 import { keysOf, type Keys } from './keys.js';
-import type { Place } from './places.js';
+import type { Place } from './place.js';
 import { isOpaque, type Value } from './value.js';
 
 type Declaration = ObjectType['declarations'][number];

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn, Wrapper } from '../../facts/syntax.js';
-import { remember } from '../../support/collections.js';
+import { grown, remember } from '../../support/collections.js';
 import { unwrap } from '../program/nodes.js';
 
 /** One way in which a function is run. */
@@ -47,18 +47,16 @@ export interface Term {
 }
 
 export class Frames {
-  readonly #known = new Map<Expr, Map<Frame | undefined, Frame[]>>();
+  readonly #known = new Map<Frame | undefined, Map<Expr, Frame[]>>();
 
   of(invocation: Invocation, caller: Frame | undefined, outer: Frame | undefined): Frame {
     const { fn, at, args } = invocation;
-    const byCaller = remember(this.#known, at, () => new Map());
-    const frames = remember(byCaller, caller, () => []);
-    const known = frames.find(
-      (frame) => frame.fn === fn && frame.outer === outer && frame.args?.[0] === args?.[0],
-    );
-    if (known) return known;
+    const byCall = remember(this.#known, caller, () => new Map());
+    const frames = byCall.get(at) ?? [];
+    for (const known of frames)
+      if (known.fn === fn && known.outer === outer && known.args?.[0] === args?.[0]) return known;
     const frame = new Frame(invocation, caller, outer);
-    frames.push(frame);
+    byCall.set(at, grown(frames, frame));
     return frame;
   }
 

@@ -4,7 +4,7 @@ import { callGiven, callOf, globalName, propertyOf, rewrap } from '../program/no
 import { invocationOf, sourceOf } from './calls.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Invocation } from './frame.js';
-import type { Place } from './places.js';
+import type { Place } from './place.js';
 import type { Cell } from './cell.js';
 import { isOpaque, type Value } from './value.js';
 

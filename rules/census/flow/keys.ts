@@ -1,5 +1,6 @@
 import { nameOf } from '../../facts/names.js';
 import type { Expr } from '../../facts/syntax.js';
+import { gather } from '../../support/collections.js';
 import type { Definitions } from '../program/definitions.js';
 import { thisClass, unitOf, unwrap } from '../program/nodes.js';
 import { argumentAt, frameOf, type Frame } from './frame.js';
@@ -25,7 +26,7 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
   let steps = 0;
   const either = (choices: Expr[], frame: Frame | undefined, depth: number, items = false): Keys => {
     const all = choices.map((choice) => visit(choice, frame, depth + 1, items));
-    return { known: all.flatMap(({ known }) => known), open: all.some(({ open }) => open) };
+    return { known: gather(all, ({ known }) => known), open: all.some(({ open }) => open) };
   };
   const visit = (given: Expr, frame: Frame | undefined, depth: number, items = false): Keys => {
     if (depth > MAX_DEPTH || steps++ > MAX_KEYS * 4) return ANY_KEY;
@@ -55,7 +56,7 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
           const part = visit(value, frame, depth + 1);
           const texts = part.known.filter((key) => typeof key === 'string');
           if (part.open || known.length * texts.length > MAX_KEYS) return ANY_KEY;
-          known = known.flatMap((head) => texts.map((text) => head + text + expr.parts[at + 1]!));
+          known = gather(known, (head) => texts.map((text) => head + text + expr.parts[at + 1]!));
         }
         return { known, open: false };
       }

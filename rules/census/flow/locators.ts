@@ -9,7 +9,7 @@ import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Frame, Term } from './frame.js';
 import { keysOf, type Key } from './keys.js';
-import { exprOf, type Place } from './places.js';
+import { exprOf, type Place } from './place.js';
 import type { Buckets } from './solver.js';
 import { UNKNOWN, type ValueCell } from './value.js';
 

@@ -1,6 +1,6 @@
 import type { Assign, Class, Expr, Index, Member, Node, Property } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { remember } from '../../support/collections.js';
+import { gather, remember } from '../../support/collections.js';
 import { ownMember } from '../program/definitions.js';
 import { thisClass, thisOwner, unitOf, unwrap } from '../program/nodes.js';
 import { present } from '../types/type.js';
@@ -74,11 +74,11 @@ export class Members {
     const overrides = this.#mayBeExtended(instance)
       ? program.properties(name).filter(({ parent }) => parent.kind === 'class' && isBelow(parent))
       : [];
-    const terms = [...(nearest ? [nearest] : []), ...overrides].flatMap((property) =>
+    const terms = gather([...(nearest ? [nearest] : []), ...overrides], (property) =>
       propertyTerms(property, this.#constructorFrame(instance, property.parent as Class)),
     );
     const units = new Set([...lineage.map(unitOf), ...overrides.map(unitOf)]);
-    for (const write of [...units].flatMap((unit) => unit.writes.get(name) ?? [])) {
+    for (const write of gather([...units], (unit) => unit.writes.get(name) ?? [])) {
       const self = isThisWrite(write) ? thisClass(write) : undefined;
       if (!self || self.static || !(lineage.includes(self.class) || isBelow(self.class))) continue;
       const inConstructor = thisOwner(write) === self.class.construct;
@@ -135,7 +135,7 @@ export class Members {
       case 'instance': {
         const lineage = definitions.lineage(value.node);
         if (!name) {
-          const names = lineage.flatMap(({ properties }) => properties.map((property) => property.name));
+          const names = gather(lineage, ({ properties }) => properties.map((property) => property.name));
           return names.forEach((each) => each && this.of(value, each).into(cell));
         }
         const terms = this.fieldTerms(value, name);
@@ -199,7 +199,7 @@ export class Members {
   /** The classes that an expression is declared as, if it is declared as nothing else. */
   #declaredClasses(expr: Expr): Class[] {
     const types = present(this.graph.types.of(expr));
-    const classes = types.flatMap((type) => (type.kind === 'object' && type.class ? [type.class] : []));
+    const classes = gather(types, (type) => (type.kind === 'object' && type.class ? [type.class] : []));
     return classes.length === types.length ? classes : [];
   }
 

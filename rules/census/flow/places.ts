@@ -8,28 +8,10 @@ import { callOf, chainNames, globalName, rewrap, thisClass, unitOf, unwrap } fro
 import { present, type Type } from '../types/type.js';
 import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
-import type { Frame } from './frame.js';
 import { keysOf, type Keys } from './keys.js';
+import { exprOf, type Place } from './place.js';
 import type { Buckets } from './solver.js';
 import { Trail } from './trail.js';
-
-/** An expression that may hold the thing that is being followed. */
-export interface Place {
-  expr: Expr;
-  /** The call that passed it to the function that this place is in, unless it has been stored since. */
-  frame?: Frame | undefined;
-  /** The registration of a listener or a hook through which it came. */
-  through?: Call | undefined;
-  bound?: Call | undefined;
-  /** This is what a library returned for it, which may call it. */
-  wrapped?: true | undefined;
-  /** It is here only as any member of its object would be: by a computed key, or `Object.values`. */
-  amongOthers?: true | undefined;
-}
-
-export function exprOf({ expr }: Place): Expr {
-  return expr;
-}
 
 /** An object is not looked for under a name that more files than this read: its own file will do. */
 const MAX_READERS = 12;

@@ -1,5 +1,5 @@
 import type { ArrayLiteral, Assign, Call, Expr, Fn, Member, Property, Variable } from '../../facts/syntax.js';
-import { append, remember } from '../../support/collections.js';
+import { grown, remember } from '../../support/collections.js';
 import {
   callGiven,
   callOf,
@@ -16,13 +16,12 @@ import type { FlowGraph } from './flow-graph.js';
 import type { Invocation } from './frame.js';
 import { inputOwner, inputsOf } from './inputs.js';
 import { ANY_KEY, keysOf, mayBeEqual, type Keys } from './keys.js';
-import { isCalled, type Place } from './places.js';
+import { covers, placeAt, stored, type Place, type State } from './place.js';
+import { isCalled } from './places.js';
 import { CODE_WORD, isScalar } from './relevance.js';
 import type { Cell } from './cell.js';
 import { isOpaque } from './value.js';
 import { resultOperands } from './values.js';
-
-type State = Omit<Place, 'expr'>;
 
 /** The calls that passed the subject to one function, and whether that function gives it back. */
 interface Visits {
@@ -61,25 +60,19 @@ export class Trail {
   }
 
   #isNew(key: Expr | Variable, state: State): boolean {
-    const { frame, through, bound, wrapped, amongOthers } = state;
-    const isSame = (other: State): boolean =>
-      other.frame === frame &&
-      other.through === through &&
-      other.bound === bound &&
-      other.wrapped === wrapped &&
-      (!other.amongOthers || amongOthers === true);
-    if (this.#seen.get(key)?.some(isSame)) return false;
-    append(this.#seen, key, state);
+    const earlier = this.#seen.get(key) ?? [];
+    for (const other of earlier) if (covers(other, state)) return false;
+    this.#seen.set(key, grown(earlier, state));
     return true;
   }
 
   #add(expr: Expr, state: State): void {
-    if (this.#isNew(expr, state)) this.cell.add({ ...state, expr });
+    if (this.#isNew(expr, state)) this.cell.push(placeAt(expr, state));
   }
 
   #variable(variable: Variable | undefined, state: State): void {
     if (!variable || !this.#fits(variable, state) || !this.#isNew(variable, state)) return;
-    for (const expr of variable.reads) this.cell.add({ ...state, expr });
+    for (const expr of variable.reads) this.cell.push(placeAt(expr, state));
   }
 
   /** Code that walks an object's members is mostly after its data, and would take a function everywhere. */
@@ -93,9 +86,8 @@ export class Trail {
     );
   }
 
-  /** Once stored, it no longer belongs to the call that passed it. */
   #stored(found: Cell<Place>, state: State): void {
-    found.each(({ expr, bound }) => this.#add(expr, { ...state, frame: undefined, bound }));
+    found.each(({ expr, bound }) => this.#add(expr, stored(state, bound)));
   }
 
   #step(place: Place): void {
@@ -155,7 +147,7 @@ export class Trail {
     if (!assign.declares) this.#add(assign, place);
     if (target.kind === 'ref') {
       const isLocal = target.variable.owner === assign.owner;
-      return this.#variable(target.variable, isLocal ? place : { ...place, frame: undefined });
+      return this.#variable(target.variable, isLocal ? place : stored(place, place.bound));
     }
     if (target.kind === 'member' && place.amongOthers && !CODE_WORD.test(target.name)) return;
     if (target.kind === 'member')
@@ -191,7 +183,7 @@ export class Trail {
   /** The subject is in a collection or an object, under one of these keys: follows whatever is taken out. */
   #item(holder: Expr, keys: Keys, from: Place): void {
     const { places, definitions, values, relevance } = this.graph;
-    const state = { ...from, frame: undefined };
+    const state = stored(from, from.bound);
     if (!this.#isCallable && this.#holders.size >= MAX_OBJECT_HOLDERS) return;
     const seen = remember(this.#holders, holder, () => new Set());
     const signature = keys.open
@@ -273,7 +265,7 @@ export class Trail {
       visits.returns = true;
       return;
     }
-    const state = { ...place, frame: undefined };
+    const state = stored(place, place.bound);
     if (place.wrapped && place.frame) return;
     if (!this.#isCallable && (place.amongOthers ?? ++this.#returns > MAX_OBJECT_VISITS)) return;
     if (this.isNearby) {
@@ -311,7 +303,7 @@ export class Trail {
         .of(bound)
         .each(
           ({ kind, node }) =>
-            kind === 'function' && this.#parameter(node, position, { ...place, frame: undefined }),
+            kind === 'function' && this.#parameter(node, position, stored(place, place.bound)),
         );
     }
     const lookups = locators.lookupsOf(call, argument, this.subject);
@@ -334,7 +326,7 @@ export class Trail {
     if (position < 0 || (!this.#isCallable && this.graph.relevance.isDataMethod(fn))) return;
     if (!this.#isCallable && !this.#visits.has(fn) && this.#visits.size >= MAX_OBJECT_VISITS) return;
     const visits = this.#visitsOf(fn);
-    visits.calls.push({ ...place, expr: call });
+    visits.calls.push(placeAt(call, place));
     if (visits.returns) this.#add(call, place);
     const through =
       place.through ?? (this.#isCallable && adapters.registrars.has(call.name) ? call : undefined);
@@ -349,7 +341,7 @@ export class Trail {
       at < (isSpread ? Math.max(fn.parameters.length, position + 1) : position + 1);
       at++
     ) {
-      this.#parameter(fn, at, { ...place, frame, through });
+      this.#parameter(fn, at, placeAt(argument, place, frame, through));
     }
   }
 }

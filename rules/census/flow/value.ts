@@ -1,5 +1,5 @@
 import type { ArrayLiteral, Call, Class, Expr, Fn, ObjectLiteral, Ref } from '../../facts/syntax.js';
-import { remember } from '../../support/collections.js';
+import { grown, remember } from '../../support/collections.js';
 import type { Frame } from './frame.js';
 import { Cell } from './cell.js';
 
@@ -77,11 +77,11 @@ export class ValuePool {
 
   made<Made extends MadeValue>(value: Made): Made {
     const { kind, node, frame, bound, plain } = value as FunctionValue;
-    const known = remember(this.#made, frame ?? node, () => []) as FunctionValue[];
+    const known = (this.#made.get(frame ?? node) ?? []) as FunctionValue[];
     const twin = known.find(
       (other) => other.node === node && other.kind === kind && other.bound === bound && other.plain === plain,
     );
-    if (!twin) known.push(value as FunctionValue);
+    if (!twin) this.#made.set(frame ?? node, grown(known, value as FunctionValue));
     return (twin ?? value) as Made;
   }
 

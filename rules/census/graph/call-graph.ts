@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { uniqueBy } from '../../support/collections.js';
+import { gather, uniqueBy } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
@@ -46,7 +46,7 @@ export class CallGraph {
     { reuse: reusing(({ node }) => node) },
   );
 
-  readonly allHops = derive((fn: Fn): Hop[] => KINDS.flatMap((kind) => this.hops(fn, kind)));
+  readonly allHops = derive((fn: Fn): Hop[] => gather(KINDS, (kind) => this.hops(fn, kind)));
 
   hops(fn: Fn, kind: Hop['kind']): Hop[] {
     return this.#hops(kind, fn);
@@ -83,7 +83,7 @@ export class CallGraph {
 
   /** The ways into a function, where a call that runs many functions is charged to whoever chose this one. */
   edges(fn: Fn, kind?: Hop['kind']): Edge[] {
-    return kind ? this.#edges.into(fn, kind) : KINDS.flatMap((each) => this.#edges.into(fn, each));
+    return kind ? this.#edges.into(fn, kind) : gather(KINDS, (each) => this.#edges.into(fn, each));
   }
 
   /** Judges expressions of a function once for each chain of callers that makes a difference. */

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { append, remember, unique } from '../../support/collections.js';
+import { append, gather, remember, unique } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
@@ -45,20 +45,18 @@ export class Edges {
 
   readonly #edges = derivePair(
     (kind: Hop['kind'], fn: Fn): Edge[] =>
-      this.census.graph.hops(fn, kind).flatMap((hop) => this.#refine(hop)),
+      gather(this.census.graph.hops(fn, kind), (hop) => this.#refine(hop)),
     { reuse: SAME_EDGES },
   );
 
   /** The chains above a choice look through callbacks only. Methods choose each other in cycles. */
   readonly #throughCallbacks = derive(
     (fn: Fn): Edge[] =>
-      this.census.graph
-        .callers(fn)
-        .hops.flatMap((hop) =>
-          hop.at.kind === 'call' && this.#runs(hop.at).some(isParameter)
-            ? this.#refine(hop)
-            : [{ hops: [hop] }],
-        ),
+      gather(this.census.graph.callers(fn).hops, (hop) =>
+        hop.at.kind === 'call' && this.#runs(hop.at).some(isParameter)
+          ? this.#refine(hop)
+          : [{ hops: [hop] }],
+      ),
     { reuse: SAME_EDGES },
   );
 
@@ -94,7 +92,7 @@ export class Edges {
   #functionsIn(values: readonly Value[]): Fn[] {
     return remember(this.#functions, values, () =>
       unique(
-        values.flatMap(({ kind, node }) =>
+        gather(values, ({ kind, node }) =>
           kind === 'function' ? [node] : kind === 'class' ? [node.construct] : [],
         ),
       ),

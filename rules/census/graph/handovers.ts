@@ -1,11 +1,11 @@
 import type { Call, Class, Expr, Fn, Node } from '../../facts/syntax.js';
-import { unique, uniqueBy } from '../../support/collections.js';
+import { gather, unique, uniqueBy } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { ifAlike } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import { CALLBACK_GLOBALS, COLLECTORS, INSPECTORS, PASS_THROUGH } from '../flow/built-ins.js';
 import { addedAt } from '../flow/collections.js';
-import type { Place } from '../flow/places.js';
+import type { Place } from '../flow/place.js';
 import { isOpaque } from '../flow/value.js';
 import {
   callGiven,
@@ -94,14 +94,14 @@ export class Handovers {
   #unknownCalls(subject: Expr, nesting: number): Call[] {
     const direct = this.#callsGiven(subject);
     if (nesting >= MAX_NESTING) return direct;
-    const holders = this.#placesOf(subject).flatMap(({ expr, wrapped }) =>
+    const holders = gather(this.#placesOf(subject), ({ expr, wrapped }) =>
       wrapped ? [] : (this.#holderAt(expr) ?? []),
     );
-    return [...direct, ...unique(holders).flatMap((holder) => this.#unknownCalls(holder, nesting + 1))];
+    return [...direct, ...gather(unique(holders), (holder) => this.#unknownCalls(holder, nesting + 1))];
   }
 
   readonly #callsGiven = derive((subject: Expr): Call[] =>
-    this.#placesOf(subject).flatMap((place) => {
+    gather(this.#placesOf(subject), (place) => {
       const call = callGiven(place.expr);
       return call && !place.wrapped && this.#isUnknown(call, place, subject) ? [call] : [];
     }),
@@ -195,7 +195,7 @@ export class Handovers {
     const instances = property ? flow.sightings(holder.construct).map(({ at }) => at) : [];
     const selves = property ? this.#selves(holder) : [];
     const [call] = [
-      ...[holder, ...instances].flatMap((subject) => this.#unknownCalls(subject, 1)),
+      ...gather([holder, ...instances], (subject) => this.#unknownCalls(subject, 1)),
       ...selves,
     ].sort(compareNodes);
     return call

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { unique, uniqueBy } from '../../support/collections.js';
+import { gather, unique, uniqueBy } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { argumentAt, type Frame } from '../flow/frame.js';
 import { inputOwner, inputsOf as allInputsOf, type Input } from '../flow/inputs.js';
@@ -63,7 +63,7 @@ export const BRIEF: Effort = { splits: 5, width: 24, chains: 48 };
  */
 export function split<Answer>(census: Census, problem: Problem<Answer>): Branch<Answer>[] {
   const { exprs, fn, judge, effort = THOROUGH, inputsOf = allInputsOf } = problem;
-  const chains: Chain<Answer>[] = [{ hops: [], inputs: unique(exprs.flatMap(inputsOf)) }];
+  const chains: Chain<Answer>[] = [{ hops: [], inputs: unique(gather(exprs, inputsOf)) }];
   let splits = 0;
   let open = 0;
   let isCutShort = false;
@@ -160,7 +160,7 @@ function inputsAbove(start: Input[], hops: Hop[], inputsOf: InputsOf): Input[] {
     const isCaptured = inputs.some((input) => inputOwner(input) !== hop.fn);
     const closure = isCaptured && hop.at.kind === 'call' ? inputsOf(hop.at.callee) : [];
     inputs = unique([
-      ...inputs.flatMap((input) => (inputOwner(input) === hop.fn ? supplied(input, hop, inputsOf) : [input])),
+      ...gather(inputs, (input) => (inputOwner(input) === hop.fn ? supplied(input, hop, inputsOf) : [input])),
       ...closure,
     ]);
   }
@@ -171,17 +171,17 @@ function inputsAbove(start: Input[], hops: Hop[], inputsOf: InputsOf): Input[] {
 
 function supplied(input: Input, { fn, args, receiver, source }: Hop, inputsOf: InputsOf): readonly Input[] {
   if ('kind' in input)
-    return receiver ? inputsOf(receiver) : fn.parent.kind === 'class' ? (args ?? []).flatMap(inputsOf) : [];
+    return receiver ? inputsOf(receiver) : fn.parent.kind === 'class' ? gather(args ?? [], inputsOf) : [];
   const position = fn.parameters.indexOf(input.parameter!);
   const exprs = input.parameter!.rest ? args?.slice(position) : args && argumentAt(args, position).exprs;
-  return (source?.position === position ? [source.expr] : (exprs ?? [])).flatMap(inputsOf);
+  return gather(source?.position === position ? [source.expr] : (exprs ?? []), inputsOf);
 }
 
 function enteredFrame({ flow, entries }: Census, fn: Fn, entered: Entered): Frame | undefined {
   const values =
-    typeof entered === 'boolean' ? [] : entries.handlers(entered).flatMap((term) => flow.values(term));
+    typeof entered === 'boolean' ? [] : gather(entries.handlers(entered), (term) => flow.values(term));
   const closures = unique(
-    values.flatMap((value) => (value.kind === 'function' && value.node === fn ? [value.frame] : [])),
+    gather(values, (value) => (value.kind === 'function' && value.node === fn ? [value.frame] : [])),
   );
   return isModule(fn)
     ? undefined
@@ -219,7 +219,10 @@ function closuresRun(
 ): (Frame | undefined)[] | false {
   const own = (within?: Frame): (Frame | undefined)[] =>
     unique(
-      flow.targets(call, within).flatMap(({ invocation, outer }) => (invocation.fn === fn ? [outer] : [])),
+      flow
+        .targets(call, within)
+        .filter(({ invocation }) => invocation.fn === fn)
+        .map(({ outer }) => outer),
     );
   const closures = own(frame);
   return closures.length === 0 && frame && flow.isSettled(call, frame) && own().length > 0 ? false : closures;

@@ -3,7 +3,7 @@ import type { NameIndex } from '../../facts/name-index.js';
 import type { Assign, Call, Member, ModuleRef, Property } from '../../facts/syntax.js';
 import { SourceUnit } from '../../facts/unit.js';
 import type { Project, Resolution } from '../../project/project.js';
-import { append } from '../../support/collections.js';
+import { append, gather } from '../../support/collections.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import { Watch } from '../../support/tracking/watch.js';
 import { KeyIndex } from './key-index.js';
@@ -77,10 +77,10 @@ export class Program {
     return [...files].sort().map((file) => this.unit(file)!);
   }
 
-  readonly calls = this.#gather<Call>(Mention.call, (unit) => unit.calls);
-  readonly reads = this.#gather<Member>(Mention.read, (unit) => unit.reads);
-  readonly writes = this.#gather<Assign>(Mention.write, (unit) => unit.writes);
-  readonly properties = this.#gather<Property>(Mention.property, (unit) => unit.properties);
+  readonly calls = this.#everywhere<Call>(Mention.call, (unit) => unit.calls);
+  readonly reads = this.#everywhere<Member>(Mention.read, (unit) => unit.reads);
+  readonly writes = this.#everywhere<Assign>(Mention.write, (unit) => unit.writes);
+  readonly properties = this.#everywhere<Property>(Mention.property, (unit) => unit.properties);
 
   /** Where each of a file's specifiers leads. */
   readonly resolutions = derive((file: string): ReadonlyMap<string, Resolution> => {
@@ -131,12 +131,10 @@ export class Program {
     return importers;
   });
 
-  #gather<Item>(how: Mention, indexOf: (unit: SourceUnit) => NameIndex<Item[]>): (name: string) => Item[] {
-    return derive((name) => {
-      const found: Item[] = [];
-      for (const unit of this.unitsWith(how, name))
-        for (const item of indexOf(unit).get(name) ?? []) found.push(item);
-      return found;
-    });
+  #everywhere<Item>(
+    how: Mention,
+    indexOf: (unit: SourceUnit) => NameIndex<Item[]>,
+  ): (name: string) => Item[] {
+    return derive((name) => gather(this.unitsWith(how, name), (unit) => indexOf(unit).get(name) ?? []));
   }
 }

@@ -1,4 +1,4 @@
-import { unique, uniqueBy } from '../../support/collections.js';
+import { gather, unique, uniqueBy } from '../../support/collections.js';
 import { ALWAYS, type Bag, type Field, type List, type Reading } from './reading.js';
 
 /** Each conditional spread doubles the alternatives. Past this many they are merged, and only fields stay optional. */
@@ -30,7 +30,7 @@ export function spread(bags: Bag[], sources: Reading[]): Bag[] {
   if (few.every(isEmpty)) return bags;
   const known = few.filter(({ kind }) => kind !== 'opaque');
   const unread = few.filter((source) => source.kind === 'opaque');
-  const results = bags.flatMap((bag) => [
+  const results = gather(bags, (bag) => [
     ...known.map((source) => spreadOne(bag, source)),
     ...(unread.length > 0 ? [{ ...bag, unread: [...bag.unread, ...unread] }] : []),
   ]);
@@ -67,19 +67,19 @@ export function bounded<Item extends Reading>(given: Item[]): Item[] {
 
 function mergeBags(bags: Bag[]): Bag {
   const fields = new Map<string, Field>();
-  for (const name of new Set(bags.flatMap((bag) => [...bag.fields.keys()]))) {
-    const found = bags.flatMap((bag) => bag.fields.get(name) ?? []);
+  for (const name of new Set(gather(bags, (bag) => [...bag.fields.keys()]))) {
+    const found = gather(bags, (bag) => bag.fields.get(name) ?? []);
     const optional = found.length < bags.length || found.some((field) => field.optional);
-    fields.set(name, { terms: unique(found.flatMap(({ terms }) => terms)), at: found.at(-1)!.at, optional });
+    fields.set(name, { terms: unique(gather(found, ({ terms }) => terms)), at: found.at(-1)!.at, optional });
   }
-  return { ...bags[0]!, when: ALWAYS, fields, unread: unique(bags.flatMap(({ unread }) => unread)) };
+  return { ...bags[0]!, when: ALWAYS, fields, unread: unique(gather(bags, ({ unread }) => unread)) };
 }
 
 /** Only the items that every list has are certain. */
 function mergeLists(lists: List[]): List {
   const [first] = lists as [List];
   const items = first.items.filter((item) => lists.every((list) => list.items.includes(item)));
-  const others = unique(lists.flatMap((list) => [...list.items, ...(list.sometimes ?? [])]));
+  const others = unique(gather(lists, (list) => [...list.items, ...(list.sometimes ?? [])]));
   const sometimes = others.filter((item) => !items.includes(item));
-  return { ...first, when: ALWAYS, items, sometimes, unread: unique(lists.flatMap(({ unread }) => unread)) };
+  return { ...first, when: ALWAYS, items, sometimes, unread: unique(gather(lists, ({ unread }) => unread)) };
 }

@@ -1,5 +1,6 @@
 import { descendants } from '../../facts/children.js';
 import type { Call, Fn, Node } from '../../facts/syntax.js';
+import { gather } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { ITEM_METHODS, PASS_THROUGH, SAME_ITEMS } from '../flow/built-ins.js';
@@ -34,7 +35,7 @@ export function readCall(
   const isTooLong = ({ fn }: Frame): boolean =>
     typeof question.focus !== 'function' && sizeOf(fn) > question.limits.longest;
   if (callees.length > MAX_CALLEES || callees.some(isTooLong)) return [opaque(term)];
-  const readings = callees.flatMap((callee) => readReturns(question, callee));
+  const readings = gather(callees, (callee) => readReturns(question, callee));
   const isWhole = census.flow.targets(call, frame).length === 0 || census.flow.isSettled(call, frame);
   return isWhole ? readings : [...readings, opaque(term)];
 }
@@ -47,7 +48,7 @@ function readReturns(question: Question, frame: Frame): Reading[] {
   if (fn.bodiless || fn.returned.some(({ parent }) => parent.kind === 'yield'))
     return [opaque({ expr: at, frame: caller })];
   const returns = returnsOf(fn);
-  return returns.flatMap(({ value, turns }) => {
+  return gather(returns, ({ value, turns }) => {
     const when = returns.length > 1 ? question.conditions(turns, frame) : [];
     if (when.some(({ test, holds }) => question.truth(test) === !holds)) return [];
     return under(
@@ -101,7 +102,7 @@ function readMethod(
               chainNames(set.callee).slice(1).join() === chainNames(object).join(),
           )
       : undefined;
-  if (stores?.length) return stores.flatMap(({ args: [, value] }) => question.read({ expr: value!, frame }));
+  if (stores?.length) return gather(stores, ({ args: [, value] }) => question.read({ expr: value!, frame }));
   if (name === 'catch' || name === 'finally') return receiver();
   if (name === 'map' && callback) {
     const items: Term[] = callback.returned.map((expr) => ({ expr, frame: inCallback() }));

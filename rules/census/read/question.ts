@@ -1,5 +1,5 @@
 import type { Expr, Member, ObjectLiteral, Operation, Ref, Template } from '../../facts/syntax.js';
-import { remember, unique } from '../../support/collections.js';
+import { gather, remember, unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { frameOf, type Frame, type Term } from '../flow/frame.js';
 import { isBound } from '../flow/inputs.js';
@@ -17,13 +17,23 @@ import { Variables } from './variables.js';
 const MAX_DEPTH = 300;
 const MAX_TEXTS = 32;
 
+type Truths = Map<Expr, boolean | undefined>;
+
+/** One reading of an expression. Few are read in more than one way, so a chain is quicker than maps in maps. */
+interface Known {
+  focus: Focus;
+  frame: Frame | undefined;
+  readings: Reading[];
+  other: Known | undefined;
+}
+
 /**
  * One reading from start to end. It remembers its own answers and no other question's, so that cycles
  * and limits cut it at the same point whatever was asked before.
  */
 export class Question {
-  readonly #known = new Map<Focus, Map<Frame | undefined, Map<Expr, Reading[]>>>();
-  readonly #truths = new Map<Frame | undefined, Map<Expr, boolean | undefined>>();
+  #known: Map<Expr, Known> | undefined;
+  #truths: Map<Frame | undefined, Truths> | undefined;
   readonly #variables: Variables;
   focus: Focus;
   #steps: number;
@@ -43,20 +53,17 @@ export class Question {
     const { frame } = term;
     const expr = unwrap(term.expr);
     if (expr.kind === 'literal') return [constant({ expr, frame }, expr.value)];
-    const known = remember(
-      remember(this.#known, this.focus, () => new Map()),
-      frame,
-      () => new Map(),
-    );
-    const earlier = known.get(expr);
-    if (earlier) return earlier;
+    const { focus } = this;
+    const other = (this.#known ??= new Map<Expr, Known>()).get(expr);
+    for (let earlier = other; earlier; earlier = earlier.other)
+      if (earlier.frame === frame && earlier.focus === focus) return earlier.readings;
     if (this.#depth >= MAX_DEPTH || !this.spend(1)) return [{ ...opaque(term), limit: true }];
-    known.set(expr, this.limits === GLANCE ? [opaque(term)] : []);
+    const known: Known = { focus, frame, readings: this.limits === GLANCE ? [opaque(term)] : [], other };
+    this.#known.set(expr, known);
     this.#depth++;
-    const readings = bounded(this.#read(expr, frame));
+    known.readings = bounded(this.#read(expr, frame));
     this.#depth--;
-    known.set(expr, readings);
-    return readings;
+    return known.readings;
   }
 
   /** False once the question has run out of steps. */
@@ -74,7 +81,11 @@ export class Question {
   }
 
   truth(test: Term): boolean | undefined {
-    const known = remember(this.#truths, test.frame, () => new Map());
+    const known = remember(
+      (this.#truths ??= new Map<Frame | undefined, Truths>()),
+      test.frame,
+      () => new Map(),
+    );
     return remember(known, test.expr, () => {
       let inner: Question | undefined = this.limits === GLANCE ? this : undefined;
       return decide((term) => {
@@ -88,7 +99,7 @@ export class Question {
   /** Every string that it may be, or nothing if it may be anything else. */
   texts(term: Term): string[] | undefined {
     const readings = this.read(term).filter((reading) => !isNothing(reading));
-    const texts = readings.flatMap((reading) => (reading.kind === 'constant' ? [String(reading.value)] : []));
+    const texts = gather(readings, (reading) => (reading.kind === 'constant' ? [String(reading.value)] : []));
     return texts.length > 0 && texts.length === readings.length ? unique(texts) : undefined;
   }
 
@@ -97,7 +108,7 @@ export class Question {
   }
 
   member(readings: Reading[], name: string): Reading[] {
-    return readings.flatMap((reading): Reading[] => {
+    return gather(readings, (reading): Reading[] => {
       const { node: expr, frame, when } = reading;
       const missing = { ...constant({ expr, frame }, undefined), when };
       const isPosition = /^\d+$/.test(name);
@@ -128,14 +139,14 @@ export class Question {
 
   /** One item of each. An item of something opaque is known by the same origin. */
   items(readings: Reading[]): Reading[] {
-    return readings.flatMap((reading) => {
+    return gather(readings, (reading) => {
       if (reading.kind === 'constant') return [];
       if (reading.kind === 'opaque') return [reading];
       const terms =
         reading.kind === 'list'
           ? [...reading.items, ...(reading.sometimes ?? [])]
-          : [...reading.fields.values()].flatMap((field) => field.terms);
-      return [...terms.flatMap((term) => this.read(term)), ...reading.unread];
+          : gather([...reading.fields.values()], (field) => field.terms);
+      return [...gather(terms, (term) => this.read(term)), ...reading.unread];
     });
   }
 
@@ -146,7 +157,7 @@ export class Question {
       const sources = item.kind === 'spread' || flatten ? this.read(term) : [];
       const isPlain = item.kind !== 'spread' && sources.every(({ kind }) => kind !== 'list');
       if (isPlain) return lists.map((list) => ({ ...list, items: [...list.items, term] }));
-      const joined = lists.flatMap((list) => sources.map((source) => concatenate(list, source)));
+      const joined = gather(lists, (list) => sources.map((source) => concatenate(list, source)));
       return joined.length > 0 ? bounded(joined) : lists;
     }, start);
   }
@@ -167,7 +178,7 @@ export class Question {
         Math.min(terms.length, 20) + terms.filter(({ expr }) => unwrap(expr).kind === 'object').length * 4;
     this.#hasFannedOut ||= terms.length > 1;
     const given = [
-      ...terms.flatMap((term) => (term.items ? this.items(this.read(term)) : this.read(term))),
+      ...gather(terms, (term) => (term.items ? this.items(this.read(term)) : this.read(term))),
       ...unknown.map((term) => opaque(term)),
       ...(omitted ? [constant({ expr: ref, frame }, undefined)] : []),
     ];
@@ -188,7 +199,7 @@ export class Question {
           expr: expr.object,
           frame,
         });
-        return names ? names.flatMap((name) => this.member(objects, name)) : this.items(objects);
+        return names ? gather(names, (name) => this.member(objects, name)) : this.items(objects);
       }
       case 'element':
       case 'spread':
@@ -240,7 +251,7 @@ export class Question {
     const terms = objects.length > 0 && objects.every(isInstance) ? flow.fieldTerms(read, frame) : undefined;
     if (!terms?.length || terms.some(({ expr }) => expr.kind === 'function'))
       return this.member(objects, read.name);
-    return terms.flatMap((term) => this.read(term));
+    return gather(terms, (term) => this.read(term));
   }
 
   /** An export is read as it is once its file has run, and not as it was where it was exported. */
@@ -286,7 +297,7 @@ export class Question {
     }
     if (operator === '&&') {
       const tests = terms.slice(0, -1).map((test) => ({ test, known: this.truth(test) }));
-      const failures = tests.flatMap(({ test, known }) =>
+      const failures = gather(tests, ({ test, known }) =>
         known ? [] : under([constant(test, undefined)], [{ test, holds: false }]),
       );
       if (tests.some(({ known }) => known === false)) return failures;
@@ -320,13 +331,13 @@ export class Question {
     let texts = [template.parts[0]!];
     for (const [position, expr] of template.values.entries()) {
       const readings = this.read({ expr, frame });
-      const parts = readings.flatMap((part) =>
+      const parts = gather(readings, (part) =>
         part.kind === 'constant' && typeof part.value === 'string' ? [part.value] : [],
       );
       const isKnown =
         parts.length > 0 && parts.length === readings.length && parts.length * texts.length <= MAX_TEXTS;
       if (!isKnown) return [opaque({ expr: template, frame })];
-      texts = texts.flatMap((head) =>
+      texts = gather(texts, (head) =>
         unique(parts).map((part) => head + part + template.parts[position + 1]!),
       );
     }

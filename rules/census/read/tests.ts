@@ -1,4 +1,5 @@
 import type { Operation } from '../../facts/syntax.js';
+import { gather } from '../../support/collections.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { unwrap } from '../program/nodes.js';
 import { truthOf, type Reading } from './reading.js';
@@ -34,7 +35,7 @@ export function decide(read: Read, { expr, frame }: Term): boolean | undefined {
 
 function areEqual(read: Read, { operands }: Operation, frame: Frame | undefined): boolean | undefined {
   const [left = [], right = []] = operands.map((expr) => read({ expr, frame }));
-  return agreed(left.flatMap((one) => right.map((other) => isEqual(one, other))));
+  return agreed(gather(left, (one) => right.map((other) => isEqual(one, other))));
 }
 
 function isEqual(one: Reading, other: Reading): boolean | undefined {

@@ -1,4 +1,5 @@
 import type { Assign, Call, Expr, Node, Ref, Variable } from '../../facts/syntax.js';
+import { gather } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { frameOf, type Frame } from '../flow/frame.js';
@@ -43,7 +44,7 @@ const helperCallsIn = derive(
 /** The calls that hand the variable to a function of the project which changes that argument. */
 function helperCalls(census: Census, variable: Variable, depth: number): Call[] {
   if (depth >= MAX_HELPER_DEPTH) return [];
-  return variable.reads.flatMap((read) => {
+  return gather(variable.reads, (read) => {
     const call = callGiven(read);
     const inner = call && parameterFor(census, call, variable);
     return inner && (changesOf(inner).size > 0 || helperCalls(census, inner, depth + 2).length > 0)
@@ -81,7 +82,7 @@ export class Variables {
     const readings = this.#replay(variable, ref, initial, frame);
     return readings?.length
       ? readings
-      : writes.flatMap(({ value }) => this.question.read({ expr: value, frame: home }));
+      : gather(writes, ({ value }) => this.question.read({ expr: value, frame: home }));
   }
 
   readAtEnd(ref: Ref): Reading[] {
@@ -117,7 +118,7 @@ export class Variables {
       initial,
       decide: (test) => question.truth({ expr: test, frame }),
       join: (ways) =>
-        bounded(ways.flatMap(({ state, turns }) => under(state, question.conditions(turns, frame)))),
+        bounded(gather(ways, ({ state, turns }) => under(state, question.conditions(turns, frame)))),
       apply: (state, event) => {
         const part = inPlace.get(event);
         if (part) return bounded(this.#change(state, event, stepsTo(part), frame));
@@ -145,7 +146,7 @@ export class Variables {
   /** `steps` are the members between the variable and what is changed. */
   #change(state: Reading[], event: Node, steps: Expr[], frame: Frame | undefined): Reading[] {
     const [step, ...deeper] = steps;
-    return state.flatMap((reading) => {
+    return gather(state, (reading) => {
       if (!step) return this.#changeWhole(reading, event as Call, frame);
       if (reading.kind === 'constant' || reading.kind === 'list') return [reading];
       const bag =

@@ -6,7 +6,7 @@ import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import { reusing } from '../../support/tracking/sameness.js';
 import type { Census } from '../census.js';
 import { COLLECTORS, INSPECTORS, PASS_THROUGH } from '../flow/built-ins.js';
-import type { Place } from '../flow/places.js';
+import type { Place } from '../flow/place.js';
 import {
   callGiven,
   compareNodes,

@@ -2,7 +2,7 @@ import { Mention } from '../../facts/keys.js';
 import type { Class, Expr, Property } from '../../facts/syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from '../../facts/type-syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { groupBy } from '../../support/collections.js';
+import { gather, groupBy } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import { constantValue, type Definitions } from '../program/definitions.js';
 import { unitOf, unwrap } from '../program/nodes.js';
@@ -55,7 +55,7 @@ export abstract class DeclaredTypes {
 
   /** What a member is on every type of a union that has it. */
   memberTypes(types: Type[], name: string): Type[] {
-    return types.flatMap((type) => this.member(type, name)?.types() ?? []);
+    return gather(types, (type) => this.member(type, name)?.types() ?? []);
   }
 
   readonly instanceOf = derive((node: Class): ObjectType => this.#withBases(node), {
@@ -82,7 +82,7 @@ export abstract class DeclaredTypes {
       type = extend(type, this.instanceOf(base));
       this.#depth--;
     }
-    for (const base of node.heritage.flatMap((clause) => this.resolve(clause, unitOf(node)))) {
+    for (const base of gather(node.heritage, (clause) => this.resolve(clause, unitOf(node)))) {
       if (base.kind !== 'object' || !type.declarations.includes(base.declarations[0]!))
         type = extend(type, base);
     }
@@ -92,7 +92,7 @@ export abstract class DeclaredTypes {
   protected ofProperty(property: Property): Type[] {
     const { type, value, accessor, name, parent } = property;
     if (type) return this.resolve(type, unitOf(property));
-    if (value) return accessor ? this.of(value).flatMap((getter) => this.returned(getter)) : this.of(value);
+    if (value) return accessor ? gather(this.of(value), (getter) => this.returned(getter)) : this.of(value);
     const writes = unitOf(property)
       .writes.get(name)
       ?.filter(({ owner }) => owner.parent === parent);
@@ -108,7 +108,7 @@ export abstract class DeclaredTypes {
       case 'text':
         return [node];
       case 'union':
-        return node.types.flatMap(inner);
+        return gather(node.types, inner);
       case 'intersection':
         return node.types.map(inner).reduce(intersect);
       case 'array':
@@ -173,7 +173,7 @@ export abstract class DeclaredTypes {
     }
     if (node.from !== undefined || unit.topLevel.has(node.name.split('.')[0]!)) return OTHER;
     if (node.name === 'ReturnType' || node.name === 'InstanceType') {
-      return orOther(argument(0).flatMap((type) => this.returned(type)));
+      return orOther(gather(argument(0), (type) => this.returned(type)));
     }
     return utilityType(node.name, argument) ?? [{ kind: 'library', name: node.name, args }];
   }

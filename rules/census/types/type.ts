@@ -65,7 +65,7 @@ export function isNullish({ kind }: Type): boolean {
 }
 
 export function present(types: Type[]): Type[] {
-  return types.filter((type) => !isNullish(type));
+  return types.some(isNullish) ? types.filter((type) => !isNullish(type)) : types;
 }
 
 export function emptyObject(name = ''): ObjectType {

@@ -1,4 +1,5 @@
 import type { Call, Expr, Fn, Member, ObjectLiteral, Variable } from '../../facts/syntax.js';
+import { gather } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { ITEM_METHODS, ITERATORS, SAME_ITEMS } from '../flow/built-ins.js';
 import { constantValue } from '../program/definitions.js';
@@ -177,7 +178,7 @@ export class Types extends DeclaredTypes {
         return ITEM_METHODS.has(call.name) ? itemsOf(lists) : SAME_ITEMS.has(call.name) ? lists : [];
       callees = receiver.length > 0 ? this.memberTypes(receiver, callee.name) : this.#imported(callee);
     } else callees = this.of(call.callee);
-    const types = callees.flatMap((type) => this.returned(type));
+    const types = gather(callees, (type) => this.returned(type));
     // `get<Service>(key)`: the one type argument of a call that says nothing else is its result.
     const isVague = present(types).every(({ kind }) => kind === 'unknown' || kind === 'any');
     return isVague && call.typeArgs?.length === 1 && call.form !== 'new' && callees.length > 0
@@ -202,5 +203,5 @@ export class Types extends DeclaredTypes {
 }
 
 function itemsOf(types: Type[]): Type[] {
-  return types.flatMap((type) => (type.kind === 'collection' ? type.items() : []));
+  return gather(types, (type) => (type.kind === 'collection' ? type.items() : []));
 }
