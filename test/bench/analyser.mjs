@@ -1,6 +1,6 @@
 // npm run bench -- [DIR] [--lines N] [--rounds N] [--edits N] [--only project|growth]
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -38,48 +38,81 @@ function generated(lines) {
   return { root, leaks: Math.ceil(generateProject(root, lines) / LEAK_EVERY) };
 }
 
-/** Evenly spread over the files that have a data call. */
-function filesToEdit(report, files) {
-  const candidates = report.sites.length > 0 ? [...new Set(report.sites.map(({ file }) => file))] : files;
-  return candidates.filter((_, index) => index % Math.ceil(candidates.length / EDITED_FILES) === 0);
+/** A data call in each of some files, evenly spread over those that have one. */
+function placesToEdit({ sites }, files) {
+  const places = sites.length > 0 ? sites : files.map((file) => ({ file, line: 1 }));
+  const byFile = [...new Map(places.map(({ file, line }) => [file, { file, line }])).values()];
+  return byFile.filter((_, index) => index % Math.ceil(byFile.length / EDITED_FILES) === 0);
+}
+
+/** The baseline is measured before and after the rest, so that a busy moment slows both. */
+function measureRound(root, files, round) {
+  const cache = newFolder();
+  const unit = () => parse(files.map((file) => join(root, file)));
+  const before = unit();
+  const cold = census(root, cache);
+  const cached = census(root, cache);
+  assert.deepEqual(cached.report, cold.report, 'The cached report differs from the cold one.');
+
+  const places = placesToEdit(cold.report, files);
+  const { file } = places[(round * 5 + 2) % places.length];
+  const path = join(root, file);
+  const text = readFileSync(path, 'utf8');
+  const rerun = (changed) => (writeFileSync(path, changed), census(root, cache));
+  const commented = rerun(text.replace(/\n|$/, '\n// A remark.\n'));
+  const changed = rerun(`${text}\nconsole.log(${round});\n`);
+  writeFileSync(path, text);
+
+  const firstAnswer = () => ({ ms: editor({ root, opened: file }, cache).firstMs });
+  const firstAlone = firstAnswer();
+  census(root, cache, '--preset', 'strict');
+  const first = firstAnswer();
+  const unitMs = (before.ms + unit().ms) / 2;
+  return { unitMs, lines: before.lines, cache, places, cold, cached, commented, changed, first, firstAlone };
 }
 
 function benchProject(root, rounds, soakEdits) {
   const files = [...loadProject(root, loadConfig(root), { cache: false }).files.keys()];
   if (files.length === 0) throw new InputError('The folder has no source files to measure.');
-  const runs = [];
-  let cache, edited;
-  // The baseline is measured in turn with the rest, so that a busy moment slows both.
-  for (let round = 0; round < rounds; round++) {
+  const runs = Array.from({ length: rounds }, (_, round) => {
     console.error(`Round ${round + 1} of ${rounds}`);
-    cache = newFolder();
-    const unit = parse(files.map((file) => join(root, file)));
-    const cold = census(root, cache);
-    const cached = census(root, cache);
-    assert.deepEqual(cached.report, cold.report, 'The cached report differs from the cold one.');
-    edited = filesToEdit(cold.report, files);
-    appendFileSync(join(root, edited[0]), `\nconsole.log(${round});\n`);
-    runs.push({ unit, cold, cached, changed: census(root, cache) });
-  }
+    return measureRound(root, files, round);
+  });
   console.error('An editing session');
-  const session = editor({ root, files: edited, soakEdits }, cache);
+  const { places, cache, lines, cold } = runs.at(-1);
+  const session = editor({ root, opened: places[0].file, places, soakEdits }, cache);
 
-  const typical = (run, figure) => median(runs.map((round) => round[run][figure]));
-  const timed = (name, ms, limit) =>
-    row(name, `${count(ms)} ms`, `${(ms / typical('unit', 'ms')).toFixed(3)} P`, limit);
-  const { sites, findings } = runs[0].cold.report;
+  const unitMs = median(runs.map((run) => run.unitMs));
+  const timed = (name, ms, ratio, limit) => row(name, `${count(ms)} ms`, `${ratio.toFixed(3)} P`, limit);
+  const perRound = (name, key, limit) =>
+    timed(
+      name,
+      median(runs.map((run) => run[key].ms)),
+      median(runs.map((run) => run[key].ms / run.unitMs)),
+      limit,
+    );
+  const inSession = (name, ms, limit) => timed(name, ms, ms / unitMs, limit);
   console.log(
-    `\n${count(files.length)} files, ${count(runs[0].unit.lines)} lines, ${count(sites.length)} sites, ` +
-      `${count(findings.length)} findings; median of ${rounds}`,
+    `\n${count(files.length)} files, ${count(lines)} lines, ${count(cold.report.sites.length)} sites, ` +
+      `${count(cold.report.findings.length)} findings; median of ${rounds}`,
   );
-  timed('P: one parse and walk, on one thread', typical('unit', 'ms'));
-  timed('Cold census', typical('cold', 'ms'), 'at most 2 P');
-  timed('Cached, nothing changed', typical('cached', 'ms'), 'at most 0.6 P');
-  timed('Cached, one file changed', typical('changed', 'ms'), 'at most 0.6 P');
-  timed('Editor: first answer from a warm cache', session.firstMs, 'at most 0.6 P');
-  timed('Editor: an edit that adds a call, median', session.editMs, 'at most 0.05 P');
-  timed('Editor: the slowest such edit', session.worstMs);
-  row('Peak memory of the cold census', `${count(typical('cold', 'peakMb'))} MB`, '', 'at most 700 MB');
+  timed('P: one parse and walk, on one thread', unitMs, 1);
+  perRound('Cold census', 'cold', 'at most 2 P');
+  perRound('Cached, nothing changed', 'cached', 'at most 0.6 P');
+  perRound('Cached, a comment added to one file', 'commented', 'at most 0.6 P');
+  perRound('Cached, a call added to one file', 'changed', 'at most 0.6 P');
+  perRound('Editor: first answer, after the command', 'first', 'at most 0.6 P');
+  perRound('Editor: first answer, from summaries alone', 'firstAlone', 'at most 0.6 P');
+  inSession('Editor: a call added in a new handler, median', median(session.newHandlerMs), 'at most 0.05 P');
+  inSession('Editor: a call added beside a site, median', median(session.besideSiteMs), 'at most 0.05 P');
+  inSession('Editor: the slowest edit', Math.max(...session.newHandlerMs, ...session.besideSiteMs));
+  row(
+    'Peak memory of the cold census',
+    `${count(median(runs.map((run) => run.cold.peakMb)))} MB`,
+    '',
+    'at most 700 MB',
+  );
+  row('Peak memory of ESLint in the session', `${count(session.peakMb)} MB`, '');
   compare(`Editor: memory held, over ${soakEdits} edits`, session.beforeMb, session.afterMb, 'MB', 'flat');
 }
 

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ESLint } from 'eslint';
+import ts from 'typescript';
 import tseslint from 'typescript-eslint';
-import { median } from './measure.mjs';
 
-const { root, files, soakEdits } = JSON.parse(readFileSync(0, 'utf8'));
+const { root, opened, places = [], soakEdits } = JSON.parse(readFileSync(0, 'utf8'));
 
 const beforeImport = performance.now();
 const { default: plugin } = await import('eslint-plugin-tenant-audit');
@@ -36,25 +36,45 @@ async function lint(file, text) {
 
 let edits = 0;
 
-/** Adds a route that calls a bypass, and insists that the answer shows it. */
-async function edit(file) {
-  const text = textOf(file);
+/** Lints a text that ends in a new bypass, and insists that the answer shows it. */
+async function withBypass(file, textCalling, rule) {
+  const name = `added${++edits}`;
+  const text = textCalling(name);
   const { messages, ms } = await lint(
     file,
     `${text}
-function added${++edits}(engine) {
+function ${name}(engine) {
   return engine.update('added', { done: true }, { multi: true, bypassTenantAudit: true });
-}
-// tenant-audit: entry request -- added by the benchmark
-function addedHandler(engine) {
-  return added${edits}(engine);
 }`,
   );
   const lines = text.split('\n').length;
-  if (!messages.some(({ ruleId, line }) => ruleId === 'tenant-audit/no-request-bypass' && line > lines)) {
+  if (!messages.some(({ ruleId, line }) => rule.test(ruleId) && line > lines))
     throw new Error(`The bypass added to ${file} was not reported.`);
-  }
   return ms;
+}
+
+function addHandler({ file }) {
+  const textCalling = (name) => `${textOf(file)}
+// tenant-audit: entry request -- added by the benchmark
+function addedHandler(engine) {
+  return ${name}(engine);
+}`;
+  return withBypass(file, textCalling, /no-request-bypass/);
+}
+
+/** Calls the bypass from code that the rest of the program leads to. The verdict depends on who does. */
+function addBesideSite({ file, line }) {
+  const text = textOf(file);
+  const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
+  const lineEnd = source.getLineEndOfPosition(source.getPositionOfLineAndCharacter(line - 1, 0));
+  let at = 0;
+  const descend = (node) => {
+    at = node.statements?.findLast((statement) => statement.getStart(source) < lineEnd)?.pos ?? at;
+    node.forEachChild((child) => void (child.pos < lineEnd && lineEnd <= child.end && descend(child)));
+  };
+  descend(source);
+  const textCalling = (name) => `${text.slice(0, at)};${name}(globalThis.engine);${text.slice(at)}`;
+  return withBypass(file, textCalling, /no-(?:request|unproven)-bypass|require-sweep-warrant/);
 }
 
 function retainedMb() {
@@ -63,26 +83,22 @@ function retainedMb() {
   return (heapUsed + arrayBuffers) / 2 ** 20;
 }
 
-const firstMs = importMs + (await lint(files[0], textOf(files[0]))).ms;
+async function editingSession() {
+  const [newHandlerMs, besideSiteMs] = [[], []];
+  for (const place of places) {
+    await lint(place.file, textOf(place.file));
+    for (let round = 0; round < 3; round++) newHandlerMs.push(await addHandler(place));
+    for (let round = 0; round < 3; round++) besideSiteMs.push(await addBesideSite(place));
+  }
 
-const editMs = [];
-for (const file of files) {
-  await lint(file, textOf(file));
-  for (let round = 0; round < 3; round++) editMs.push(await edit(file));
+  // The smallest file, because ESLint's own parse is most of the wait.
+  const [small] = places.toSorted((a, b) => textOf(a.file).length - textOf(b.file).length);
+  const soak = async (count) => {
+    for (let round = 0; round < count; round++) await (round % 2 ? addHandler : addBesideSite)(small);
+    return retainedMb();
+  };
+  return { newHandlerMs, besideSiteMs, beforeMb: await soak(20), afterMb: await soak(soakEdits) };
 }
 
-// The smallest file, because ESLint's own parse is most of the wait.
-const [small] = files.toSorted((a, b) => textOf(a).length - textOf(b).length);
-for (let round = 0; round < 20; round++) await edit(small);
-const beforeMb = retainedMb();
-for (let round = 0; round < soakEdits; round++) await edit(small);
-
-console.log(
-  JSON.stringify({
-    firstMs,
-    editMs: median(editMs),
-    worstMs: Math.max(...editMs),
-    beforeMb,
-    afterMb: retainedMb(),
-  }),
-);
+const firstMs = importMs + (await lint(opened, textOf(opened))).ms;
+console.log(JSON.stringify({ firstMs, ...(places.length > 0 && (await editingSession())) }));

@@ -21,12 +21,10 @@ function run(args, { input, cache }) {
 }
 
 /** The whole command, from starting Node to its exit. `cache` is a folder. */
-export function census(root, cache) {
+export function census(root, cache, ...flags) {
   const { printed, ...cost } = run(
-    [beside('../../../dist/rules/gate/bin.js'), 'census', root, '--format', 'json'],
-    {
-      cache,
-    },
+    [beside('../../../dist/rules/gate/bin.js'), 'census', root, '--format', 'json', ...flags],
+    { cache },
   );
   return { ...cost, report: printed };
 }
@@ -36,5 +34,6 @@ export function parse(paths) {
 }
 
 export function editor(session, cache) {
-  return run(['--expose-gc', beside('editor.mjs')], { input: session, cache }).printed;
+  const { printed, peakMb } = run(['--expose-gc', beside('editor.mjs')], { input: session, cache });
+  return { ...printed, peakMb };
 }
