@@ -83,8 +83,10 @@ export class CallGraph {
 
   /** The ways into a function, where a call that runs many functions is charged to whoever chose this one. */
   edges(fn: Fn, kind?: Hop['kind']): Edge[] {
-    return kind ? this.#edges.into(fn, kind) : gather(KINDS, (each) => this.#edges.into(fn, each));
+    return kind ? this.#edges.into(fn, kind) : this.#allEdges(fn);
   }
+
+  readonly #allEdges = derive((fn: Fn): Edge[] => gather(KINDS, (kind) => this.#edges.into(fn, kind)));
 
   /** Judges expressions of a function once for each chain of callers that makes a difference. */
   split<Answer>(exprs: Expr[], fn: Fn, judge: Judge<Answer>, effort?: Effort): Branch<Answer>[] {

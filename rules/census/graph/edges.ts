@@ -53,12 +53,12 @@ export class Edges {
   readonly #throughCallbacks = derive(
     (fn: Fn): Edge[] =>
       gather(this.census.graph.callers(fn).hops, (hop) =>
-        hop.at.kind === 'call' && this.#runs(hop.at).some(isParameter)
-          ? this.#refine(hop)
-          : [{ hops: [hop] }],
+        hop.at.kind === 'call' && this.#runsParameter(hop.at) ? this.#refine(hop) : [{ hops: [hop] }],
       ),
     { reuse: SAME_EDGES },
   );
+
+  readonly #runsParameter = derive((call: Call): boolean => this.#runs(call).some(isParameter));
 
   #refine(hop: Hop): Edge[] {
     const { at, fn } = hop;

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { gather, unique, uniqueBy } from '../../support/collections.js';
+import { gather, unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { argumentAt, type Frame } from '../flow/frame.js';
 import { inputOwner, inputsOf as allInputsOf, type Input } from '../flow/inputs.js';
@@ -134,10 +134,16 @@ function chainsAbove<Answer>(
   const isShared = entries.length > 0 && inputs.some((input) => inputOwner(input) !== top);
   // A shared wrapper may be on a chain twice. Only an edge with nothing new in it is recursion.
   const taken = new Set(hops);
-  const all = edges(top).filter((edge) => edge.hops.some((hop) => !taken.has(hop)));
+
   // What a closure captured is the same by whichever of a wrapper's calls it is run.
   const isCaptured = inputs.every((input) => inputOwner(input) !== top);
-  const ways = isCaptured ? uniqueBy(all, (edge) => (edge.entered ? edge : edge.hops.at(-1)!.at)) : all;
+  const ways: Edge[] = [];
+  const starters = new Set<Expr>();
+  for (const edge of edges(top)) {
+    if (edge.hops.every((hop) => taken.has(hop))) continue;
+    if (isCaptured && !edge.entered && starters.size === starters.add(edge.hops.at(-1)!.at).size) continue;
+    if (ways.push(edge) > most) return undefined;
+  }
   const count = ways.length + (isShared ? entries.length : 0);
   if (count === 0 || count > most) return undefined;
   const starts =

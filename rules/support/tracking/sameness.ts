@@ -54,8 +54,15 @@ export function twinFinder<Item>(
 /** For `derive`: a new list of records, with the old record in place of each that says the same. */
 export function reusing<Item>(anchorOf: (item: Item) => unknown): (next: Item[], last: Item[]) => Item[] {
   return (next, last) => {
-    const twinOf = twinFinder(last, anchorOf);
-    return next.map((item) => last[twinOf(item) ?? -1] ?? item);
+    // An edit mostly adds or removes a few records in one place.
+    const shorter = Math.min(next.length, last.length);
+    let [head, tail] = [0, 0];
+    while (head < shorter && isAlike(next[head], last[head])) head++;
+    while (head + tail < shorter && isAlike(next.at(-1 - tail), last.at(-1 - tail))) tail++;
+    const others = last.slice(head, last.length - tail);
+    const twinOf = twinFinder(others, anchorOf);
+    const middle = next.slice(head, next.length - tail).map((item) => others[twinOf(item) ?? -1] ?? item);
+    return last.slice(0, head).concat(middle, last.slice(last.length - tail));
   };
 }
 
