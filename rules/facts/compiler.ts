@@ -8,8 +8,19 @@ export let ts: typeof TS;
 export let Kind: typeof TS.SyntaxKind;
 
 export function loadCompiler(): void {
-  ts ??= (createRequire(import.meta.url)('ts-morph') as { ts: typeof TS }).ts;
+  ts ??= requireCompiler();
   Kind = ts.SyntaxKind;
+}
+
+/** ts-morph's own copy, without the wrappers and type libraries that add a third to its loading. */
+function requireCompiler(): typeof TS {
+  const require = createRequire(import.meta.url);
+  try {
+    return createRequire(require.resolve('ts-morph'))('@ts-morph/common/dist/typescript.js') as typeof TS;
+  } catch {
+    // That path is not part of its interface.
+    return (require('ts-morph') as { ts: typeof TS }).ts;
+  }
 }
 
 export function hasModifier(node: TS.Node, kind: TS.SyntaxKind): boolean {
