@@ -23,7 +23,7 @@ function cached() {
     'test/unused.ts': '',
   });
   const cache = () => new ReportCache(root, loadConfig(root));
-  cache().write(loadProject(root, loadConfig(root), { cache: false }), report());
+  cache().write(loadProject(root, loadConfig(root), { cache: false }), report(), new Set());
   expect(cache().read()?.report).toEqual(report());
   return { root, read: () => cache().read() };
 }

@@ -79,7 +79,9 @@ export function deriveOnce<Value>(
 
 class Answer<Key, Value> extends Computation {
   #value!: Value;
-  #state: 'new' | 'kept' | 'checking' | 'working' = 'new';
+  #isNew = true;
+  /** Checking its inputs takes the steps that working it out would, and so meets a cycle at the same point. */
+  #isOpen = false;
 
   constructor(
     private readonly recipe: Recipe<Key, Value>,
@@ -90,21 +92,21 @@ class Answer<Key, Value> extends Computation {
 
   read(): Value {
     const { recipe, key } = this;
-    if (this.#state === 'working') {
+    if (this.#isOpen) {
       if (!recipe.inCycle) return recipe.compute(key);
       this.observe();
       return recipe.inCycle(key);
     }
-    if (this.#state === 'checking') this.workOut();
-    else if (this.isSuspect) this.#refresh();
+    if (this.isSuspect) this.#refresh();
     this.observe();
     return this.#value;
   }
 
   workOut(): Value {
     const { compute, reuse } = this.recipe;
-    const isNew = this.#state === 'new';
-    this.#state = 'working';
+    const isNew = this.#isNew;
+    this.#isNew = false;
+    this.#isOpen = true;
     this.inputs = [];
     const outer = switchTo(this);
     let value: Value;
@@ -120,7 +122,7 @@ class Answer<Key, Value> extends Computation {
     }
     // A list that grew by `push` has room for many more.
     this.inputs = this.inputs.slice();
-    this.#state = 'kept';
+    this.#isOpen = false;
     this.markChecked();
     return this.#value;
   }
@@ -128,18 +130,15 @@ class Answer<Key, Value> extends Computation {
   /** An answer that comes out the same has not changed, which is what keeps an edit from spreading. */
   override hasChangedSince(time: number): boolean {
     // Nothing in a cycle can vouch for the rest of it.
-    if (this.#state !== 'kept') return true;
+    if (this.#isOpen) return true;
     if (this.isSuspect) this.#refresh();
     return super.hasChangedSince(time);
   }
 
   #refresh(): void {
-    this.#state = 'checking';
-    const hasChanged = this.hasChangedInput();
-    // A cycle may have led back here and worked it out.
-    if (!this.isSuspect) return;
-    if (hasChanged) return void this.workOut();
-    this.#state = 'kept';
+    this.#isOpen = true;
+    if (this.hasChangedInput()) return void this.workOut();
+    this.#isOpen = false;
     this.markChecked();
   }
 }

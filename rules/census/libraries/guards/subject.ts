@@ -1,4 +1,3 @@
-import { unique } from '../../../support/collections.js';
 import type { Catalogue } from '../../tables/catalogue.js';
 import { fold, isIdName, stemOf } from '../../tables/names.js';
 
