@@ -1,5 +1,5 @@
 import type { Expr, Member, ObjectLiteral, Operation, Ref, Template } from '../../facts/syntax.js';
-import { gather, remember, unique } from '../../support/collections.js';
+import { gather, unique } from '../../support/collections.js';
 import type { Census } from '../census.js';
 import { frameOf, type Frame, type Term } from '../flow/frame.js';
 import { isBound } from '../flow/inputs.js';
@@ -11,29 +11,19 @@ import { GLANCE, type Limits } from './limits.js';
 import { originsOf } from './parameters.js';
 import type { Bag, Condition, Focus, List, Reading, Stored } from './reading.js';
 import { ALWAYS, constant, emptyBag, isInFocus, isNothing, opaque, truthOf, under } from './reading.js';
+import { Recall } from './recall.js';
 import { decide } from './tests.js';
 import { Variables } from './variables.js';
 
 const MAX_DEPTH = 300;
 const MAX_TEXTS = 32;
 
-type Truths = Map<Expr, boolean | undefined>;
-
-/** One reading of an expression. Few are read in more than one way, so a chain is quicker than maps in maps. */
-interface Known {
-  focus: Focus;
-  frame: Frame | undefined;
-  readings: Reading[];
-  other: Known | undefined;
-}
-
 /**
  * One reading from start to end. It remembers its own answers and no other question's, so that cycles
  * and limits cut it at the same point whatever was asked before.
  */
 export class Question {
-  #known: Map<Expr, Known> | undefined;
-  #truths: Map<Frame | undefined, Truths> | undefined;
+  readonly #recall = new Recall();
   readonly #variables: Variables;
   focus: Focus;
   #steps: number;
@@ -53,13 +43,10 @@ export class Question {
     const { frame } = term;
     const expr = unwrap(term.expr);
     if (expr.kind === 'literal') return [constant({ expr, frame }, expr.value)];
-    const { focus } = this;
-    const other = (this.#known ??= new Map<Expr, Known>()).get(expr);
-    for (let earlier = other; earlier; earlier = earlier.other)
-      if (earlier.frame === frame && earlier.focus === focus) return earlier.readings;
+    const earlier = this.#recall.find(expr, frame, this.focus);
+    if (earlier) return earlier;
     if (this.#depth >= MAX_DEPTH || !this.spend(1)) return [{ ...opaque(term), limit: true }];
-    const known: Known = { focus, frame, readings: this.limits === GLANCE ? [opaque(term)] : [], other };
-    this.#known.set(expr, known);
+    const known = this.#recall.begin(expr, frame, this.focus, this.limits === GLANCE ? [opaque(term)] : []);
     this.#depth++;
     known.readings = bounded(this.#read(expr, frame));
     this.#depth--;
@@ -81,12 +68,7 @@ export class Question {
   }
 
   truth(test: Term): boolean | undefined {
-    const known = remember(
-      (this.#truths ??= new Map<Frame | undefined, Truths>()),
-      test.frame,
-      () => new Map(),
-    );
-    return remember(known, test.expr, () => {
+    return this.#recall.truth(test, () => {
       let inner: Question | undefined = this.limits === GLANCE ? this : undefined;
       return decide((term) => {
         if (!isBound(term) || !this.spend(2)) return [opaque(term)];
