@@ -17,6 +17,7 @@ import type { Diagnostic, Entry, Explanation, Finding, Report, Site, Waiver } fr
 import type { DataSite } from '../census/sites/data-site.js';
 import type { Config } from '../config/config.js';
 import type { SourceUnit } from '../facts/unit.js';
+import type { Installed } from '../project/installed.js';
 import type { Project } from '../project/project.js';
 import { append, uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
@@ -25,6 +26,12 @@ import { filesWithMarks, handlerMarksIn } from './handler-marks.js';
 import { Inspection, type FileVerdict } from './inspection.js';
 import type { Problem } from './problem.js';
 import { chokepointGaps } from './require-scope-chokepoint.js';
+
+export interface AlsoRead {
+  /** The files of the project whose text was read. */
+  readAsText: ReadonlySet<string>;
+  installed: Installed;
+}
 
 /** The rules applied to one version of a project. The editor and the gate both ask this. */
 export class Audit {
@@ -53,11 +60,13 @@ export class Audit {
     ];
   }
 
-  /** The files whose text, and not only their summary, has gone into the answers so far. */
-  get readAsText(): ReadonlySet<string> {
-    return this.#census.program.readAsText;
+  /** What has gone into the answers so far, beside the project's summaries. */
+  get alsoRead(): AlsoRead {
+    const { readAsText, installed } = this.#census.program;
+    return { readAsText, installed };
   }
 
+  /** Of a census that has been updated, it lacks some gaps. */
   report(): Report {
     const census = this.#census;
     const all = census.allSites();

@@ -21,9 +21,9 @@ const LOOK_AHEAD = 32;
 /**
  * Brings a file's nodes up to a new summary. Every statement and class member that is as it was keeps its
  * identity, whatever has happened in the bodies inside it, so that what is known of it stays known.
- * Nothing, with the stock untouched, if even the top-level function cannot stay.
+ * `added` counts the new nodes. Nothing, with the stock untouched, if even the top-level function cannot stay.
  */
-export function graft(stock: Stock, summary: Summary): Grafted | undefined {
+export function graft(stock: Stock, summary: Summary): (Grafted & { added: number }) | undefined {
   return new Graft(stock, summary).run();
 }
 
@@ -46,7 +46,7 @@ class Graft {
     private readonly summary: Summary,
   ) {}
 
-  run(): Grafted | undefined {
+  run(): ReturnType<typeof graft> {
     const { stock, summary } = this;
     if (!this.#keeps(stock.main, summary.main)) return undefined;
     const types = this.#align(stock.types, summary.types);
@@ -63,11 +63,11 @@ class Graft {
       ({ name, type }) => new Binding(name, type),
     );
     const shapes = place(summary.shapes, this.#shapes, stock.shapes, (shape) => shape);
-    this.#renumber([summary.main, summary.variables, summary.shapes, summary.types]);
+    const parts = this.#renumber([summary.main, summary.variables, summary.shapes, summary.types]);
     for (const [holder, list] of lists) holder.list = list;
     for (const [old, fresh] of this.#kept)
       for (const key of POSITIONS) if (key in fresh) old[key] = fresh[key];
-    return { variables, shapes, types };
+    return { variables, shapes, types, added: parts - this.#kept.length - this.#variables.taken.size };
   }
 
   /** The new list, with the old item in place of each that it can stand for. */
@@ -136,15 +136,18 @@ class Graft {
     return before.name === now.name && this.#matches(ownTypeOf(before), now.type);
   }
 
-  #renumber(part: unknown): void {
-    if (!isPart(part)) return;
-    if (Array.isArray(part)) return part.forEach((item) => this.#renumber(item));
+  /** Gives how many records it passed. */
+  #renumber(part: unknown): number {
+    if (!isPart(part)) return 0;
+    if (Array.isArray(part)) return part.reduce<number>((sum, item) => sum + this.#renumber(item), 0);
+    let records = 1;
     for (const key in part) {
       const value = part[key];
       const pairing = typeof value === 'number' && this.#pairingFor(part, key);
       if (pairing) part[key] = pairing.older.get(value);
-      else this.#renumber(value);
+      else records += this.#renumber(value);
     }
+    return records;
   }
 }
 

@@ -1,4 +1,4 @@
-import { grown } from '../support/collections.js';
+import { grown, NO_ITEMS } from '../support/collections.js';
 import { forEachChild } from './children.js';
 import { nameOf } from './names.js';
 import type {
@@ -14,11 +14,11 @@ import type {
   Property,
   Ref,
 } from './syntax.js';
-import { NONE, type Binding, type FunctionNode } from './unpack.js';
+import type { Binding, FunctionNode } from './unpack.js';
 import type { SourceUnit } from './unit.js';
 
 function add<Item>(index: Map<string, Item[]>, name: string, item: Item): void {
-  const before = index.get(name) ?? NONE;
+  const before = index.get(name) ?? NO_ITEMS;
   const after = grown(before, item);
   if (after !== before) index.set(name, after);
 }
@@ -113,7 +113,7 @@ export class Links {
 
   #enter(fn: Fn): void {
     fn.unit = this.unit;
-    (fn as Fn & FunctionNode).results = NONE;
+    (fn as Fn & FunctionNode).results = NO_ITEMS;
     this.#owner = fn;
     this.functions.push(fn);
     for (const parameter of fn.parameters) {

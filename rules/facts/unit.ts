@@ -1,3 +1,4 @@
+import { NO_ITEMS } from '../support/collections.js';
 import { Dependency, runIn } from '../support/tracking/dependency.js';
 import { isSame } from '../support/tracking/sameness.js';
 import { Watch } from '../support/tracking/watch.js';
@@ -10,7 +11,7 @@ import type { PackedFacts } from './packed.js';
 import type { Summary } from './summarise.js';
 import type { Class, Fn, Index, ModuleRef, Variable } from './syntax.js';
 import type { Shape, TypeDeclaration } from './type-syntax.js';
-import { Binding, NONE, unpack, type FunctionNode, type ListHolder } from './unpack.js';
+import { Binding, unpack, type FunctionNode, type ListHolder } from './unpack.js';
 
 interface Contents extends Pick<Links, 'functions' | 'classes' | 'modules' | 'computedReads'> {
   shapes: Shape[];
@@ -38,6 +39,9 @@ export class SourceUnit {
     writes: new Watch((variable: Binding) => variable.assignments),
     contents: new Watch((name: keyof Contents) => this.#contents[name]),
   };
+
+  /** How many nodes edits have brought in. */
+  added = 0;
 
   readonly #variables: Binding[];
   readonly #shapes: Shape[];
@@ -117,6 +121,7 @@ export class SourceUnit {
     };
     const grafted = graft(stock, summary);
     if (!grafted) return false;
+    this.added += grafted.added;
     const kept = grafted.variables.filter(({ owner }) => owner !== undefined);
     const before = kept.map(declarationOf);
     this.#link(summary, grafted);
@@ -137,7 +142,7 @@ export class SourceUnit {
     for (const variable of variables) {
       variable.owner = this.main;
       variable.parameter = variable.self = undefined;
-      variable.uses = variable.assignments = NONE;
+      variable.uses = variable.assignments = NO_ITEMS;
     }
     // What asks for a file does not thereby depend on all of it.
     this.#links = runIn(undefined, () => new Links(this, this.#variables));

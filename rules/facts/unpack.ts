@@ -1,4 +1,5 @@
 import { Reader, type Template } from '../support/codec.js';
+import { NO_ITEMS } from '../support/collections.js';
 import { current } from '../support/tracking/dependency.js';
 import type { PackedFacts } from './packed.js';
 import type { Summary } from './summarise.js';
@@ -53,15 +54,12 @@ export class FunctionNode extends ArmNode {
   }
 }
 
-/** Shared by all that have none. A short list is replaced when it grows. */
-export const NONE: never[] = [];
-
 export class Binding implements Variable {
   owner!: Fn;
   parameter: Parameter | undefined;
   self: Fn | undefined;
-  uses: Ref[] = NONE;
-  assignments: Assign[] = NONE;
+  uses: Ref[] = NO_ITEMS;
+  assignments: Assign[] = NO_ITEMS;
 
   constructor(
     readonly name: string,

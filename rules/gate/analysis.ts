@@ -79,8 +79,8 @@ export class Analysis {
     const audit = await this.audit();
     const report = audit.report();
     if (!cache) return { outline, inputs: inputsOf(project, config), report };
-    new KnownDiagnostics(root, config, config.rules).write(project, audit.diagnosticsByFile());
-    return cache.write(project, report, audit.readAsText);
+    new KnownDiagnostics(root, config, config.rules).write(project, audit);
+    return cache.write(project, report, audit.alsoRead);
   }
 
   /** The value that was last computed from these premises, else a new one. */

@@ -1,13 +1,16 @@
 import type { Diagnostic } from '../census/report.js';
+import type { Audit } from '../checks/audit.js';
 import type { Config } from '../config/config.js';
 import { RULE_NAMES } from '../config/rules.js';
 import type { LoadedProject } from '../project/assemble.js';
 import { CacheFile } from '../project/cache.js';
+import { isStillInstalled, type Installed } from '../project/installed.js';
 import { digest } from '../support/digest.js';
 import { inputsOf } from './inputs.js';
 
 interface Kept {
   inputs: string;
+  installed: Installed;
   /** Missing for a file that has none. */
   byFile: Map<string, Diagnostic[] | 'unknown'>;
 }
@@ -24,13 +27,19 @@ export class KnownDiagnostics {
     this.#config = { ...config, preset: 'recommended', rules: {} as Config['rules'] };
   }
 
-  write(project: LoadedProject, byFile: Kept['byFile']): void {
-    this.#file.write({ inputs: inputsOf(project, this.#config), byFile });
+  write(project: LoadedProject, audit: Audit): void {
+    const byFile = audit.diagnosticsByFile();
+    this.#file.write({
+      inputs: inputsOf(project, this.#config),
+      installed: audit.alsoRead.installed,
+      byFile,
+    });
   }
 
   /** Nothing unless they were made from this very project. */
   read(project: LoadedProject): Kept['byFile'] | undefined {
     const kept = this.#file.read();
-    return kept && kept.inputs === inputsOf(project, this.#config) ? kept.byFile : undefined;
+    const holds = kept && isStillInstalled(kept.installed) && kept.inputs === inputsOf(project, this.#config);
+    return holds ? kept.byFile : undefined;
   }
 }

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import type { Report } from '../census/report.js';
+import type { AlsoRead } from '../checks/audit.js';
 import type { Config } from '../config/config.js';
 import { movesBetween, type Moves } from '../facts/moves.js';
 import { assemble, type LoadedProject } from '../project/assemble.js';
 import { CacheFile } from '../project/cache.js';
+import { isStillInstalled } from '../project/installed.js';
 import { Layout } from '../project/layout.js';
 import { isUnchanged, stampOf } from '../project/stamp.js';
 import { readSource, type Source, textOnDisk } from '../project/summaries/source.js';
@@ -27,8 +29,7 @@ interface Kept {
   sources: Map<string, Source>;
   inputs: string;
   report: Report;
-  /** The files whose text the analyser read, beside their summaries. */
-  readAsText: ReadonlySet<string>;
+  alsoRead: AlsoRead;
 }
 
 /** Stands in for a file that the kept report never saw. Its hash matches nothing. */
@@ -48,7 +49,8 @@ export class ReportCache {
   ) {
     // Whoever alternates between the presets, as a CI job may, keeps a report for each.
     this.#file = new CacheFile(root, `report_${config.preset}`);
-    this.#kept = this.#file.read();
+    const kept = this.#file.read();
+    this.#kept = kept && isStillInstalled(kept.alsoRead.installed) ? kept : undefined;
   }
 
   read(): Analysed | undefined {
@@ -84,7 +86,8 @@ export class ReportCache {
       const keptHash = kept.sources.get(file)?.hash;
       if (hash === keptHash) continue;
       const before = earlier.get(file);
-      if (!facts || !before?.facts || before.hash !== keptHash || kept.readAsText.has(file)) return undefined;
+      if (!facts || !before?.facts || before.hash !== keptHash || kept.alsoRead.readAsText.has(file))
+        return undefined;
       const moves = movesBetween(before.facts, facts);
       if (!moves) return undefined;
       moved.set(file, moves);
@@ -92,16 +95,16 @@ export class ReportCache {
     }
     const isRestSame = inputsOf({ ...project, sources: unmoved }, this.config) === kept.inputs;
     const report = isRestSame ? movedReport(kept.report, moved) : undefined;
-    return report && this.write(project, report, kept.readAsText);
+    return report && this.write(project, report, kept.alsoRead);
   }
 
-  write(project: LoadedProject, report: Report, readAsText: ReadonlySet<string>): Analysed {
+  write(project: LoadedProject, report: Report, alsoRead: AlsoRead): Analysed {
     const sources = [...project.sources].map(([file, source]): [string, Source] => [
       file,
       { ...source, facts: source.facts && { ...source.facts, keys: '', body: new Uint8Array() } },
     ]);
     const inputs = inputsOf(project, this.config);
-    this.#file.write({ sources: new Map(sources), inputs, report, readAsText });
+    this.#file.write({ sources: new Map(sources), inputs, report, alsoRead });
     return { outline: project, inputs, report };
   }
 }

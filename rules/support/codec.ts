@@ -1,5 +1,5 @@
 import { compileFunction } from 'node:vm';
-import { remember } from './collections.js';
+import { NO_ITEMS, remember } from './collections.js';
 
 /**
  * Plain data as compact bytes. A summary repeats a few layouts and names many thousand times, so each is
@@ -131,9 +131,6 @@ export interface Template {
   /** Made as an instance of this. */
   class?: new () => object;
 }
-
-/** Shared, since one list in five is empty. */
-const NO_ITEMS: readonly never[] = [];
 
 type Builder = (reader: Reader) => object;
 

@@ -15,6 +15,9 @@ export function remember<Key, Value>(
   return value as Value;
 }
 
+/** One list for all that are empty. Nothing may add to it, and `grown` does not. */
+export const NO_ITEMS: never[] = [];
+
 /** The list with one more item. A short one is copied, since `push` would leave it room for sixteen more. */
 export function grown<Item>(list: Item[], item: Item): Item[] {
   if (list.length > 2) list.push(item);

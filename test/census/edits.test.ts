@@ -48,6 +48,7 @@ describe('after each random edit, a census that was kept says what a new one say
 });
 
 describe('an edit', () => {
+  const PADDING = `// ${'remark '.repeat(40)}\n\n`;
   const SWEEP = `export function sweep() { engine.update('job', {}, { bypassTenantAudit: true }); }`;
 
   /** The reach of the one site after each text of `main.ts`, and how many censuses that took. */
@@ -85,6 +86,66 @@ describe('an edit', () => {
       reaches: ['request', 'none'],
       censuses: 1,
     });
+  });
+
+  it('binds a method to another instance', () => {
+    const text = (chosen: string) => `
+      class Runner { constructor(job) { this.job = job; } run() { this.job(); } }
+      const [safe, risky] = [new Runner(() => {}), new Runner(sweep)];
+      const go = ${chosen}.run.bind(${chosen});
+      setInterval(() => risky.run(), 1000);
+      app.post('/run', () => { go(); });`;
+    expect(follow(['safe', 'risky'].map(text))).toEqual({ reaches: ['background', 'request'], censuses: 1 });
+  });
+
+  it('removes the last read of a rest parameter', () => {
+    const text = (body: string) => `function all(...steps) { ${body} } app.post('/run', () => all(sweep));`;
+    expect(follow(['for (const step of steps) step();', ''].map(text))).toEqual({
+      reaches: ['request', 'none'],
+      censuses: 1,
+    });
+  });
+
+  it('moves a flag that Reflect sets', () => {
+    const text = `setInterval(() => {
+      const options = {};
+      // tenant-audit: sweep -- for all
+      Reflect.set(options, 'bypassTenantAudit', true);
+      engine.update('job', {}, options);
+    }, 1000);`;
+    expect(follow([text, PADDING + text])).toEqual({ reaches: ['background', 'background'], censuses: 1 });
+  });
+
+  it('moves one migration past where another was', () => {
+    const migration = (columns: string) => `export async function up(knex) {
+      await knex.raw('DROP TABLE IF EXISTS notes');
+      await knex.schema.createTable('notes', (table) => { table.string('tenant_id'); ${columns} });
+    }`;
+    const session = open(
+      tree({ 'package.json': { dependencies: { knex: '3' } }, 'migrations/1.ts': PADDING + migration('') }),
+    );
+    const tablesAfter = (text: string) => (
+      session.write('migrations/1.ts', text),
+      session.live().report().tables
+    );
+    for (const text of [PADDING + migration(''), migration(''), migration("table.string('body');")])
+      expect(tablesAfter(text)).toMatchObject([{ name: 'notes', tenant: true }]);
+    expect(session.censuses.size).toBe(1);
+  });
+
+  it('adds an earlier way for a function to be lost', () => {
+    const text = (first: string) => `export function pick() {\n${first}\nreturn sweep; }`;
+    expect(follow(['', 'if (process.env.ON) return sweep;'].map(text))).toEqual({
+      reaches: ['possible', 'possible'],
+      censuses: 1,
+    });
+  });
+
+  it('that has replaced much code, with those before it, starts afresh', () => {
+    const numbers = Array.from({ length: 20_000 }, (_, at) => at).join();
+    const texts = (count: number) =>
+      Array.from({ length: count }, (_, at) => `const table = [${at}, ${numbers}];`);
+    expect([3, 6].map((count) => follow(texts(count)).censuses)).toEqual([1, 2]);
   });
 
   it('that switches an adapter on starts afresh', () => {

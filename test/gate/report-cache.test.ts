@@ -23,7 +23,10 @@ function cached() {
     'test/unused.ts': '',
   });
   const cache = () => new ReportCache(root, loadConfig(root));
-  cache().write(loadProject(root, loadConfig(root), { cache: false }), report(), new Set());
+  cache().write(loadProject(root, loadConfig(root), { cache: false }), report(), {
+    readAsText: new Set(),
+    installed: new Map(),
+  });
   expect(cache().read()?.report).toEqual(report());
   return { root, read: () => cache().read() };
 }

@@ -1,4 +1,4 @@
-import { grown } from '../../support/collections.js';
+import { grown, NO_ITEMS } from '../../support/collections.js';
 import { current, Dependency, switchTo } from '../../support/tracking/dependency.js';
 import type { Filling } from './filling.js';
 import type { Solver } from './solver.js';
@@ -15,14 +15,13 @@ export interface Listener<Item> {
 
 /** A list this short is searched faster than a set is made. */
 const SHORT = 8;
-const NONE: never[] = [];
 
 /** A set that tells its listeners of every item once. It only grows, until the program is edited. */
 export class Cell<Item> {
-  items: Item[] = NONE;
+  items: Item[] = NO_ITEMS;
   /** When each item arrived. Only a solver that tracks keeps them. */
-  times: number[] = NONE;
-  listeners: Listener<Item>[] = NONE;
+  times: number[] = NO_ITEMS;
+  listeners: Listener<Item>[] = NO_ITEMS;
   #set: Set<Item> | undefined;
   #isQueued = false;
   #readers: Dependency | undefined;
@@ -76,7 +75,7 @@ export class Cell<Item> {
 
   /** Forgets its items, so that it can be filled again. */
   empty(): void {
-    this.replace(NONE, NONE);
+    this.replace(NO_ITEMS, NO_ITEMS);
   }
 
   replace(items: Item[], times: number[]): void {

@@ -50,11 +50,17 @@ export class Frames {
   readonly #known = new Map<Frame | undefined, Map<Expr, Frame[]>>();
 
   of(invocation: Invocation, caller: Frame | undefined, outer: Frame | undefined): Frame {
-    const { fn, at, args } = invocation;
+    const { fn, at, args, receiver } = invocation;
     const byCall = remember(this.#known, caller, () => new Map());
     const frames = byCall.get(at) ?? [];
     for (const known of frames)
-      if (known.fn === fn && known.outer === outer && known.args?.[0] === args?.[0]) return known;
+      if (
+        known.fn === fn &&
+        known.outer === outer &&
+        known.receiver === receiver &&
+        known.args?.[0] === args?.[0]
+      )
+        return known;
     const frame = new Frame(invocation, caller, outer);
     byCall.set(at, grown(frames, frame));
     return frame;

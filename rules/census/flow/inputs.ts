@@ -1,5 +1,6 @@
 import { forEachChild } from '../../facts/children.js';
 import type { Expr, Fn, Node, Variable } from '../../facts/syntax.js';
+import { NO_ITEMS } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { globalName, isInside, isModule, rewrap, thisOwner } from '../program/nodes.js';
 import { ADDERS, COLLECTORS } from './built-ins.js';
@@ -8,7 +9,6 @@ import { frameOf, type Frame, type Term } from './frame.js';
 /** A parameter, or a function standing for its `this`. */
 export type Input = Variable | Fn;
 
-const NONE: readonly Input[] = [];
 const known = derive((root: Expr | Variable) => collect(root, true), { weak: true });
 const choosing = derive((root: Expr | Variable) => collect(root, false), { weak: true });
 
@@ -18,18 +18,18 @@ export function inputOwner(input: Input): Fn {
 
 /** The inputs of the functions around an expression that its value may depend on. */
 export function inputsOf(expr: Expr): readonly Input[] {
-  if (expr.kind === 'literal' || expr.kind === 'global' || isModule(expr.owner)) return NONE;
+  if (expr.kind === 'literal' || expr.kind === 'global' || isModule(expr.owner)) return NO_ITEMS;
   return known(expr.kind === 'ref' ? expr.variable : expr);
 }
 
 /** The inputs that decide which function or object it is. What a function captures does not. */
 export function choosingInputsOf(expr: Expr): readonly Input[] {
-  return inputsOf(expr).length === 0 ? NONE : choosing(expr.kind === 'ref' ? expr.variable : expr);
+  return inputsOf(expr).length === 0 ? NO_ITEMS : choosing(expr.kind === 'ref' ? expr.variable : expr);
 }
 
 /** Drops the frames that an expression does not depend on, so that equal questions share one answer. */
 export function trim(expr: Expr, frame: Frame | undefined): Frame | undefined {
-  const inputs = frame ? inputsOf(expr) : NONE;
+  const inputs = frame ? inputsOf(expr) : NO_ITEMS;
   if (inputs.length === 0) return undefined;
   while (frame && !binds(frame, inputs)) frame = frame.outer;
   return frame;
@@ -73,7 +73,7 @@ function collect(root: Expr | Variable, intoFunctions: boolean): readonly Input[
     }
   }
   const around = [...inputs].filter((input) => isInside(root.owner, inputOwner(input)));
-  return around.length > 0 ? around : NONE;
+  return around.length > 0 ? around : NO_ITEMS;
 }
 
 /** The assignments to a variable or to its members, and the calls that add to it. */

@@ -96,7 +96,7 @@ export class Values {
   }
 
   #variable(cell: ValueCell, { variable }: Ref, frame: Frame | undefined): void {
-    const { self, writes, parameter, owner, reads } = variable;
+    const { self, writes, parameter, owner } = variable;
     if (variable.type && this.graph.relevance.isData(this.graph.types.resolve(variable.type, owner.unit)))
       return;
     if (self) this.of(self, frame).into(cell);
@@ -104,8 +104,11 @@ export class Values {
     if (!parameter) return;
     const bound = frameOf(owner, frame);
     if (parameter.default) this.of(parameter.default, frame).into(cell);
-    if (parameter.rest)
-      return cell.add(this.graph.pool.made({ kind: 'collection', node: reads[0]!, frame: bound }));
+    if (parameter.rest) {
+      // An edit may have removed its last read.
+      const [node] = variable.reads;
+      return node && cell.add(this.graph.pool.made({ kind: 'collection', node, frame: bound }));
+    }
     this.argument(owner, owner.parameters.indexOf(parameter), bound).into(cell);
     const proxied = parameter === owner.parameters[0] ? proxyTarget(owner) : undefined;
     if (proxied) this.of(proxied).into(cell);

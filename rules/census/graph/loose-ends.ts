@@ -1,7 +1,17 @@
 import type { Call, Expr, Fn, Node } from '../../facts/syntax.js';
 import type { Census } from '../census.js';
 import { addedAt } from '../flow/collections.js';
-import { callGiven, globalName, isModule, propertyOf, receiverOf, rewrap, unitOf } from '../program/nodes.js';
+import type { Place } from '../flow/place.js';
+import {
+  callGiven,
+  compareNodes,
+  globalName,
+  isModule,
+  propertyOf,
+  receiverOf,
+  rewrap,
+  unitOf,
+} from '../program/nodes.js';
 import type { Escape } from './hop.js';
 
 /** Methods that the language calls with no name in sight. */
@@ -28,6 +38,11 @@ export class LooseEnds {
     return escape && this.#mayBeMade(fn) ? [escape] : [];
   }
 
+  /** By position, since the order in which they were found depends on earlier questions and edits. */
+  #places(subject: Expr): Place[] {
+    return this.census.flow.places(subject).toSorted((a, b) => compareNodes(a.expr, b.expr));
+  }
+
   /** A closure exists only if the function around it runs. */
   #mayBeMade({ owner }: Fn): boolean {
     if (isModule(owner)) return true;
@@ -40,7 +55,7 @@ export class LooseEnds {
     const property = propertyOf(fn);
     if (property?.parent.kind !== 'object') return undefined;
     if (IMPLICIT.test(property.name)) return { node: property, reason: 'called by the language itself' };
-    for (const { expr } of this.census.flow.places(property.parent)) {
+    for (const { expr } of this.#places(property.parent)) {
       const { parent } = rewrap(expr);
       const global = globalName(callGiven(expr)?.callee ?? expr) ?? '';
       if (REFLECTIVE.test(global)) return { node: parent, reason: `its object is handed to ${global}()` };
@@ -51,7 +66,7 @@ export class LooseEnds {
   }
 
   #lost(fn: Fn): Escape | undefined {
-    const places = this.census.flow.places(fn).map(({ expr }) => rewrap(expr));
+    const places = this.#places(fn).map(({ expr }) => rewrap(expr));
     const node: Node | undefined = places.find((expr) => this.#goesOn(expr));
     return node && { node, reason: 'passed on here, and the call that runs it was not found' };
   }
@@ -80,11 +95,11 @@ export class LooseEnds {
   #handedInside(fn: Fn): Escape | undefined {
     const subjects = new Set<Expr>([fn]);
     for (const subject of subjects) {
-      const [call] = subject === fn ? [] : this.unknownCalls(subject);
+      const [call] = subject === fn ? [] : this.unknownCalls(subject).toSorted(compareNodes);
       if (call)
         return { node: call, reason: `inside what is handed to ${call.name}(), which is not analysed` };
       if (subjects.size > MAX_HOLDERS) return { node: fn, reason: 'held in too many objects to follow' };
-      for (const { expr, wrapped } of this.census.flow.places(subject))
+      for (const { expr, wrapped } of this.#places(subject))
         for (const holder of wrapped ? [] : this.#holdersAt(rewrap(expr), subject)) subjects.add(holder);
     }
     return undefined;

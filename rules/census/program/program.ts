@@ -3,6 +3,7 @@ import type { NameIndex } from '../../facts/name-index.js';
 import type { Assign, Call, Member, ModuleRef, Property } from '../../facts/syntax.js';
 import { SourceUnit } from '../../facts/unit.js';
 import type { Project, Resolution } from '../../project/project.js';
+import type { Stamp } from '../../project/stamp.js';
 import { append, gather } from '../../support/collections.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import { Watch } from '../../support/tracking/watch.js';
@@ -14,6 +15,8 @@ import { matchesAny } from './wildcards.js';
 export class Program {
   /** The files whose text was asked for. What is known of the rest comes from their summaries alone. */
   readonly readAsText = new Set<string>();
+  /** The paths outside the project that the type checker has looked at. */
+  readonly installed = new Map<string, Stamp>();
   #project: Project;
   readonly #index: KeyIndex;
   readonly #units = new Map<string, SourceUnit>();
@@ -42,6 +45,13 @@ export class Program {
     this.#facts.check(edited);
     this.#specifiers.check(edited);
     return true;
+  }
+
+  /** How many nodes edits have brought in. Most of them have since been edited away. */
+  get added(): number {
+    let sum = 0;
+    for (const { added } of this.#units.values()) sum += added;
+    return sum;
   }
 
   unit(file: string): SourceUnit | undefined {

@@ -43,6 +43,8 @@ export function flagWrites({ program, config, definitions }: Census): Assign[] {
 }
 
 function assignmentOf({ args, start, end, parent, owner }: Call, name: string): Assign {
+  // These nodes hold copies of the call's positions.
+  owner.unit.version.observe();
   const given = args[2]!;
   const descriptor = given.kind === 'object' ? given.properties : [];
   const value = descriptor.find((item) => item.kind === 'property' && item.name === 'value')?.value ?? given;

@@ -51,6 +51,15 @@ function definitionsIn(unit: SourceUnit, { definitions }: Census): Migration[] {
     const texts = first ? keysOf(definitions, first).known.filter((key) => typeof key === 'string') : [];
     const text = texts.length === 0 && first?.kind === 'template' ? first.parts.join(' ') : texts.join(';');
     if (!DEFINES_TABLES.test(text) || isRollback(call)) return [];
-    return [{ file: unit.file, offset: offsetOf(call), changes: readDefinitions(text) }];
+    // A getter, since this is kept while edits move the call.
+    return [
+      {
+        file: unit.file,
+        get offset(): number {
+          return offsetOf(call);
+        },
+        changes: readDefinitions(text),
+      },
+    ];
   });
 }

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Morph from 'ts-morph';
 import type { Census } from '../../census/census.js';
 import { emptyObject, OTHER, type LibraryType, type Type, type TypeMember } from '../../census/types/type.js';
 import { loadCompiler, ts, type TS } from '../../facts/compiler.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { stampOf } from '../../project/stamp.js';
+import { remember } from '../../support/collections.js';
 import { NeededFiles } from './needed-files.js';
 import type { TypedParameter } from './tenant-slot.js';
 
@@ -34,7 +37,7 @@ export function checkedParameters(
           files.resolve(
             specifier,
             from,
-            () => ts.resolveModuleName(specifier, from, options(), host).resolvedModule,
+            () => ts.resolveModuleName(specifier, from, options(), noting(census, host)).resolvedModule,
           ),
         ),
     }),
@@ -42,9 +45,24 @@ export function checkedParameters(
   const source = files.load(unit.file);
   files.followSignature(unit.file, declarationAt(source, nameStart));
   const program = project.getProgram().compilerObject;
+  // A `/// <reference path>` is followed without being resolved.
+  for (const { fileName } of program.getSourceFiles())
+    if (!files.has(fileName) && existsSync(fileName)) remember(census.program.installed, fileName, stampOf);
   const checker = program.getTypeChecker();
   const signature = signatureOf(checker, declarationAt(program.getSourceFile(source.fileName)!, nameStart));
   return signature?.parameters.flatMap((parameter) => describeParameter(checker, parameter));
+}
+
+/** Notes each file that is looked for, so that a kept verdict ends when a package is installed or changed. */
+function noting({ program }: Census, host: TS.ModuleResolutionHost): TS.ModuleResolutionHost {
+  return {
+    fileExists(path) {
+      remember(program.installed, path, stampOf);
+      return host.fileExists(path);
+    },
+    readFile: (path) => host.readFile(path),
+    realpath: (path) => host.realpath?.(path) ?? path,
+  };
 }
 
 /** The declaration whose name starts at an offset. */

@@ -28,6 +28,10 @@ export class NeededFiles {
     });
   }
 
+  has(path: string): boolean {
+    return this.#filesByPath.has(path);
+  }
+
   /** An installed package is read from disk, by `installed`. */
   resolve(
     specifier: string,

@@ -23,7 +23,8 @@ const NOTHING = Symbol();
 /**
  * A function that remembers its answers, and works one out again once something that it read has changed.
  * `compute` may read only its key, other derived functions, solved cells and the program. A plain cache
- * among those would hide its own inputs.
+ * among those would hide its own inputs. Edits also move nodes, and only `lineAt` and `columnAt` observe that: an
+ * answer that copies an offset must observe the `version` of its unit.
  */
 export function derive<Key, Value>(
   compute: (key: Key) => Value,
@@ -39,8 +40,7 @@ export function derive<Key, Value>(
     const value = answer.workOut();
     const isConstant = answer.inputs.length === 0;
     if (!isConstant) answer.observe();
-    if (isFinal && !isFinal(value)) known.delete(key);
-    else if (isConstant) keep(key, value);
+    if (isConstant && answer.isFinal) keep(key, value);
     else known.set(key, answer);
     return value;
   };
@@ -48,7 +48,8 @@ export function derive<Key, Value>(
   return (key) => {
     const found = known.get(key);
     if (found === NOTHING) return undefined as Value;
-    if (found !== undefined) return (isTracking && found instanceof Answer ? found.read() : found) as Value;
+    if (isTracking && found instanceof Answer) return found.isFinal ? (found.read() as Value) : track(key);
+    if (found !== undefined) return found as Value;
     if (isTracking) return track(key);
     if (inCycle) keep(key, inCycle(key));
     const value = compute(key);
@@ -78,6 +79,7 @@ export function deriveOnce<Value>(
 }
 
 class Answer<Key, Value> extends Computation {
+  isFinal = true;
   #value!: Value;
   #isNew = true;
   /** Checking its inputs takes the steps that working it out would, and so meets a cycle at the same point. */
@@ -103,7 +105,7 @@ class Answer<Key, Value> extends Computation {
   }
 
   workOut(): Value {
-    const { compute, reuse } = this.recipe;
+    const { compute, reuse, isFinal } = this.recipe;
     const isNew = this.#isNew;
     this.#isNew = false;
     this.#isOpen = true;
@@ -115,6 +117,7 @@ class Answer<Key, Value> extends Computation {
     } finally {
       switchTo(outer);
     }
+    this.isFinal = isFinal?.(value) ?? true;
     if (!isNew && reuse) value = reuse(value, this.#value);
     if (isNew || !isSame(value, this.#value)) {
       this.#value = value;
