@@ -34,7 +34,7 @@ function editAtRandom(root: string, seed: number) {
   }
   // Neither edits that change nothing, nor a census that keeps starting afresh, would prove much.
   expect(verdicts.size).toBeGreaterThan(1);
-  expect(session.censuses.size).toBeLessThan(EDITS / 4);
+  expect(session.censuses).toBeLessThan(EDITS / 4);
 }
 
 describe('after each random edit, a census that was kept says what a new one says', () => {
@@ -60,17 +60,19 @@ describe('an edit', () => {
       expect(verdictOf(session.live(), 'main.ts')).toBe(verdictOf(session.cold(), 'main.ts'));
       return session.live().report().sites[0]!.reach;
     });
-    return { reaches, censuses: session.censuses.size };
+    return { reaches, censuses: session.censuses };
   }
 
   it('takes a value out of a cycle that could otherwise feed itself', () => {
     const cycle = (seed: string) => `
-      let one, other;
+      class Job { start() { sweep(); } }
+      const job = new Job();
+      let one, other = { start() {} };
       function turn() { one = other; other = one; }
       ${seed}
-      app.post('/run', () => one());
-      setInterval(sweep, 1000);`;
-    expect(follow([cycle('other = sweep;'), cycle(''), cycle('other = sweep;')])).toEqual({
+      app.post('/run', () => one.start());
+      setInterval(() => job.start(), 1000);`;
+    expect(follow([cycle('other = job;'), cycle(''), cycle('other = job;')])).toEqual({
       reaches: ['request', 'background', 'request'],
       censuses: 1,
     });
@@ -130,12 +132,12 @@ describe('an edit', () => {
     );
     for (const text of [PADDING + migration(''), migration(''), migration("table.string('body');")])
       expect(tablesAfter(text)).toMatchObject([{ name: 'notes', tenant: true }]);
-    expect(session.censuses.size).toBe(1);
+    expect(session.censuses).toBe(1);
   });
 
   it('adds an earlier way for a function to be lost', () => {
-    const text = (first: string) => `export function pick() {\n${first}\nreturn sweep; }`;
-    expect(follow(['', 'if (process.env.ON) return sweep;'].map(text))).toEqual({
+    const text = (first: string) => `${first}\nconst later = [sweep];`;
+    expect(follow(['', 'const earlier = [sweep];'].map(text))).toEqual({
       reaches: ['possible', 'possible'],
       censuses: 1,
     });

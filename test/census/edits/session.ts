@@ -7,7 +7,9 @@ import type { Project } from '../../../rules/project/project.js';
 /** A project that is edited in memory, with one census that follows it. */
 export class Session {
   readonly #live = new LiveCensus();
-  readonly censuses = new Set<unknown>();
+  #census: unknown;
+  /** How many it has taken. */
+  censuses = 0;
 
   constructor(
     public project: Project,
@@ -29,7 +31,8 @@ export class Session {
 
   live(): Audit {
     const census = this.#live.of(this.project, this.config);
-    this.censuses.add(census);
+    if (census !== this.#census) this.censuses++;
+    this.#census = census;
     return new Audit(census, this.config.rules);
   }
 
