@@ -129,8 +129,13 @@ function coldCensus({ root, leaks }) {
 
 function benchGrowth(lines) {
   console.log('\nGenerated projects, cold');
-  const tiny = coldCensus(generated(1100));
-  row(`A project of ${tiny.report.files} files`, `${count(tiny.ms)} ms`, '', 'under a second');
+  const tiny = Array.from({ length: 5 }, () => coldCensus(generated(1100)));
+  row(
+    `A project of ${tiny[0].report.files} files, median of 5`,
+    `${count(median(tiny.map(({ ms }) => ms)))} ms`,
+    '',
+    'under a second',
+  );
 
   const [small, large] = [lines / 10, lines].map((size) => coldCensus(generated(size)));
   const sizes = `${count(lines / 10)} to ${count(lines)} lines`;
