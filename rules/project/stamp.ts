@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { errorCode } from '../support/input-error.js';
 
 /** What a stat says of a path's version. Equal stamps mean equal content; undefined vouches for nothing. */
 export type Stamp = string | undefined;
@@ -7,8 +8,9 @@ export function stampOf(path: string): Stamp {
   let stats;
   try {
     stats = statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
+  } catch (error) {
+    // A path that leads through a file is as absent as any.
+    return errorCode(error) === 'ENOTDIR' ? 'absent' : undefined;
   }
   if (!stats) return 'absent';
   // A second write within the same tick of the file system's clock would leave the same times.

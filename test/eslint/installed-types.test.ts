@@ -57,3 +57,13 @@ it('an editor sees the new type at the next edit of any file', async () => {
   await linter.text('other.ts', 'export {};');
   expect(await linter.text('main.ts', MAIN)).toHaveLength(1);
 });
+
+it('a package with no types does not spoil the cache', async () => {
+  const { findings } = await project({
+    'node_modules/options/package.json': { name: 'options', main: 'index.js' },
+    'node_modules/options/index.js': '',
+  });
+  const analysed = vi.spyOn(Audit.prototype, 'report');
+  expect(await findings()).toEqual(await findings());
+  expect(analysed).toHaveBeenCalledOnce();
+});
