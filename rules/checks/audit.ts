@@ -19,7 +19,7 @@ import type { Config } from '../config/config.js';
 import type { SourceUnit } from '../facts/unit.js';
 import type { Installed } from '../project/installed.js';
 import type { Project } from '../project/project.js';
-import { append, uniqueBy } from '../support/collections.js';
+import { append, once, uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import { sitesBelow } from './blame.js';
 import { filesWithMarks, handlerMarksIn } from './handler-marks.js';
@@ -37,7 +37,8 @@ export interface AlsoRead {
 export class Audit {
   readonly #census: Census;
   readonly #inspection: Inspection;
-  #verdicts: FileVerdict[] | undefined;
+  readonly #allSites = once((): DataSite[] => this.#census.allSites());
+  readonly #allVerdicts = once((): FileVerdict[] => this.#judge(this.#allSites()));
 
   static of(project: Project, config: Config): Audit {
     return new Audit(new Census(project, config), config.rules);
@@ -69,7 +70,7 @@ export class Audit {
   /** Of a census that has been updated, it lacks some gaps. */
   report(): Report {
     const census = this.#census;
-    const all = census.allSites();
+    const all = this.#allSites();
     const sites = all.map((site) => describeSite(census, site));
     const tables = [...census.catalogue.list(all), ...census.engineSites.tables.list(all)];
     const sweeps = all.flatMap((site, at) =>
@@ -132,10 +133,6 @@ export class Audit {
       return { finding, at: 'site', span: { start, end }, message: finding.message, suggestions };
     });
     return all.sort((a, b) => compareFindings(a.finding, b.finding));
-  }
-
-  #allVerdicts(): FileVerdict[] {
-    return (this.#verdicts ??= this.#judge(this.#census.allSites()));
   }
 
   /** In the order of the files. */
@@ -203,13 +200,12 @@ export class Audit {
     };
     if (!listsEntries) return finding;
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
-    let entries: Entry[] | undefined;
-    const get = (): Entry[] =>
-      (entries ??=
-        site && cases
-          ? entriesReaching(this.#census, site, cases).filter(({ kind }) => kind === 'request')
-          : []);
-    return Object.defineProperty(finding, 'entries', { get, enumerable: true });
+    const entries = once(() =>
+      site && cases
+        ? entriesReaching(this.#census, site, cases).filter(({ kind }) => kind === 'request')
+        : [],
+    );
+    return Object.defineProperty(finding, 'entries', { get: entries, enumerable: true });
   }
 }
 

@@ -28,18 +28,18 @@ export interface HandlerMark {
 
 /** The calls in a file's request handlers that start a path to a bypass. */
 export function handlerMarksIn(census: Census, inspection: Inspection, unit: SourceUnit): HandlerMark[] {
-  if (!inspection.isOn('no-request-bypass')) return [];
-  if (!mayHaveBypass(census) || !unit.functions.some((fn) => mayBeHandler(census, fn))) return [];
+  if (!mayHaveMarks(census, inspection) || !unit.functions.some((fn) => mayBeHandler(census, fn))) return [];
   return marks(census, inspection, (home) => home === unit);
 }
 
 /** Every file that may have such a mark. */
 export function filesWithMarks(census: Census, inspection: Inspection): string[] {
-  const all =
-    inspection.isOn('no-request-bypass') && mayHaveBypass(census)
-      ? marks(census, inspection, () => true)
-      : [];
+  const all = mayHaveMarks(census, inspection) ? marks(census, inspection, () => true) : [];
   return unique(all.map(({ unit }) => unit.file));
+}
+
+function mayHaveMarks(census: Census, inspection: Inspection): boolean {
+  return inspection.isOn('no-request-bypass') && mayHaveBypass(census);
 }
 
 function marks(

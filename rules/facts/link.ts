@@ -1,4 +1,4 @@
-import { grown, NO_ITEMS } from '../support/collections.js';
+import { append, grown, NO_ITEMS } from '../support/collections.js';
 import { forEachChild } from './children.js';
 import { nameOf } from './names.js';
 import type {
@@ -16,12 +16,6 @@ import type {
 } from './syntax.js';
 import type { Binding, FunctionNode } from './unpack.js';
 import type { SourceUnit } from './unit.js';
-
-function add<Item>(index: Map<string, Item[]>, name: string, item: Item): void {
-  const before = index.get(name) ?? NO_ITEMS;
-  const after = grown(before, item);
-  if (after !== before) index.set(name, after);
-}
 
 /** Gives each node of a file its parent, and finds where every name is. A second linking makes every list anew. */
 export class Links {
@@ -50,7 +44,7 @@ export class Links {
     for (const call of this.#calls.splice(0)) {
       const name = nameOf(call.callee);
       this.hasRenamedCall ||= (call.name ?? name) !== name;
-      add(this.calls, (call.name = name), call);
+      append(this.calls, (call.name = name), call);
     }
   }
 
@@ -63,19 +57,19 @@ export class Links {
       case 'ref':
         return this.#use(node, parent);
       case 'member':
-        if (isTarget(node, parent)) add(this.writes, node.name, parent);
-        else add(this.reads, node.name, node);
+        if (isTarget(node, parent)) append(this.writes, node.name, parent);
+        else append(this.reads, node.name, node);
         break;
       case 'call':
         this.#calls.push(node);
         break;
       case 'property':
-        add(this.properties, node.name, node);
+        append(this.properties, node.name, node);
         // An instance field is initialised by the constructor.
         if (parent.kind === 'class' && !node.static) this.#owner = parent.construct;
         break;
       case 'index':
-        if (isTarget(node, parent)) add(this.writes, '', parent);
+        if (isTarget(node, parent)) append(this.writes, '', parent);
         else this.computedReads.push(node);
         break;
       case 'function':
@@ -94,7 +88,7 @@ export class Links {
         this.modules.push(node);
         break;
       case 'export':
-        add(this.exports, node.name, node);
+        append(this.exports, node.name, node);
     }
     this.#parent = node;
     forEachChild(node, this.#visit);

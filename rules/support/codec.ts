@@ -47,15 +47,16 @@ const ROOTS = new Map<string | null, Layout>();
 class Writer {
   #bytes = new Uint8Array(2 ** 16);
   #length = 0;
-  #constants = new Map<unknown, number>();
+  readonly #constants = new Map<unknown, number>();
   #layouts: string[] = [];
 
   pack(data: unknown): Uint8Array {
     this.#length = 0;
-    this.#constants = new Map();
+    this.#constants.clear();
     this.#layouts = [];
     this.#write(data);
     const header = Buffer.from(JSON.stringify([[...this.#constants.keys()], this.#layouts] satisfies Header));
+    // A constant may be a slice of the source, and would keep all of it alive.
     this.#constants.clear();
     const bytes = new Uint8Array(HEADER_START + header.length + this.#length);
     new DataView(bytes.buffer).setUint32(0, header.length);

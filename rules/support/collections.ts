@@ -15,6 +15,11 @@ export function remember<Key, Value>(
   return value as Value;
 }
 
+export function once<Value>(make: () => Value): () => Value {
+  let made: { value: Value } | undefined;
+  return () => (made ??= { value: make() }).value;
+}
+
 /** One list for all that are empty. Nothing may add to it, and `grown` does not. */
 export const NO_ITEMS: never[] = [];
 
@@ -26,10 +31,11 @@ export function grown<Item>(list: Item[], item: Item): Item[] {
   return list;
 }
 
+/** It may replace the list under the key, so nothing should hold on to that between calls. */
 export function append<Key, Item>(lists: Store<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
+  const before = lists.get(key) ?? NO_ITEMS;
+  const after = grown(before, item);
+  if (after !== before) lists.set(key, after);
 }
 
 export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
@@ -41,11 +47,11 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
 /** `flatMap` for the hottest code. V8's own takes several times as long, since it calls its runtime for each item. */
 export function gather<Item, Result>(
   items: readonly Item[],
-  resultsOf: (item: Item, at: number) => Result | readonly Result[],
+  resultsOf: (item: Item) => Result | readonly Result[],
 ): Result[] {
   const all: Result[] = [];
   for (let at = 0; at < items.length; at++) {
-    const results = resultsOf(items[at]!, at);
+    const results = resultsOf(items[at]!);
     if (!Array.isArray(results)) all.push(results as Result);
     else for (let inner = 0; inner < results.length; inner++) all.push(results[inner] as Result);
   }

@@ -28,7 +28,7 @@ export class Entries {
   /** What starts a function from outside the program. */
   readonly of = derive((fn: Fn): EntryPoint[] => {
     if (isModule(fn) || fn.bodiless) return [];
-    const stated = this.#statedOn(fn);
+    const stated = this.statedOn(fn);
     const found = this.#uses.registrationsOf(fn);
     if (stated && found.length === 0) {
       found.push({ kind: stated, node: fn, handlers: [fn], direct: true, label: () => functionName(fn) });
@@ -61,7 +61,7 @@ export class Entries {
       .flatMap((unit) => unit.functions);
     const entries = [
       ...this.#sources.all().flatMap((registration) => this.#pointsOf(registration)),
-      ...functions.flatMap((fn) => (this.#statedOn(fn) ? this.of(fn) : [])),
+      ...functions.flatMap((fn) => (this.statedOn(fn) ? this.of(fn) : [])),
     ];
     const sorted = [...new Set(entries)].sort(
       (a, b) => compareNodes(a.node, b.node) || compareText(a.label, b.label),
@@ -113,7 +113,8 @@ export class Entries {
     });
   }
 
-  readonly #statedOn = derive(
+  /** The kind of entry that a directive on a function says it is. */
+  readonly statedOn = derive(
     (fn: Fn): EntryKind | undefined => this.census.directives.on(fn, 'entry')[0]?.entry,
   );
 
@@ -123,6 +124,6 @@ export class Entries {
     const own = around.find(({ covers }) => isModule(node.owner) || !contains(covers!, node.owner));
     if (own) return own.entry;
     const handler = this.#sources.spelling.functionIn({ expr: handlers.at(-1)!, frame });
-    return handler && this.#statedOn(handler);
+    return handler && this.statedOn(handler);
   }
 }

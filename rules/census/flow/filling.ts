@@ -31,9 +31,9 @@ export class Filling extends Computation {
     this.inputs = [];
   }
 
+  /** For a suspect, which retiring does not queue again. */
   successor(): Filling {
-    this.isRetired = true;
-    this.inputs = [];
+    this.retire();
     return new Filling(this.fill, this.cells, this.suspects);
   }
 }

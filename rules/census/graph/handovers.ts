@@ -58,11 +58,9 @@ export class Handovers {
   readonly #of = derive(
     (fn: Fn): Handed =>
       // The directive says what the library does with it.
-      this.#isStated(fn) ? { hops: [], escapes: [] } : this.#find(fn),
+      this.census.entries.statedOn(fn) ? { hops: [], escapes: [] } : this.#find(fn),
     { reuse: ifAlike },
   );
-
-  readonly #isStated = derive((fn: Fn): boolean => this.census.directives.on(fn, 'entry').length > 0);
 
   #find(fn: Fn): Handed {
     const { flow, entries, graph } = this.census;

@@ -117,7 +117,7 @@ export class Program {
 
   /** Whether the project depends on, or imports, a package. `*` is a wildcard. */
   uses(pattern: string): boolean {
-    const packages = this.packages();
+    const packages = this.#packages();
     const patterns = [pattern];
     return pattern.includes('*')
       ? [...packages].some((name) => matchesAny(patterns, name))
@@ -125,7 +125,7 @@ export class Program {
   }
 
   /** The packages that the project depends on or imports. */
-  readonly packages = deriveOnce((): ReadonlySet<string> => {
+  readonly #packages = deriveOnce((): ReadonlySet<string> => {
     const packages = new Set(this.#project.dependencies);
     for (const file of this.#project.files.keys())
       for (const target of this.resolutions(file).values())

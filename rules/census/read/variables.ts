@@ -1,6 +1,6 @@
 import type { Assign, Call, Expr, Node, Ref, Variable } from '../../facts/syntax.js';
 import { gather } from '../../support/collections.js';
-import { derive } from '../../support/tracking/derive.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { frameOf, type Frame } from '../flow/frame.js';
 import { callGiven, callOf, globalName, isModule, rewrap, unwrap } from '../program/nodes.js';
@@ -36,10 +36,9 @@ const changesOf = derive(
   { weak: true },
 );
 
-const helperCallsIn = derive(
-  (census: Census) => derive((variable: Variable) => helperCalls(census, variable, 0)),
-  { weak: true },
-);
+const helperCallsOf = derivePair((census: Census, variable: Variable) => helperCalls(census, variable, 0), {
+  weak: true,
+});
 
 /** The calls that hand the variable to a function of the project which changes that argument. */
 function helperCalls(census: Census, variable: Variable, depth: number): Call[] {
@@ -130,7 +129,7 @@ export class Variables {
 
   #helperCalls(variable: Variable): Call[] {
     return this.#depth === 0
-      ? helperCallsIn(this.census)(variable)
+      ? helperCallsOf(this.census, variable)
       : helperCalls(this.census, variable, this.#depth);
   }
 

@@ -1,7 +1,7 @@
 import { Mention } from '../../facts/keys.js';
 import type { Node } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { derive } from '../../support/tracking/derive.js';
+import { derivePair } from '../../support/tracking/derive.js';
 import type { Census } from '../census.js';
 import { keysOf } from '../flow/keys.js';
 import { isModule, offsetOf } from '../program/nodes.js';
@@ -14,9 +14,7 @@ const RUNS_SQL = ['query', 'exec', 'execute', 'addSql', 'raw', 'sql', 'prepare',
 
 const files = new Map<string, { text: string; migration: Migration }>();
 
-const embedded = derive((census: Census) => derive((unit: SourceUnit) => definitionsIn(unit, census)), {
-  weak: true,
-});
+const embedded = derivePair(definitionsIn, { weak: true });
 
 /** A migration changes every tenant's rows on purpose, and no request can run it. */
 export function isMigration(unit: SourceUnit): boolean {
@@ -40,12 +38,12 @@ export function sqlMigrations(census: Census): Migration[] {
     migrations.push(files.get(file)!.migration);
   }
   for (const unit of census.program.unitsWithAny(Mention.call, RUNS_SQL)) {
-    migrations.push(...embedded(census)(unit));
+    migrations.push(...embedded(census, unit));
   }
   return migrations;
 }
 
-function definitionsIn(unit: SourceUnit, { definitions }: Census): Migration[] {
+function definitionsIn({ definitions }: Census, unit: SourceUnit): Migration[] {
   return RUNS_SQL.flatMap((name) => unit.calls.get(name) ?? []).flatMap((call) => {
     const [first] = call.args;
     const texts = first ? keysOf(definitions, first).known.filter((key) => typeof key === 'string') : [];

@@ -4,7 +4,7 @@ import type { Span } from '../../census/report.js';
 import { present, type ObjectType } from '../../census/types/type.js';
 import type { Call, Expr, Fn, Member, Node, Statement, Variable } from '../../facts/syntax.js';
 import type { Parameter } from '../../facts/type-syntax.js';
-import { derive } from '../../support/tracking/derive.js';
+import { derivePair } from '../../support/tracking/derive.js';
 
 /** A tenant that a function's caller hands it: a parameter, or a member of one. */
 export interface GivenTenant {
@@ -28,16 +28,6 @@ const ARGUMENTS_TYPE =
   /(?:Options|Opts|Params|Parameters|Args|Input|Context|Ctx|Scope|Request|Command|Query)$/;
 const REQUEST_NAME = /^_?(?:req|request)$/;
 
-const givens = derive(
-  (census: Census) =>
-    derive((fn: Fn): GivenTenant[] => {
-      // A span is a copy of positions.
-      fn.unit.version.observe();
-      return fn.parameters.flatMap((parameter) => tenantIn(census, fn, parameter) ?? []);
-    }),
-  { weak: true },
-);
-
 /** The tenant of the nearest function around a node that is given one. */
 export function tenantGivenAt(census: Census, node: Node): GivenTenant | undefined {
   for (let fn = node.owner; !isModule(fn); fn = fn.owner) {
@@ -59,9 +49,14 @@ function keptInField(given: GivenTenant): GivenTenant | undefined {
   return field && isCertain ? { ...given, spelling: `this.${field}` } : undefined;
 }
 
-export function tenantsGivenTo(census: Census, fn: Fn): GivenTenant[] {
-  return givens(census)(fn);
-}
+export const tenantsGivenTo = derivePair(
+  (census: Census, fn: Fn): GivenTenant[] => {
+    // A span is a copy of positions.
+    fn.unit.version.observe();
+    return fn.parameters.flatMap((parameter) => tenantIn(census, fn, parameter) ?? []);
+  },
+  { weak: true },
+);
 
 export function tenantIn(census: Census, fn: Fn, parameter: Parameter): GivenTenant | undefined {
   const variable = fn.unit.variable(parameter.slot);

@@ -1,5 +1,5 @@
 import { remember } from '../collections.js';
-import { Computation, isTracking, switchTo } from './dependency.js';
+import { Computation, isTracking, runIn } from './dependency.js';
 import { isSame } from './sameness.js';
 
 export interface Derivation<Key, Value> {
@@ -31,7 +31,7 @@ export function derive<Key, Value>(
   { inCycle, isFinal, reuse, weak }: Derivation<Key, NoInfer<Value>> = {},
 ): (key: Key) => Value {
   const recipe: Recipe<Key, Value> = { compute, inCycle, isFinal, reuse };
-  const known = (weak ? new WeakMap() : new Map()) as Map<Key, unknown>;
+  const known = tableFor<Key, unknown>(weak);
   const keep = (key: Key, value: Value): unknown => known.set(key, value === undefined ? NOTHING : value);
 
   const track = (key: Key): Value => {
@@ -59,12 +59,12 @@ export function derive<Key, Value>(
   };
 }
 
-/** The same for two keys. The first should be the one with fewer values. */
+/** The same for two keys. The first should be the one with fewer values, and is the one that `weak` is about. */
 export function derivePair<First, Second, Value>(
   compute: (first: First, second: Second) => Value,
-  derivation?: Derivation<Second, NoInfer<Value>>,
+  { weak, ...derivation }: Derivation<Second, NoInfer<Value>> = {},
 ): (first: First, second: Second) => Value {
-  const tables = new Map<First, (second: Second) => Value>();
+  const tables = tableFor<First, (second: Second) => Value>(weak);
   const tableOf = (first: First): ((second: Second) => Value) =>
     derive((second) => compute(first, second), derivation);
   return (first, second) => remember(tables, first, tableOf)(second);
@@ -76,6 +76,10 @@ export function deriveOnce<Value>(
   derivation?: Derivation<void, NoInfer<Value>>,
 ): () => Value {
   return derive(compute, derivation);
+}
+
+function tableFor<Key, Value>(weak = false): Map<Key, Value> {
+  return (weak ? new WeakMap() : new Map()) as Map<Key, Value>;
 }
 
 class Answer<Key, Value> extends Computation {
@@ -110,13 +114,7 @@ class Answer<Key, Value> extends Computation {
     this.#isNew = false;
     this.#isOpen = true;
     this.inputs = [];
-    const outer = switchTo(this);
-    let value: Value;
-    try {
-      value = compute(this.key);
-    } finally {
-      switchTo(outer);
-    }
+    let value = runIn(this, () => compute(this.key));
     this.isFinal = isFinal?.(value) ?? true;
     if (!isNew && reuse) value = reuse(value, this.#value);
     if (isNew || !isSame(value, this.#value)) {

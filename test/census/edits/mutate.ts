@@ -1,14 +1,12 @@
 import { ts } from 'ts-morph';
+import { randomOf } from '../generated/generate.js';
 
 export type Pick = <Item>(items: readonly Item[]) => Item | undefined;
 type Mutation = (nodes: ts.Node[], text: string, pick: Pick) => string | undefined;
 
 export function seeded(seed: number): Pick {
-  let state = seed;
-  return (items) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return items[Math.floor((state / 2 ** 32) * items.length)];
-  };
+  const random = randomOf(seed);
+  return (items) => items[Math.floor(random() * items.length)];
 }
 
 const isListed = (node: ts.Node) =>

@@ -74,7 +74,7 @@ function timer(call: string): string {
 }
 
 /** A linear congruential generator, whose high bits are random enough for this. */
-function randomOf(seed: number): () => number {
+export function randomOf(seed: number): () => number {
   let state = Math.imul(seed, 0x9e3779b1);
   return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }

@@ -1,6 +1,6 @@
 import type { Call, Expr, Fn, ObjectLiteral, Ref } from '../../../facts/syntax.js';
 import { words } from '../../../support/collections.js';
-import { derive } from '../../../support/tracking/derive.js';
+import { derive, derivePair } from '../../../support/tracking/derive.js';
 import { ITERATORS } from '../../flow/built-ins.js';
 import { argumentAt, frameOf, type Frame, type Term } from '../../flow/frame.js';
 import { callGiven, globalName, receiverOf, unwrap } from '../../program/nodes.js';
@@ -30,17 +30,15 @@ export interface Place {
 }
 
 const NO_PATH: readonly string[] = [];
-const placesIn = (frame?: Frame): ((expr: Expr) => Place) =>
-  derive((expr) => follow({ expr, frame }, NO_PATH), { weak: !frame });
-const frameless = placesIn();
-const framed = derive(placesIn, { weak: true });
+const frameless = derive((expr: Expr) => follow({ expr }, NO_PATH), { weak: true });
+const framed = derivePair((frame: Frame, expr: Expr) => follow({ expr, frame }, NO_PATH), { weak: true });
 
 type Step = Pick<Place, 'root' | 'path' | 'frame'>;
 
 /** Follows constants, destructuring, literals and the arguments of the given frames. It never guesses. */
 export function locate(term: Term, path: readonly string[] = NO_PATH): Place {
   if (path.length > 0) return follow(term, path);
-  return (term.frame ? framed(term.frame) : frameless)(term.expr);
+  return term.frame ? framed(term.frame, term.expr) : frameless(term.expr);
 }
 
 function follow(term: Term, path: readonly string[]): Place {
