@@ -1,8 +1,8 @@
 import type { Linter, Rule } from 'eslint';
-import { type Preset, presetRules, RULE_NAMES, type RuleName } from './config/rules.js';
+import { type Preset, presetRules, RULE_NAMES, type RuleName } from './model/rules.js';
 import { ruleFor } from './eslint/rule.js';
 import { NAMESPACE } from './eslint/settings.js';
-import { ownPackage, PACKAGE_NAME } from './gate/own-package.js';
+import { ownPackage, PACKAGE_NAME } from './support/own-package.js';
 
 export type { PluginSettings } from './eslint/settings.js';
 

@@ -1,4 +1,4 @@
-import type { EntryKind } from '../census/report.js';
+import type { EntryKind } from '../model/report.js';
 
 /**
  * What the census knows about one framework or library. Adapters are plain JSON: the built-in ones and

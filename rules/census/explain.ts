@@ -1,12 +1,13 @@
 import { Mention } from '../facts/keys.js';
 import type { Fn, Node } from '../facts/syntax.js';
 import type { Census } from './census.js';
-import { casesWith, comparePlaces, describeSite } from './describe-sites.js';
-import type { Edge } from './graph/edges.js';
-import { isEntry } from './graph/reach.js';
-import { entryOf, pathOf } from './paths.js';
-import { functionName, isModule, placeOf } from './program/nodes.js';
-import type { Explanation, Place } from './report.js';
+import { casesWith, describeSite } from '../checks/support/describe-sites.js';
+import { comparePlaces } from '../model/places.js';
+import type { Edge } from '../calls/graph/edges.js';
+import { isEntry } from '../calls/graph/reach.js';
+import { entryOf, pathOf } from '../calls/paths.js';
+import { functionName, isModule, placeOf } from '../program/nodes.js';
+import type { Explanation, Place } from '../model/report.js';
 
 export type Target = Place | { name: string };
 
@@ -17,7 +18,7 @@ export function explain(census: Census, target: Target): Explanation[] {
   if (!unit || target.line > unit.lineAt(unit.main.end)) return [];
   const covers = ({ start, end }: { start: number; end: number }): boolean =>
     unit.lineAt(start) <= target.line && target.line <= unit.lineAt(end - 1);
-  const sites = census.sitesIn(unit).filter(({ call }) => covers(call));
+  const sites = census.sites.in(unit).filter(({ call }) => covers(call));
   if (sites.length === 0) return [explainFunction(census, unit.functions.findLast(covers) ?? unit.main)];
   return sites.map((each) => {
     const site = describeSite(census, each);

@@ -1,13 +1,13 @@
-import { Audit } from '../checks/audit.js';
+import { Audit } from './audit.js';
 import { loadConfig, resolveConfig, type ConfigOverrides } from '../config/load-config.js';
 import type { Settings } from '../config/settings.js';
 import { loadProject } from '../project/load-project.js';
 import type { Target } from './explain.js';
-import type { Explanation, Report } from './report.js';
+import type { Explanation, Report } from '../model/report.js';
 
-export type * from './report.js';
+export type * from '../model/report.js';
 export type * from '../adapters/adapter.js';
-export type { Preset, RuleName } from '../config/rules.js';
+export type { Preset, RuleName } from '../model/rules.js';
 export type { Settings, Target };
 export { InputError } from '../support/input-error.js';
 

@@ -1,6 +1,6 @@
-import type { Census } from '../census/census.js';
-import { foldKey } from '../census/program/tenancy.js';
-import { matchesAny } from '../census/program/wildcards.js';
+import type { SiteServices } from '../provenance/services.js';
+import { foldKey } from '../program/tenancy.js';
+import { matchesAny } from '../program/wildcards.js';
 import { Mention, Trait } from '../facts/keys.js';
 import { headerOf } from '../support/codec.js';
 import { remember, unique } from '../support/collections.js';
@@ -14,15 +14,15 @@ export class Candidates {
   readonly #named = new RegExp(`^[${NAMED}](.+)$`, 'gm');
   readonly #names = new Map<string, boolean>();
 
-  constructor(private readonly census: Census) {
-    const words = unique(['tenantId', ...census.config.tenantKeys].map(foldKey)).map((key) =>
+  constructor(private readonly services: SiteServices) {
+    const words = unique(['tenantId', ...services.config.tenantKeys].map(foldKey)).map((key) =>
       [...key].map((letter) => letter.replace(/\W/, '\\$&')).join('_?'),
     );
     this.#tenantWord = new RegExp(words.join('|'), 'i');
   }
 
   mayHaveFindings(file: string): boolean {
-    const { keys } = this.census.project.files.get(file)!;
+    const { keys } = this.services.project.files.get(file)!;
     return (
       keys.includes(Mention.trait + Trait.directives) ||
       this.#speaksOfTenant(file) ||
@@ -32,13 +32,13 @@ export class Candidates {
 
   /** The index of names has no parameters, so this takes every word of the summary. */
   #speaksOfTenant(file: string): boolean {
-    return this.#tenantWord.test(headerOf(this.census.project.files.get(file)!.body));
+    return this.#tenantWord.test(headerOf(this.services.project.files.get(file)!.body));
   }
 
   #hasCheckedName(keys: string): boolean {
-    const { census } = this;
+    const { services } = this;
     const isChecked = (name: string): boolean =>
-      hasRedeliverName(census, name) || matchesAny(census.config.chokepoint.builders, name);
+      hasRedeliverName(services, name) || matchesAny(services.config.chokepoint.builders, name);
     for (const [, name] of keys.matchAll(this.#named)) {
       if (remember(this.#names, name!, () => isChecked(name!))) return true;
     }

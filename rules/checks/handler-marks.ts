@@ -1,6 +1,6 @@
-import type { Census } from '../census/census.js';
-import type { Hop } from '../census/graph/hop.js';
-import { isEntry, type Route } from '../census/graph/reach.js';
+import type { SiteServices } from '../provenance/services.js';
+import type { Hop } from '../calls/graph/hop.js';
+import { isEntry, type Route } from '../calls/graph/reach.js';
 import {
   callGiven,
   describePlace,
@@ -9,8 +9,8 @@ import {
   isModule,
   spanOf,
   unwrap,
-} from '../census/program/nodes.js';
-import type { Span } from '../census/report.js';
+} from '../program/nodes.js';
+import type { Span } from '../model/report.js';
 import { Mention, Trait } from '../facts/keys.js';
 import type { Call, Fn } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
@@ -27,30 +27,35 @@ export interface HandlerMark {
 }
 
 /** The calls in a file's request handlers that start a path to a bypass. */
-export function handlerMarksIn(census: Census, inspection: Inspection, unit: SourceUnit): HandlerMark[] {
-  if (!mayHaveMarks(census, inspection) || !unit.functions.some((fn) => mayBeHandler(census, fn))) return [];
-  return marks(census, inspection, (home) => home === unit);
+export function handlerMarksIn(
+  services: SiteServices,
+  inspection: Inspection,
+  unit: SourceUnit,
+): HandlerMark[] {
+  if (!mayHaveMarks(services, inspection) || !unit.functions.some((fn) => mayBeHandler(services, fn)))
+    return [];
+  return marks(services, inspection, (home) => home === unit);
 }
 
 /** Every file that may have such a mark. */
-export function filesWithMarks(census: Census, inspection: Inspection): string[] {
-  const all = mayHaveMarks(census, inspection) ? marks(census, inspection, () => true) : [];
+export function filesWithMarks(services: SiteServices, inspection: Inspection): string[] {
+  const all = mayHaveMarks(services, inspection) ? marks(services, inspection, () => true) : [];
   return unique(all.map(({ unit }) => unit.file));
 }
 
-function mayHaveMarks(census: Census, inspection: Inspection): boolean {
-  return inspection.isOn('no-request-bypass') && mayHaveBypass(census);
+function mayHaveMarks(services: SiteServices, inspection: Inspection): boolean {
+  return inspection.isOn('no-request-bypass') && mayHaveBypass(services);
 }
 
 function marks(
-  census: Census,
+  services: SiteServices,
   inspection: Inspection,
   isWanted: (unit: SourceUnit) => boolean,
 ): HandlerMark[] {
-  return census.bypassSites().flatMap((site) => {
-    const problem = noRequestBypass(census, { site, cases: site.cases });
+  return services.sites.bypasses().flatMap((site) => {
+    const problem = noRequestBypass(services, { site, cases: site.cases });
     if (!problem || inspection.waiverOf(problem)) return [];
-    const starts = census.reach.resolvedRoutes(site.call.owner, problem.cases!).flatMap((route) => {
+    const starts = services.reach.resolvedRoutes(site.call.owner, problem.cases!).flatMap((route) => {
       const { origin } = route;
       if (!isEntry(origin) || origin.kind !== 'request') return [];
       const { handler, hops } = unwrapped(route);
@@ -69,7 +74,7 @@ function marks(
 }
 
 /** By the index of names alone. Most projects have no bypass at all. */
-function mayHaveBypass({ config, program, adapters }: Census): boolean {
+function mayHaveBypass({ config, program, adapters }: SiteServices): boolean {
   const mentions = (how: Mention, name: string): boolean => program.filesWith(how, name).length > 0;
   const ways = [Mention.property, Mention.write, Mention.text, Mention.call];
   return (
@@ -80,7 +85,7 @@ function mayHaveBypass({ config, program, adapters }: Census): boolean {
 }
 
 /** Registered for requests, or handed to a function of the project that returns a function, which may be. */
-function mayBeHandler({ entries, definitions, flow }: Census, fn: Fn): boolean {
+function mayBeHandler({ entries, definitions, flow }: SiteServices, fn: Fn): boolean {
   if (isModule(fn) || fn.parent.kind === 'class') return false;
   const isWrapper = (call: Call | undefined): boolean =>
     (call && definitions.functionOf(call.callee)?.returned.some((value) => definitions.functionOf(value))) ??

@@ -1,9 +1,9 @@
-import type { Census } from '../census/census.js';
-import type { Directive } from '../census/program/directives.js';
-import { contains, spanOf, unitOf } from '../census/program/nodes.js';
-import type { DataSite } from '../census/sites/data-site.js';
+import type { SiteServices } from '../provenance/services.js';
+import type { Directive } from '../program/directives.js';
+import { contains, spanOf, unitOf } from '../program/nodes.js';
+import type { DataSite } from '../queries/data-site.js';
 import type { Config } from '../config/config.js';
-import type { RuleName } from '../config/rules.js';
+import type { RuleName } from '../model/rules.js';
 import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { remember, unique, uniqueBy } from '../support/collections.js';
@@ -54,10 +54,10 @@ export class Inspection {
   readonly #problems = new Map<DataSite, Problem[]>();
 
   constructor(
-    private readonly census: Census,
+    private readonly services: SiteServices,
     private readonly rules: Config['rules'],
   ) {
-    this.candidates = new Candidates(census);
+    this.candidates = new Candidates(services);
   }
 
   isOn(rule: RuleName): boolean {
@@ -66,20 +66,20 @@ export class Inspection {
 
   problemsAt(site: DataSite): Problem[] {
     return remember(this.#problems, site, () => [
-      ...subjectsOf(this.census, site).flatMap((subject) => this.#first(subject) ?? []),
+      ...subjectsOf(this.services, site).flatMap((subject) => this.#first(subject) ?? []),
       ...INDEPENDENT.flatMap(
-        ([rule, check]) => (this.isOn(rule) && check(this.census, { site, cases: site.cases })) || [],
+        ([rule, check]) => (this.isOn(rule) && check(this.services, { site, cases: site.cases })) || [],
       ),
     ]);
   }
 
   /** `others` must hold every site of another file that blames a call in this one. */
   verdictOn(unit: SourceUnit, others: DataSite[]): FileVerdict {
-    const sites = unique([...this.census.sitesIn(unit), ...others]);
+    const sites = unique([...this.services.sites.in(unit), ...others]);
     const atSites = sites
       .flatMap((site) => this.problemsAt(site))
       .filter((problem) => problem.unit === unit || unitOf(problem.site!.call) === unit);
-    const allows = this.census.directives
+    const allows = this.services.directives
       .in(unit)
       .filter(({ kind, problem }) => kind === 'allow' && !problem);
     const waivers = new Map(allows.map((directive): [Directive, Problem[]] => [directive, []]));
@@ -102,7 +102,7 @@ export class Inspection {
 
   /** The nearest `allow` on the reported code, on the site that blames it, or on a flag that is written in the call. */
   waiverOf({ rule, unit, span, tight, site, cases = [], blamed }: Problem): Directive | undefined {
-    const { directives } = this.census;
+    const { directives } = this.services;
     const flags = cases
       .flatMap((each) => each.flags ?? [])
       .filter((flag) => unitOf(flag) === unit && contains(span, spanOf(flag)));
@@ -121,25 +121,25 @@ export class Inspection {
 
   #first(subject: Subject): Problem | undefined {
     for (const [rule, check] of RANKED) {
-      const problem = this.isOn(rule) ? check(this.census, subject) : undefined;
+      const problem = this.isOn(rule) ? check(this.services, subject) : undefined;
       if (problem) return problem;
     }
     return undefined;
   }
 
   #inFile(unit: SourceUnit, atSites: Problem[]): Problem[] {
-    const { census } = this;
+    const { services } = this;
     const reported = (): Call[] =>
       atSites.flatMap(({ rule, blamed, site }) => (rankOf(rule) >= 0 ? (blamed ?? site!.call) : []));
     const isChecked = (rule: RuleName): boolean =>
-      this.isOn(rule) && !census.project.isImplementation(unit.file);
+      this.isOn(rule) && !services.project.isImplementation(unit.file);
     return [
-      ...(isChecked('require-tenant-param') ? tenantParamProblemsIn(census, unit) : []),
+      ...(isChecked('require-tenant-param') ? tenantParamProblemsIn(services, unit) : []),
       ...(isChecked('no-dropped-tenant') && this.#mayDropTenant(unit)
-        ? droppedTenantsIn(census, unit, reported)
+        ? droppedTenantsIn(services, unit, reported)
         : []),
-      ...(isChecked('require-sweep-warrant') ? warrantProblemsIn(census, unit) : []),
-      ...(this.isOn('require-scope-chokepoint') ? chokepointProblemsIn(census, unit) : []),
+      ...(isChecked('require-sweep-warrant') ? warrantProblemsIn(services, unit) : []),
+      ...(this.isOn('require-scope-chokepoint') ? chokepointProblemsIn(services, unit) : []),
     ];
   }
 }

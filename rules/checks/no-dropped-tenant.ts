@@ -1,10 +1,10 @@
-import type { Census } from '../census/census.js';
-import { inputsOf } from '../census/flow/inputs.js';
-import { contains, functionName, isInside, spanOf } from '../census/program/nodes.js';
-import type { Bag } from '../census/read/reading.js';
-import type { Suggestion } from '../census/report.js';
-import type { DataSite } from '../census/sites/data-site.js';
-import { shapeOf } from '../census/sites/shape.js';
+import type { SiteServices } from '../provenance/services.js';
+import { inputsOf } from '../calls/flow/inputs.js';
+import { contains, functionName, isInside, spanOf } from '../program/nodes.js';
+import type { Bag } from '../values/read/reading.js';
+import type { Suggestion } from '../model/report.js';
+import type { DataSite } from '../queries/data-site.js';
+import { shapeOf } from '../program/shape.js';
 import { descendants } from '../facts/children.js';
 import type { Call, Expr, Fn, Node, Statement } from '../facts/syntax.js';
 import type { Parameter } from '../facts/type-syntax.js';
@@ -22,14 +22,14 @@ const rule = 'no-dropped-tenant';
 const FILTER_OPTIONS = ['where', 'filter', 'filters'];
 
 /** A data call that goes without the tenant its function was given. */
-export const noDroppedTenant: SiteCheck = (census, subject) => {
+export const noDroppedTenant: SiteCheck = (services, subject) => {
   const { site, blamed } = subject;
   const cases = withScope(subject, 'none', 'system');
-  const given = cases.length > 0 ? tenantGivenAt(census, site.call) : undefined;
+  const given = cases.length > 0 ? tenantGivenAt(services, site.call) : undefined;
   if (!given || (given.optional && isHandedTo(site, given))) return undefined;
-  if (site.form === 'engine' && site.access === 'read' && filtersByTenant(census, site, given))
+  if (site.form === 'engine' && site.access === 'read' && filtersByTenant(services, site, given))
     return undefined;
-  const { route, case: worst } = census.reachOf(site, cases);
+  const { route, case: worst } = services.sites.reachOf(site, cases);
   const { spelling, name } = given;
   return {
     ...atSite(subject, cases, route),
@@ -38,7 +38,7 @@ export const noDroppedTenant: SiteCheck = (census, subject) => {
       ? `${actorOf(subject)} ${deed(subject)} without the ${name} that it is given${detail(worst!)}.`
       : `${recipient(given)} is given ${spelling ?? name}, but ${deed(subject)} without it${detail(worst!)}.`,
     advice: passAdvice(subject, blamed ? undefined : (spelling ?? name)),
-    suggest: () => (spelling ? passTenant(census, subject, spelling) : []),
+    suggest: () => (spelling ? passTenant(services, subject, spelling) : []),
   };
 };
 
@@ -48,31 +48,40 @@ function isHandedTo({ call }: DataSite, { handovers }: GivenTenant): boolean {
 }
 
 /** The driver does not count it as scoped, but the tenant was not dropped. */
-function filtersByTenant(census: Census, site: DataSite, { fn, parameter, name }: GivenTenant): boolean {
+function filtersByTenant(
+  services: SiteServices,
+  site: DataSite,
+  { fn, parameter, name }: GivenTenant,
+): boolean {
   const variable = parameter.name === name ? fn.unit.variable(parameter.slot) : undefined;
   const hasKey = ({ fields }: Bag): boolean =>
-    [...fields.keys()].some((key) => census.tenancy.isTenantKey(key));
-  return optionsOf(census, site, site.cases)
+    [...fields.keys()].some((key) => services.tenancy.isTenantKey(key));
+  return optionsOf(services, site, site.cases)
     .flatMap((options) => FILTER_OPTIONS.flatMap((option) => termsOf(options, option)))
     .some(
       (term) =>
-        (variable && inputsOf(term.expr).includes(variable)) || bagsOf(census.reader.read(term)).some(hasKey),
+        (variable && inputsOf(term.expr).includes(variable)) ||
+        bagsOf(services.reader.read(term)).some(hasKey),
     );
 }
 
 /** Tenants that are replaced by `undefined`, or never used. `reported` are the calls that already have a finding. */
-export function droppedTenantsIn(census: Census, unit: SourceUnit, reported: () => Call[]): Problem[] {
-  const handed = [...unit.calls.values()].flat().flatMap((call) => withheldProblem(census, call) ?? []);
+export function droppedTenantsIn(
+  services: SiteServices,
+  unit: SourceUnit,
+  reported: () => Call[],
+): Problem[] {
+  const handed = [...unit.calls.values()].flat().flatMap((call) => withheldProblem(services, call) ?? []);
   const unused = unit.functions.flatMap((fn) =>
-    fn.parameters.flatMap((parameter) => neverUsed(census, fn, parameter) ?? []),
+    fn.parameters.flatMap((parameter) => neverUsed(services, fn, parameter) ?? []),
   );
   const explains = (fn: Fn): boolean =>
     handed.some(({ span }) => contains(fn, span)) || reported().some(({ owner }) => isInside(owner, fn));
   return [...handed, ...unused.filter(({ fn }) => !explains(fn)).map((given) => unusedProblem(unit, given))];
 }
 
-function withheldProblem(census: Census, call: Call): Problem | undefined {
-  const withheld = tenantWithheldAt(census, call);
+function withheldProblem(services: SiteServices, call: Call): Problem | undefined {
+  const withheld = tenantWithheldAt(services, call);
   if (!withheld) return undefined;
   const { given, name, property, isOmitted } = withheld;
   const spelling = given.spelling ?? given.name;
@@ -118,14 +127,14 @@ function refuses(statement: Statement): boolean {
   );
 }
 
-function neverUsed(census: Census, fn: Fn, parameter: Parameter): GivenTenant | undefined {
+function neverUsed(services: SiteServices, fn: Fn, parameter: Parameter): GivenTenant | undefined {
   if (fn.bodiless ?? (!fn.name || fn.body.some(refuses))) return undefined;
   const { name, type } = parameter;
-  const isOwed = isNamedAlways(census, fn.name);
+  const isOwed = isNamedAlways(services, fn.name);
   // A named type such as a context has members for every purpose, and need not be used in full.
   const isOwnBag = type?.kind === 'shape';
-  if (!isOwed && !isOwnBag && name !== '' && !census.tenancy.isTenantOption(name)) return undefined;
-  const given = tenantIn(census, fn, parameter);
+  if (!isOwed && !isOwnBag && name !== '' && !services.tenancy.isTenantOption(name)) return undefined;
+  const given = tenantIn(services, fn, parameter);
   if (!given || ![...given.uses, ...given.handovers].every(isDiscarded)) return undefined;
   // Elsewhere than in a redeliver, an underscore or a pattern that leaves it out says that it is not needed.
   const isDeclined = given.spelling === undefined ? !isOwnBag : given.spelling.startsWith('_');

@@ -1,9 +1,9 @@
 import { atSite, withScope, type SiteCheck } from './problem.js';
 import { actorOf } from './support/wording.js';
 
-export const noRequestBypass: SiteCheck = (census, subject) => {
+export const noRequestBypass: SiteCheck = (services, subject) => {
   const cases = withScope(subject, 'bypass');
-  const { reach, route, case: worst } = census.reachOf(subject.site, cases);
+  const { reach, route, case: worst } = services.sites.reachOf(subject.site, cases);
   if (reach !== 'request') return undefined;
   return {
     ...atSite(subject, cases, route),

@@ -1,10 +1,10 @@
-import type { Census } from '../census/census.js';
-import type { Term } from '../census/flow/frame.js';
-import { inputsOf } from '../census/flow/inputs.js';
-import { describePlace, receiverOf, unwrap } from '../census/program/nodes.js';
-import { turnsAt } from '../census/read/control.js';
-import { isNothing, type Opaque, type Reading } from '../census/read/reading.js';
-import type { Case, DataSite } from '../census/sites/data-site.js';
+import type { SiteServices } from '../provenance/services.js';
+import type { Term } from '../calls/flow/frame.js';
+import { inputsOf } from '../calls/flow/inputs.js';
+import { describePlace, receiverOf, unwrap } from '../program/nodes.js';
+import { turnsAt } from '../values/read/control.js';
+import { isNothing, type Opaque, type Reading } from '../values/read/reading.js';
+import type { Case, DataSite } from '../queries/data-site.js';
 import { descendants } from '../facts/children.js';
 import { nameOf } from '../facts/names.js';
 import type { Call, Expr, Node, Operation } from '../facts/syntax.js';
@@ -20,15 +20,15 @@ interface Target {
   filters?: Term[];
 }
 
-export const noRowDerivedTenant: SiteCheck = (census, subject) => {
+export const noRowDerivedTenant: SiteCheck = (services, subject) => {
   const { site } = subject;
   const cases = withScope(subject, 'tenant');
   if (site.access !== 'write' || isInsert(site) || cases.length === 0) return undefined;
-  const source = targetsOf(census, site, cases)
-    .map((target) => unscopedSource(census, site, target) ?? claimBehind(census, site, target))
+  const source = targetsOf(services, site, cases)
+    .map((target) => unscopedSource(services, site, target) ?? claimBehind(services, site, target))
     .find(Boolean);
   if (!source) return undefined;
-  const { reach, route } = census.reachOf(site, cases);
+  const { reach, route } = services.sites.reachOf(site, cases);
   const origin = source.access === 'read' ? 'an unscoped read' : 'a claim';
   return {
     ...atSite(subject, cases, route),
@@ -44,27 +44,31 @@ export const noRowDerivedTenant: SiteCheck = (census, subject) => {
 };
 
 /** The call that produced the row, if the write's tenant and its id are both that row's. */
-function unscopedSource(census: Census, site: DataSite, { tenants, ids }: Target): DataSite | undefined {
+function unscopedSource(
+  services: SiteServices,
+  site: DataSite,
+  { tenants, ids }: Target,
+): DataSite | undefined {
   if (ids.length === 0) return undefined;
   // A library's filter is not taken apart here, so its values are followed only inside their function.
   const read = (term: Term): Reading[] =>
-    site.form === 'engine' ? census.reader.read(term) : census.reader.readLocally(term);
+    site.form === 'engine' ? services.reader.read(term) : services.reader.readLocally(term);
   const sources = tenants.map((term) => {
     if (isCompared(site, term.expr)) return undefined;
     return read(term)
       .filter((value): value is Opaque => value.kind === 'opaque' && value.path.length > 0)
       .map((value) => {
-        const source = sourceOf(census, value);
-        if (!source || !mayShareTable(site, source) || !isUnscoped(census, source)) return undefined;
+        const source = sourceOf(services, value);
+        if (!source || !mayShareTable(site, source) || !isUnscoped(services, source)) return undefined;
         const known = [
           { ...value, path: [...value.path.slice(0, -1), 'id'] },
-          ...targetsOf(census, source, [{ ...source.cases[0]!, frame: value.frame }]).flatMap((target) =>
+          ...targetsOf(services, source, [{ ...source.cases[0]!, frame: value.frame }]).flatMap((target) =>
             target.ids.flatMap(read),
           ),
         ];
         return ids
           .flatMap(read)
-          .flatMap((id) => listedIn(census, id))
+          .flatMap((id) => listedIn(services, id))
           .some((id) => known.some((other) => isSame(id, other)))
           ? source
           : undefined;
@@ -79,7 +83,7 @@ function unscopedSource(census: Census, site: DataSite, { tenants, ids }: Target
  * filter are read off one such value is charged to the claim that its dispatcher makes on that table.
  */
 function claimBehind(
-  census: Census,
+  services: SiteServices,
   site: DataSite,
   { tenants, filters = [] }: Target,
 ): DataSite | undefined {
@@ -87,25 +91,25 @@ function claimBehind(
     const inputs = inputsOf(term.expr).filter((input) => !('kind' in input));
     return (
       filters.some(({ expr }) => inputsOf(expr).some((input) => inputs.includes(input))) &&
-      census.reader
+      services.reader
         .readLocally({ expr: term.expr })
         .some((value) => value.kind === 'opaque' && value.path.length > 0) &&
-      census.reader.read(term).every((value) => isLost(census, value))
+      services.reader.read(term).every((value) => isLost(services, value))
     );
   };
   if (tenants.length === 0 || !tenants.every(isOwnRows)) return undefined;
-  const { reach, route } = census.reachOf(site);
+  const { reach, route } = services.sites.reachOf(site);
   if (reach !== 'background') return undefined;
   const sharesEntry = (other: DataSite): boolean =>
-    census.reach.routes(other.call.owner).routes.some(({ origin }) => origin.node === route!.origin.node);
-  const claims = census
-    .bypassSites()
+    services.reach.routes(other.call.owner).routes.some(({ origin }) => origin.node === route!.origin.node);
+  const claims = services.sites
+    .bypasses()
     .filter((other) => other.operation !== 'delete' && mayShareTable(site, other));
   return claims.sort((a, b) => +(a.access === 'read') - +(b.access === 'read')).find(sharesEntry);
 }
 
 /** Not a constant, the result of a call that is known or foreign, or what an entry is started with. */
-function isLost({ entries, flow, engineSites }: Census, value: Reading): boolean {
+function isLost({ entries, flow, engineSites }: SiteServices, value: Reading): boolean {
   const { node } = value;
   if (value.kind !== 'opaque') return isNothing(value);
   if (node.kind === 'ref') return entries.of(node.variable.owner).length === 0 || !node.variable.parameter;
@@ -115,18 +119,18 @@ function isLost({ entries, flow, engineSites }: Census, value: Reading): boolean
   );
 }
 
-function isOnCollection(flow: Census['flow'], call: Call): boolean {
+function isOnCollection(flow: SiteServices['flow'], call: Call): boolean {
   const receiver = receiverOf(call);
   return receiver !== undefined && flow.values({ expr: receiver }).some(({ kind }) => kind === 'collection');
 }
 
 /** The ids of `{ $in: ids }`, or the one id. */
-function listedIn({ reader }: Census, id: Reading): Reading[] {
+function listedIn({ reader }: SiteServices, id: Reading): Reading[] {
   return id.kind === 'bag' ? reader.member(reader.member([id], '$in'), '0') : [id];
 }
 
-function isUnscoped(census: Census, site: DataSite): boolean {
-  return !isInsert(site) && /^(?:none|system|bypass|unknown)$/.test(census.scopeOf(site));
+function isUnscoped(services: SiteServices, site: DataSite): boolean {
+  return !isInsert(site) && /^(?:none|system|bypass|unknown)$/.test(services.sites.scopeOf(site));
 }
 
 function isSame(one: Reading, other: Reading): boolean {
@@ -149,12 +153,12 @@ function isCompared({ call }: DataSite, tenant: Expr): boolean {
   );
 }
 
-function targetsOf(census: Census, site: DataSite, cases: Case[]): Target[] {
-  const { tenancy, reader } = census;
-  if (site.form !== 'engine') return [writtenTarget(census, site)];
-  return optionsOf(census, site, cases).map((options) => {
+function targetsOf(services: SiteServices, site: DataSite, cases: Case[]): Target[] {
+  const { tenancy, reader } = services;
+  if (site.form !== 'engine') return [writtenTarget(services, site)];
+  return optionsOf(services, site, cases).map((options) => {
     const holders = [options, ...bagsOf(termsOf(options, 'context').flatMap((term) => reader.read(term)))];
-    const ids = filtersOf(census, options).flatMap((filter) => termsOf(filter, 'id'));
+    const ids = filtersOf(services, options).flatMap((filter) => termsOf(filter, 'id'));
     return {
       tenants: holders.flatMap(({ fields }) =>
         [...fields].flatMap(([name, { terms }]) => (tenancy.isTenantOption(name) ? terms : [])),
@@ -166,7 +170,7 @@ function targetsOf(census: Census, site: DataSite, cases: Case[]): Target[] {
 }
 
 /** The values that are written in a library call under a tenant's or an id's name. */
-function writtenTarget({ tenancy }: Census, { call }: DataSite): Target {
+function writtenTarget({ tenancy }: SiteServices, { call }: DataSite): Target {
   const values = descendants(call, (node: Node): node is Expr => {
     const { parent } = node;
     return (node.kind === 'ref' || node.kind === 'member') && parent.kind !== 'member' && !isColumn(node);

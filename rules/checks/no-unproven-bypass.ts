@@ -1,10 +1,10 @@
-import { isEntry } from '../census/graph/reach.js';
+import { isEntry } from '../calls/graph/reach.js';
 import { atSite, withScope, type SiteCheck } from './problem.js';
 import { actorOf, doubtOf } from './support/wording.js';
 
-export const noUnprovenBypass: SiteCheck = (census, subject) => {
+export const noUnprovenBypass: SiteCheck = (services, subject) => {
   const cases = withScope(subject, 'bypass');
-  const { reach, route, case: worst } = census.reachOf(subject.site, cases);
+  const { reach, route, case: worst } = services.sites.reachOf(subject.site, cases);
   if (reach !== 'possible' || !route) return undefined;
   return {
     ...atSite(subject, cases, route),

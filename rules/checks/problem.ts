@@ -1,11 +1,11 @@
-import type { Census } from '../census/census.js';
-import type { Route } from '../census/graph/reach.js';
-import { pathOf } from '../census/paths.js';
-import { functionName, receiverOf, unitOf, unwrap } from '../census/program/nodes.js';
-import type { Span, Step, Suggestion } from '../census/report.js';
-import type { Case, DataSite } from '../census/sites/data-site.js';
-import { shapeOf } from '../census/sites/shape.js';
-import type { RuleName } from '../config/rules.js';
+import type { SiteServices } from '../provenance/services.js';
+import type { Route } from '../calls/graph/reach.js';
+import { pathOf } from '../calls/paths.js';
+import { functionName, receiverOf, unitOf, unwrap } from '../program/nodes.js';
+import type { Span, Step, Suggestion } from '../model/report.js';
+import type { Case, DataSite } from '../queries/data-site.js';
+import { shapeOf } from '../program/shape.js';
+import type { RuleName } from '../model/rules.js';
 import type { Call, Expr } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 
@@ -43,7 +43,7 @@ export interface Subject {
   blamed?: Call | undefined;
 }
 
-export type SiteCheck = (census: Census, subject: Subject) => Problem | undefined;
+export type SiteCheck = (services: SiteServices, subject: Subject) => Problem | undefined;
 
 export function withScope({ cases }: Subject, ...scopes: Case['scope'][]): Case[] {
   return cases.filter(({ scope }) => scopes.includes(scope));

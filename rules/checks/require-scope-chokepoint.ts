@@ -1,8 +1,8 @@
-import type { Census } from '../census/census.js';
-import { callGiven, callOf, describePlace, unwrap } from '../census/program/nodes.js';
-import { matchesAny } from '../census/program/wildcards.js';
-import { leaves } from '../census/read/control.js';
-import type { Gap } from '../census/report.js';
+import type { SiteServices } from '../provenance/services.js';
+import { callGiven, callOf, describePlace, unwrap } from '../program/nodes.js';
+import { matchesAny } from '../program/wildcards.js';
+import { leaves } from '../values/read/control.js';
+import type { Gap } from '../model/report.js';
 import { nameOf } from '../facts/names.js';
 import type { Call, Expr, Fn, Node, Statement, Variable } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
@@ -13,12 +13,12 @@ const INSERT = /^(?:insert|batchInsert|insertInto)$/;
 /** Methods that start a query although nothing awaits them. */
 const STARTS = /^(?:then|catch|finally|stream|pipe|asCallback|execute\w*|run)$/;
 
-export function chokepointProblemsIn(census: Census, unit: SourceUnit): Problem[] {
-  const { builders, scopes } = census.config.chokepoint;
+export function chokepointProblemsIn(services: SiteServices, unit: SourceUnit): Problem[] {
+  const { builders, scopes } = services.config.chokepoint;
   if (builders.length === 0) return [];
   const calls = [...unit.calls].flatMap(([name, found]) => (matchesAny(builders, name) ? found : []));
   return calls.flatMap((call): Problem[] => {
-    const run = new BuilderTrail(census).unscopedRun(call);
+    const run = new BuilderTrail(services).unscopedRun(call);
     if (!run) return [];
     const scope = scopes.length > 0 ? listed(scopes) : 'a scope function';
     return [
@@ -33,7 +33,7 @@ export function chokepointProblemsIn(census: Census, unit: SourceUnit): Problem[
 }
 
 /** A name that nothing calls would leave the rule with nothing to say, and look like a pass. */
-export function chokepointGaps({ config, program }: Census): Gap[] {
+export function chokepointGaps({ config, program }: SiteServices): Gap[] {
   const missing = config.chokepoint.builders.filter(
     (name) => !name.includes('*') && program.calls(name).length === 0,
   );
@@ -48,7 +48,7 @@ export function chokepointGaps({ config, program }: Census): Gap[] {
 class BuilderTrail {
   readonly #seen = new Set<Variable | Fn>();
 
-  constructor(private readonly census: Census) {}
+  constructor(private readonly services: SiteServices) {}
 
   /** A place where the builder that this expression holds may run unscoped. */
   unscopedRun(start: Expr): Node | undefined {
@@ -86,9 +86,9 @@ class BuilderTrail {
   /** An async function runs the builder that it returns. Another leaves it to its callers. */
   #inCallers(returned: Expr): Node | undefined {
     const fn = returned.owner;
-    if (matchesAny(this.census.config.chokepoint.builders, fn.name)) return undefined;
+    if (matchesAny(this.services.config.chokepoint.builders, fn.name)) return undefined;
     if (this.#seen.size === this.#seen.add(fn).size) return undefined;
-    const { hops, isOpen } = this.census.graph.resolvedCallers(fn);
+    const { hops, isOpen } = this.services.graph.resolvedCallers(fn);
     if (fn.async ?? isOpen) return returned;
     return hops.map(({ at }) => this.unscopedRun(at)).find(Boolean);
   }
@@ -113,14 +113,14 @@ class BuilderTrail {
 
   /** `builder.applyScope()`, or `builder.modify(applyScope)`. */
   #scopesReceiver({ name, args }: Call): boolean {
-    const { scopes } = this.census.config.chokepoint;
+    const { scopes } = this.services.config.chokepoint;
     return (
       matchesAny(scopes, name) || (name === 'modify' && !!args[0] && matchesAny(scopes, nameOf(args[0])))
     );
   }
 
   #scopesArgument(call: Call, argument: Expr, open: Variable[]): boolean {
-    if (matchesAny(this.census.config.chokepoint.scopes, call.name)) return true;
+    if (matchesAny(this.services.config.chokepoint.scopes, call.name)) return true;
     const parameters = this.#parametersFor(call, argument);
     const scopesAtOnce = (variable: Variable): boolean => {
       if (open.includes(variable)) return false;
@@ -133,7 +133,7 @@ class BuilderTrail {
 
   #parametersFor(call: Call, argument: Expr): Variable[] {
     const position = call.args.findIndex((arg) => unwrap(arg) === unwrap(argument));
-    return this.census.flow
+    return this.services.flow
       .callees({ expr: call })
       .flatMap(({ fn }) => fn.unit.variable(fn.parameters[position]?.slot) ?? []);
   }

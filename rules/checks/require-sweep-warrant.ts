@@ -1,12 +1,12 @@
-import type { Census } from '../census/census.js';
-import { casesWith } from '../census/describe-sites.js';
-import { pathOf } from '../census/paths.js';
-import { constantValue } from '../census/program/definitions.js';
-import type { Directive } from '../census/program/directives.js';
-import { contains, functionName, spanOf, unitOf, unwrap } from '../census/program/nodes.js';
-import type { Span } from '../census/report.js';
-import type { Case, DataSite } from '../census/sites/data-site.js';
-import { shapeOf } from '../census/sites/shape.js';
+import type { SiteServices } from '../provenance/services.js';
+import { casesWith } from './support/describe-sites.js';
+import { pathOf } from '../calls/paths.js';
+import { constantValue } from '../program/definitions.js';
+import type { Directive } from '../program/directives.js';
+import { contains, functionName, spanOf, unitOf, unwrap } from '../program/nodes.js';
+import type { Span } from '../model/report.js';
+import type { Case, DataSite } from '../queries/data-site.js';
+import { shapeOf } from '../program/shape.js';
 import type { Call, Expr, Node } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { uniqueBy } from '../support/collections.js';
@@ -23,12 +23,12 @@ interface Use {
 }
 
 /** The bypasses that are made in a file without a warrant, and its directives that say nothing. */
-export function warrantProblemsIn(census: Census, unit: SourceUnit): Problem[] {
-  const faulty = census.directives.in(unit).flatMap((directive) => {
-    const [fault, advice] = faultOf(census, directive) ?? [];
+export function warrantProblemsIn(services: SiteServices, unit: SourceUnit): Problem[] {
+  const faulty = services.directives.in(unit).flatMap((directive) => {
+    const [fault, advice] = faultOf(services, directive) ?? [];
     return fault && advice ? [atDirective(directive, fault, advice)] : [];
   });
-  return [...unwarranted(census, unit), ...faulty];
+  return [...unwarranted(services, unit), ...faulty];
 }
 
 export function unusedWaiver(directive: Directive): Problem {
@@ -36,12 +36,14 @@ export function unusedWaiver(directive: Directive): Problem {
   return atDirective(directive, fault, 'Remove it, or it will hide the next one.');
 }
 
-function unwarranted(census: Census, unit: SourceUnit): Problem[] {
-  const isWarranted = (node: Node): boolean => census.directives.covering(node, 'sweep').length > 0;
-  const uses = usesIn(census, unit).filter(({ flag, site }) => !isWarranted(flag) && !isWarranted(site.call));
+function unwarranted(services: SiteServices, unit: SourceUnit): Problem[] {
+  const isWarranted = (node: Node): boolean => services.directives.covering(node, 'sweep').length > 0;
+  const uses = usesIn(services, unit).filter(
+    ({ flag, site }) => !isWarranted(flag) && !isWarranted(site.call),
+  );
   const sweeps = uses.filter(({ flag, site }) => {
     const cases = casesWith(site, 'bypass').filter(({ flags }) => flags?.includes(flag));
-    return census.reachOf(site, cases).reach !== 'request';
+    return services.sites.reachOf(site, cases).reach !== 'request';
   });
   return uniqueBy(sweeps, ({ flag }) => flag).map(({ flag, site, case: own }) => ({
     rule,
@@ -49,21 +51,21 @@ function unwarranted(census: Census, unit: SourceUnit): Problem[] {
     span: spanOf(flag),
     tight: flag.kind === 'call' ? nameSpan(flag)! : spanOf(flag),
     function: functionName(flag.owner),
-    path: pathOf(census.reachOf(site, [own]).route, site.call),
+    path: pathOf(services.sites.reachOf(site, [own]).route, site.call),
     shape: shapeOf(flag),
     fault: `${actor(flag.owner)} bypasses the tenant audit, and gives no reason.`,
     advice: `Say why no caller's tenant exists, with "tenant-audit: sweep -- reason" on this statement or its function.`,
   }));
 }
 
-function usesIn(census: Census, unit: SourceUnit): Use[] {
-  const { config, directives } = census;
+function usesIn(services: SiteServices, unit: SourceUnit): Use[] {
+  const { config, directives } = services;
   // Other files are searched only for a flag that may need them, since that takes the whole project's value flow.
   const mayLendFlag =
     config.bypassWrappers.length > 0 ||
     config.bypassFlags.some((name) => unit.calls.has(name)) ||
-    writtenFlags(census, unit).some((flag) => directives.over(unit, flag, 'sweep').length === 0);
-  const sites = [...census.sitesIn(unit), ...(mayLendFlag ? census.bypassSites() : [])];
+    writtenFlags(services, unit).some((flag) => directives.over(unit, flag, 'sweep').length === 0);
+  const sites = [...services.sites.in(unit), ...(mayLendFlag ? services.sites.bypasses() : [])];
   return sites.flatMap((site) =>
     casesWith(site, 'bypass').flatMap((own) =>
       (own.flags ?? []).filter((flag) => unitOf(flag) === unit).map((flag) => ({ flag, site, case: own })),
@@ -71,7 +73,7 @@ function usesIn(census: Census, unit: SourceUnit): Use[] {
   );
 }
 
-function faultOf(census: Census, directive: Directive): [fault: string, advice: string] | undefined {
+function faultOf(services: SiteServices, directive: Directive): [fault: string, advice: string] | undefined {
   const { kind, problem, covers, unit } = directive;
   if (problem) {
     const form =
@@ -92,9 +94,11 @@ function faultOf(census: Census, directive: Directive): [fault: string, advice: 
       : [`This "${kind}" directive stands on no function or call.`, 'Move it there, or remove it.'];
   }
   const isUsed =
-    writtenFlags(census, unit).some(isCovered) ||
-    census.sitesIn(unit).some((site) => isCovered(site.call) && census.scopeOf(site) === 'bypass') ||
-    usesIn(census, unit).some(({ flag }) => isCovered(spanOf(flag)));
+    writtenFlags(services, unit).some(isCovered) ||
+    services.sites
+      .in(unit)
+      .some((site) => isCovered(site.call) && services.sites.scopeOf(site) === 'bypass') ||
+    usesIn(services, unit).some(({ flag }) => isCovered(spanOf(flag)));
   return isUsed
     ? undefined
     : [
@@ -104,7 +108,7 @@ function faultOf(census: Census, directive: Directive): [fault: string, advice: 
 }
 
 /** The flags that a file may set, whether or not a call consumes them. A schema's `z.boolean()` sets none. */
-function writtenFlags({ config, definitions, tenancy }: Census, unit: SourceUnit): Span[] {
+function writtenFlags({ config, definitions, tenancy }: SiteServices, unit: SourceUnit): Span[] {
   const isFlag = (key: Expr | undefined): boolean =>
     !!key && tenancy.isBypassFlag(definitions.textOf(key) ?? '');
   const maySet = (value: Expr): boolean => {

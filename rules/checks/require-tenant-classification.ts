@@ -1,21 +1,21 @@
-import type { Census } from '../census/census.js';
-import { entriesReaching } from '../census/describe-sites.js';
-import type { Case, DataSite } from '../census/sites/data-site.js';
+import type { SiteServices } from '../provenance/services.js';
+import { entriesReaching } from './support/describe-sites.js';
+import type { Case, DataSite } from '../queries/data-site.js';
 import { unique } from '../support/collections.js';
 import { isSilenced } from './no-implicit-bypass.js';
 import { atSite, withScope, type SiteCheck } from './problem.js';
 import { passTenantInScope } from './support/option-edits.js';
 import { actorOf, deed, detail, doubtOf, isInsert, listed, passAdvice } from './support/wording.js';
 
-export const requireTenantClassification: SiteCheck = (census, subject) => {
+export const requireTenantClassification: SiteCheck = (services, subject) => {
   const { site } = subject;
   if (site.access !== 'write') return undefined;
   // A system write that leaves the audit on is judged like any other.
   const cases = withScope(subject, 'none', 'unknown', 'system').filter(
     (each) =>
-      (each.scope === 'unknown' || !isSilenced(census, site, each)) && !isJobOnOneRow(census, site, each),
+      (each.scope === 'unknown' || !isSilenced(services, site, each)) && !isJobOnOneRow(services, site, each),
   );
-  const { reach, route, case: worst } = census.reachOf(site, cases);
+  const { reach, route, case: worst } = services.sites.reachOf(site, cases);
   if (!worst) return undefined;
   const problem = { ...atSite(subject, cases, route), rule: 'require-tenant-classification' as const };
   const act = `${actorOf(subject)} ${deed(subject)}`;
@@ -30,7 +30,7 @@ export const requireTenantClassification: SiteCheck = (census, subject) => {
     };
   }
   const lack = `${act} without a tenant${detail(worst)}`;
-  const suggest = (): ReturnType<typeof passTenantInScope> => passTenantInScope(census, subject);
+  const suggest = (): ReturnType<typeof passTenantInScope> => passTenantInScope(services, subject);
   if (reach === 'request' || reach === 'possible') {
     const how = reach === 'request' ? 'reaches it' : `may reach it: ${doubtOf(route!)}`;
     return { ...problem, fault: `${lack}, and a request ${how}.`, advice: passAdvice(subject), suggest };
@@ -43,7 +43,7 @@ export const requireTenantClassification: SiteCheck = (census, subject) => {
       suggest,
     };
   }
-  const labels = unique(entriesReaching(census, site, cases).map(({ label }) => label));
+  const labels = unique(entriesReaching(services, site, cases).map(({ label }) => label));
   const from = labels.length > 0 ? `: ${listed(labels)}` : '';
   return {
     ...problem,
@@ -51,17 +51,21 @@ export const requireTenantClassification: SiteCheck = (census, subject) => {
     advice:
       site.form !== 'engine' && isInsert(site)
         ? passAdvice(subject, 'its tenant')
-        : sweepAdvice(census, site),
+        : sweepAdvice(services, site),
     suggest,
   };
 };
 
 /** The id in a job stands in for its tenant. An engine audits its options whatever the row, so it needs more. */
-function isJobOnOneRow(census: Census, site: DataSite, each: Case): boolean {
-  return site.form !== 'engine' && each.byId === true && census.reachOf(site, [each]).reach === 'background';
+function isJobOnOneRow(services: SiteServices, site: DataSite, each: Case): boolean {
+  return (
+    site.form !== 'engine' &&
+    each.byId === true &&
+    services.sites.reachOf(site, [each]).reach === 'background'
+  );
 }
 
-function sweepAdvice({ config }: Census, { form }: DataSite): string {
+function sweepAdvice({ config }: SiteServices, { form }: DataSite): string {
   const flag = form === 'engine' ? `${config.bypassFlags[0] ?? 'bypassTenantAudit'}: true and ` : '';
   return `If it works for one tenant, pass that tenant. If for all, declare a sweep with ${flag}"tenant-audit: sweep -- reason".`;
 }

@@ -1,8 +1,8 @@
-import type { Census } from '../census/census.js';
-import { pathOf } from '../census/paths.js';
-import { unitOf, unwrap } from '../census/program/nodes.js';
-import type { Suggestion } from '../census/report.js';
-import { shapeOf } from '../census/sites/shape.js';
+import type { SiteServices } from '../provenance/services.js';
+import { pathOf } from '../calls/paths.js';
+import { unitOf, unwrap } from '../program/nodes.js';
+import type { Suggestion } from '../model/report.js';
+import { shapeOf } from '../program/shape.js';
 import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { atCall, type Problem } from './problem.js';
@@ -18,40 +18,42 @@ import { actor } from './support/wording.js';
 
 const rule = 'require-tenant-param';
 
-export function tenantParamProblemsIn(census: Census, unit: SourceUnit): Problem[] {
-  const isNamed = (name: string): boolean => hasRedeliverName(census, name);
-  const declarations = declarationsIn(census, unit, isNamed).filter((each) => isRedeliverLike(census, each));
+export function tenantParamProblemsIn(services: SiteServices, unit: SourceUnit): Problem[] {
+  const isNamed = (name: string): boolean => hasRedeliverName(services, name);
+  const declarations = declarationsIn(services, unit, isNamed).filter((each) =>
+    isRedeliverLike(services, each),
+  );
   const calls = [...unit.calls].flatMap(([name, found]) => (isNamed(name) ? found : []));
   return [
-    ...declarations.flatMap((declaration) => checkSignature(census, declaration) ?? []),
-    ...calls.flatMap((call) => checkCall(census, call) ?? []),
+    ...declarations.flatMap((declaration) => checkSignature(services, declaration) ?? []),
+    ...calls.flatMap((call) => checkCall(services, call) ?? []),
   ];
 }
 
-function checkSignature(census: Census, declaration: Declaration): Problem | undefined {
-  const slot = tenantSlot(census, declaration);
+function checkSignature(services: SiteServices, declaration: Declaration): Problem | undefined {
+  const slot = tenantSlot(services, declaration);
   if (slot && !slot.flaw) return undefined;
   const { name, title, unit, home, nameStart: start, signature, fn } = declaration;
   const tight = { start, end: start + name.length };
   const isInPlace = home === unit && signature.parametersEnd > tight.end;
-  const [fault, advice] = describe(census, slot);
-  const isForWriting = fn !== undefined && !isNamedAlways(census, name);
+  const [fault, advice] = describe(services, slot);
+  const isForWriting = fn !== undefined && !isNamedAlways(services, name);
   return {
     rule,
     unit,
     span: isInPlace ? { start, end: signature.parametersEnd } : tight,
     tight,
     function: title,
-    path: isForWriting ? pathOf(census.reach.of(fn).route, fn) : [],
+    path: isForWriting ? pathOf(services.reach.of(fn).route, fn) : [],
     shape: shapeOf(`${name}(${signature.parameters.map((parameter) => parameter.name).join()})`),
     fault: `${title} ${isForWriting ? "writes a tenant's table for a request, and " : ''}${fault}.`,
     advice,
-    suggest: () => signatureEdits(census, declaration, slot),
+    suggest: () => signatureEdits(services, declaration, slot),
   };
 }
 
-function describe(census: Census, slot: Slot | undefined): [fault: string, advice: string] {
-  const add = `Add a required ${preferredKey(census)}: string | undefined, so that a caller with no tenant has to say so.`;
+function describe(services: SiteServices, slot: Slot | undefined): [fault: string, advice: string] {
+  const add = `Add a required ${preferredKey(services)}: string | undefined, so that a caller with no tenant has to say so.`;
   if (!slot) return ['takes no tenant', add];
   const { parameter, member, position } = slot;
   const holder = parameter.name || `parameter ${position + 1}`;
@@ -80,13 +82,13 @@ function describe(census: Census, slot: Slot | undefined): [fault: string, advic
     default:
       return [
         `may take no tenant: the type of ${tenant} could not be read`,
-        `Declare a required ${member ?? preferredKey(census)} in the signature itself, or install the package that the type comes from.`,
+        `Declare a required ${member ?? preferredKey(services)} in the signature itself, or install the package that the type comes from.`,
       ];
   }
 }
 
-function checkCall(census: Census, call: Call): Problem | undefined {
-  const omission = omissionAt(census, call);
+function checkCall(services: SiteServices, call: Call): Problem | undefined {
+  const omission = omissionAt(services, call);
   if (!omission) return undefined;
   const { callee, slot, certain } = omission;
   const tenant = slot.member ?? slot.parameter.name;
@@ -94,9 +96,9 @@ function checkCall(census: Census, call: Call): Problem | undefined {
   const suggest = (): Suggestion[] => {
     const given = call.args[slot.position];
     const bag = given && unwrap(given);
-    const spelling = tenantInScope(census, call);
+    const spelling = tenantInScope(services, call);
     if (bag?.kind !== 'object' || !spelling) return [];
-    const text = census.project.text(unitOf(call).file);
+    const text = services.project.text(unitOf(call).file);
     const edit = setProperty(text, bag, tenant, spelling === tenant ? tenant : `${tenant}: ${spelling}`);
     return [{ description: `Pass ${spelling} as the tenant`, edits: [edit] }];
   };

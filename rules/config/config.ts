@@ -1,5 +1,5 @@
 import type { Adapter } from '../adapters/adapter.js';
-import type { Preset, RuleName, RuleSetting } from './rules.js';
+import type { Preset, RuleName, RuleSetting } from '../model/rules.js';
 
 /** The settings of one run, with every default filled in. */
 export interface Config {

@@ -1,5 +1,5 @@
 import type { Config } from './config.js';
-import { presetRules } from './rules.js';
+import { presetRules } from '../model/rules.js';
 
 export function defaultConfig(): Config {
   return {

@@ -6,7 +6,7 @@ import { problemWith } from '../support/schema.js';
 import { refuseNewer } from '../support/versioned.js';
 import type { Config } from './config.js';
 import { defaultConfig } from './defaults.js';
-import { type Preset, presetRules, RULE_NAMES } from './rules.js';
+import { type Preset, presetRules, RULE_NAMES } from '../model/rules.js';
 import { CONFIG_VERSION, type Settings, SETTINGS_SCHEMA } from './settings.js';
 
 export const CONFIG_FILE = 'tenant-audit.config.json';

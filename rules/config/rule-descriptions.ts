@@ -1,4 +1,4 @@
-import type { RuleName } from './rules.js';
+import type { RuleName } from '../model/rules.js';
 
 /** One line for each rule, shared by the plugin's metadata and the command's reports. */
 export const RULE_DESCRIPTIONS: Record<RuleName, string> = {

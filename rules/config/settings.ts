@@ -1,7 +1,7 @@
 import { listOf, objectOf, type Schema, TEXT, TEXTS } from '../support/schema.js';
 import { ADAPTER_SCHEMA } from './adapter-schema.js';
 import type { Config } from './config.js';
-import { RULE_NAMES, type RuleName, type RuleSetting } from './rules.js';
+import { RULE_NAMES, type RuleName, type RuleSetting } from '../model/rules.js';
 
 export const CONFIG_VERSION = 1;
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import type { Diagnostic } from '../census/report.js';
-import { RULE_NAMES, type RuleName } from '../config/rules.js';
+import type { Diagnostic } from '../model/report.js';
+import { RULE_NAMES, type RuleName } from '../model/rules.js';
 import { describeError, InputError } from '../support/input-error.js';
 import { LiveAudit } from './live-audit.js';
 import { locate } from './locate.js';

@@ -1,4 +1,4 @@
-import { Baseline } from '../gate/baseline/baseline.js';
+import { Baseline } from '../baseline/baseline.js';
 import { isUnchanged, type Stamp, stampOf } from '../project/stamp.js';
 
 /** A project's baseline, read again whenever its file changes, appears or vanishes. */

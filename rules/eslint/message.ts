@@ -1,6 +1,6 @@
-import type { Diagnostic, Step } from '../census/report.js';
-import { printable } from '../gate/formats/text/printable.js';
-import { count, placeOf } from '../gate/wording.js';
+import type { Diagnostic, Step } from '../model/report.js';
+import { printable } from '../support/printable.js';
+import { count, placeOf } from '../model/wording.js';
 
 /** A message is one line in most of the places that show it. */
 const MAX_STEPS = 5;

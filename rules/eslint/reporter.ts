@@ -1,6 +1,6 @@
 import type { TSESLint } from '@typescript-eslint/utils';
-import type { RuleName } from '../config/rules.js';
-import { printable } from '../gate/formats/text/printable.js';
+import type { RuleName } from '../model/rules.js';
+import { printable } from '../support/printable.js';
 import { LintPass } from './lint-pass.js';
 import { mergeHandlerMarks, messageOf } from './message.js';
 

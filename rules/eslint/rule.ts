@@ -3,8 +3,8 @@ import { pathToFileURL } from 'node:url';
 import { RuleCreator } from '@typescript-eslint/utils/eslint-utils';
 import type { Rule } from 'eslint';
 import { RULE_DESCRIPTIONS } from '../config/rule-descriptions.js';
-import type { RuleName } from '../config/rules.js';
-import { ownPackage } from '../gate/own-package.js';
+import type { RuleName } from '../model/rules.js';
+import { ownPackage } from '../support/own-package.js';
 import reporter, { type MessageId } from './reporter.js';
 
 /** The rules whose checks offer edits. ESLint refuses a suggestion from any other. */

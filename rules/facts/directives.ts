@@ -1,4 +1,4 @@
-import type { Span } from '../census/report.js';
+import type { Span } from '../model/report.js';
 import { Kind, ts, type TS } from './compiler.js';
 
 /** A `tenant-audit:` comment as it was written. Its own span is the comment's. */

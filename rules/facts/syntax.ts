@@ -2,7 +2,7 @@
  * The small language that every file is lowered to. Destructuring, imports, `switch`, JSX and parameter
  * properties are all rewritten into these few forms, so that the census has little syntax to know.
  */
-import type { Span } from '../census/report.js';
+import type { Span } from '../model/report.js';
 import type { SourceUnit } from './unit.js';
 import type { Parameter, Signature, TypeNode } from './type-syntax.js';
 

@@ -1,4 +1,4 @@
-import type { Span } from '../census/report.js';
+import type { Span } from '../model/report.js';
 import type { Expr } from './syntax.js';
 
 /** A declared type, as far as the census reads types without a checker. */

@@ -1,4 +1,4 @@
-import type { Audit } from '../checks/audit.js';
+import type { Audit } from '../census/audit.js';
 import type { Config } from '../config/config.js';
 import { loadConfig } from '../config/load-config.js';
 import type { LoadedProject } from '../project/assemble.js';
@@ -9,12 +9,12 @@ import type { Source } from '../project/summaries/source.js';
 import { digest } from '../support/digest.js';
 import { InputError } from '../support/input-error.js';
 import type { Invocation } from './arguments.js';
-import { inputsOf } from './inputs.js';
-import { KnownDiagnostics } from './known-diagnostics.js';
+import { inputsOf } from '../census/inputs.js';
+import { KnownDiagnostics } from '../census/known-diagnostics.js';
 import { requireEveryFile, requireTenantTable } from './preconditions.js';
 import { type Analysed, type Outline, ReportCache } from './report-cache.js';
 import type { Terminal } from './terminal.js';
-import { count } from './wording.js';
+import { count } from '../model/wording.js';
 
 export function rootOf({ folder, cwd }: Invocation, terminal: Terminal): string {
   const root = folder ? existingFolder(folder) : findProjectRoot(cwd);
@@ -61,7 +61,7 @@ export class Analysis {
   async audit(): Promise<Audit> {
     const project = this.project();
     this.terminal.progress(`Following calls through ${count(project.files.size, 'file')}`);
-    const { Audit } = await import('../checks/audit.js');
+    const { Audit } = await import('../census/audit.js');
     return (this.#audit ??= Audit.of(project, this.config));
   }
 

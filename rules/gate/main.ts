@@ -1,7 +1,7 @@
 import { describeError, InputError } from '../support/input-error.js';
 import { type Command, type Invocation, parseArguments } from './arguments.js';
 import { HELP } from './help.js';
-import { ownPackage } from './own-package.js';
+import { ownPackage } from '../support/own-package.js';
 import { type Host, Terminal } from './terminal.js';
 
 export const COULD_NOT_RUN = 2;

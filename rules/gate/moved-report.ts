@@ -1,4 +1,4 @@
-import type { Report } from '../census/report.js';
+import type { Report } from '../model/report.js';
 import type { Moves } from '../facts/moves.js';
 
 /** The report with its places in these files moved. Nothing if it has one that cannot be told for certain. */

@@ -1,5 +1,5 @@
-import type { Finding, Report } from '../census/report.js';
-import type { BaselineRecord } from './baseline/record.js';
+import type { Finding, Report } from '../model/report.js';
+import type { BaselineRecord } from '../baseline/record.js';
 import type { Changes } from './since/changes.js';
 
 /** A report as the baseline leaves it: `findings` holds only those that still count. */

@@ -1,7 +1,7 @@
-import type { Gap, Report, Site } from '../census/report.js';
+import type { Gap, Report, Site } from '../model/report.js';
 import type { Config } from '../config/config.js';
 import { InputError } from '../support/input-error.js';
-import { count, placeOf } from './wording.js';
+import { count, placeOf } from '../model/wording.js';
 
 /** A file that was not read may hold the very route that reaches a sweep. */
 export function requireEveryFile(unreadable: Gap[]): void {

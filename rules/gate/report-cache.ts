@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Report } from '../census/report.js';
-import type { AlsoRead } from '../checks/audit.js';
+import type { Report } from '../model/report.js';
+import type { AlsoRead } from '../census/audit.js';
 import type { Config } from '../config/config.js';
 import { movesBetween, type Moves } from '../facts/moves.js';
 import { assemble, type LoadedProject } from '../project/assemble.js';
@@ -9,7 +9,7 @@ import { isStillInstalled } from '../project/installed.js';
 import { Layout } from '../project/layout.js';
 import { isUnchanged, stampOf } from '../project/stamp.js';
 import { readSource, type Source, textOnDisk } from '../project/summaries/source.js';
-import { inputsOf } from './inputs.js';
+import { inputsOf } from '../census/inputs.js';
 import { movedReport } from './moved-report.js';
 
 /** What the command needs of a project once it has the report. */

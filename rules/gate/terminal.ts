@@ -1,6 +1,6 @@
 import { writeAtomically } from '../support/write-atomically.js';
 import { type Palette, paletteOf } from './formats/text/palette.js';
-import { printable } from './formats/text/printable.js';
+import { printable } from '../support/printable.js';
 
 interface Stream {
   isTTY?: boolean;

@@ -1,5 +1,5 @@
 import { dirname, join, posix } from 'node:path';
-import type { Gap } from '../census/report.js';
+import type { Gap } from '../model/report.js';
 import type { Config } from '../config/config.js';
 import { compareText, isWithin, repositoryRoot } from '../support/paths.js';
 import { CacheFile } from './cache.js';

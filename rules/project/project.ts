@@ -1,4 +1,4 @@
-import type { Gap } from '../census/report.js';
+import type { Gap } from '../model/report.js';
 import type { PackedFacts } from '../facts/packed.js';
 
 export type Resolution =

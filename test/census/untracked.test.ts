@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { LiveCensus } from '../../rules/census/live-census.js';
-import { Audit } from '../../rules/checks/audit.js';
+import { Audit } from '../../rules/census/audit.js';
 import { LiveProject } from '../../rules/project/live-project.js';
 import { CLEAN, routes } from '../eslint/helpers.js';
 import { tree } from '../support/tree.js';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import type { Settings } from '../../rules/census/index.js';
-import { Audit } from '../../rules/checks/audit.js';
+import { Audit } from '../../rules/census/audit.js';
 import { resolveConfig } from '../../rules/config/load-config.js';
 import { loadProject } from '../../rules/project/load-project.js';
 import { tree } from '../support/tree.js';

@@ -1,5 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { Audit } from '../../rules/checks/audit.js';
+import { Audit } from '../../rules/census/audit.js';
 import plugin from '../../rules/index.js';
 import { run } from '../gate/support/command.js';
 import { tree, write } from '../support/tree.js';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { RULE_NAMES } from '../../rules/config/rules.js';
+import { RULE_NAMES } from '../../rules/model/rules.js';
 import plugin from '../../rules/index.js';
 import { tree } from '../support/tree.js';
 import { APP, CONFIG, linterFor } from './helpers.js';

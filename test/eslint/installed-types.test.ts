@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterEach, expect, it, vi } from 'vitest';
-import { Audit } from '../../rules/checks/audit.js';
+import { Audit } from '../../rules/census/audit.js';
 import { outcomeOf } from '../gate/support/command.js';
 import { tree, write } from '../support/tree.js';
 import { linterFor } from './helpers.js';

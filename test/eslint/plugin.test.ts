@@ -232,7 +232,7 @@ describe('a file that cannot be checked is reported, once', () => {
   });
 
   it('a fault in the analysis, after which the next run recovers', async () => {
-    const { Audit } = await import('../../rules/checks/audit.js');
+    const { Audit } = await import('../../rules/census/audit.js');
     const lint = linterFor(tree(LEAKY));
     vi.spyOn(Audit.prototype, 'diagnostics').mockImplementationOnce(() => {
       throw new TypeError('broken');

@@ -2,17 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Finding } from '../../rules/census/report.js';
+import type { Finding } from '../../rules/model/report.js';
 import { defaultConfig } from '../../rules/config/defaults.js';
-import { Baseline } from '../../rules/gate/baseline/baseline.js';
-import {
-  BASELINE_FILE,
-  formatBaseline,
-  parseBaseline,
-  parseBothSides,
-} from '../../rules/gate/baseline/file.js';
-import { recordOf } from '../../rules/gate/baseline/record.js';
-import { acceptAll, prune } from '../../rules/gate/baseline/update.js';
+import { Baseline } from '../../rules/baseline/baseline.js';
+import { BASELINE_FILE, formatBaseline, parseBaseline, parseBothSides } from '../../rules/baseline/file.js';
+import { recordOf } from '../../rules/baseline/record.js';
+import { acceptAll, prune } from '../../rules/baseline/update.js';
 import { ENCODINGS } from '../support/encodings.js';
 import { tree, write } from '../support/tree.js';
 import { commit, git, repository } from './support/git.js';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import type { Report, Waiver } from '../../rules/census/report.js';
-import { recordOf } from '../../rules/gate/baseline/record.js';
+import type { Report, Waiver } from '../../rules/model/report.js';
+import { recordOf } from '../../rules/baseline/record.js';
 import { compare, type Snapshot } from '../../rules/gate/since/changes.js';
 import { entry, finding, report, site } from './support/reports.js';
 

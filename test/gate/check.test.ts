@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { Audit } from '../../rules/checks/audit.js';
+import { Audit } from '../../rules/census/audit.js';
 import { FORMATS } from '../../rules/gate/formats/index.js';
 import { ENCODINGS } from '../support/encodings.js';
 import { tree, write } from '../support/tree.js';

@@ -1,6 +1,6 @@
 import { marked } from 'marked';
 import { describe, expect, it } from 'vitest';
-import { recordOf } from '../../rules/gate/baseline/record.js';
+import { recordOf } from '../../rules/baseline/record.js';
 import { FORMATS } from '../../rules/gate/formats/index.js';
 import { CONTROLS, entry, finding, MARKUP, outcome, outcomeSaying, render, site } from './support/reports.js';
 

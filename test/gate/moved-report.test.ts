@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
-import { Audit } from '../../rules/checks/audit.js';
+import { Audit } from '../../rules/census/audit.js';
 import { seeded } from '../census/edits/mutate.js';
 import { tree, write } from '../support/tree.js';
 import { edit, FIXTURE, outcomeOf } from './support/command.js';

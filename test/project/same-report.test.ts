@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 // The build, because a worker thread cannot load TypeScript.
 import { LiveCensus } from '../../dist/rules/census/live-census.js';
-import { Audit } from '../../dist/rules/checks/audit.js';
+import { Audit } from '../../dist/rules/census/audit.js';
 import { defaultConfig } from '../../dist/rules/config/defaults.js';
 import { LiveProject } from '../../dist/rules/project/live-project.js';
 import { loadProject } from '../../dist/rules/project/load-project.js';

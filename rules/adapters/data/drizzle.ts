@@ -1,5 +1,4 @@
 import { each, type DataLibrary } from './library.js';
-import { drizzleTableOf, drizzleTables } from './schemas/drizzle-tables.js';
 
 /** `and` and `or` skip an `undefined` condition, but `eq(column, undefined)` still compares. */
 export const drizzle: DataLibrary = {
@@ -52,5 +51,5 @@ export const drizzle: DataLibrary = {
       ...each('isNotNull notInArray notExists arrayContains arrayContained arrayOverlaps', 'other'),
     },
   },
-  schema: { declared: drizzleTables, tableOf: drizzleTableOf },
+  schema: 'drizzle',
 };

@@ -1,6 +1,4 @@
 import { each, type DataLibrary, type StepRule } from './library.js';
-import { knexMigrations } from './schemas/builder-migrations.js';
-import { rowTypes } from './schemas/row-types.js';
 
 /** Every `whereX` has an `andWhereX` and an `orWhereX`. */
 function where(suffixes: string, test?: StepRule['test']): Record<string, StepRule> {
@@ -58,5 +56,5 @@ export const knex: DataLibrary = {
   },
   sql: { calls: ['raw'] },
   filters: { functions: { raw: 'raw' } },
-  schema: { typed: (census) => rowTypes(census, ['Tables']), migrations: knexMigrations },
+  schema: 'knex',
 };

@@ -1,6 +1,4 @@
 import { each, type DataLibrary } from './library.js';
-import { kyselyMigrations } from './schemas/builder-migrations.js';
-import { rowTypes } from './schemas/row-types.js';
 
 /** Kysely binds an `undefined` operand like any other value. Only its object shorthand leaves one out. */
 export const kysely: DataLibrary = {
@@ -40,5 +38,5 @@ export const kysely: DataLibrary = {
     drops: ['undefined'],
     functions: { and: 'and', or: 'or', exists: 'exists', ...each('not between', 'other') },
   },
-  schema: { typed: (census) => rowTypes(census, ['DB', 'Database'], 'Kysely'), migrations: kyselyMigrations },
+  schema: 'kysely',
 };

@@ -1,8 +1,3 @@
-import type { Census } from '../../census/census.js';
-import type { Migration } from '../../census/tables/migrated-tables.js';
-import type { TableSchema } from '../../census/tables/table-schema.js';
-import type { Expr } from '../../facts/syntax.js';
-
 /** What the census knows about one data library. Argument positions count from zero. */
 export interface DataLibrary {
   name: string;
@@ -13,7 +8,7 @@ export interface DataLibrary {
   repositories?: RepositoryStyle;
   sql?: SqlStyle;
   filters?: FilterStyle;
-  schema?: SchemaStyle;
+  schema?: SchemaFormat;
 }
 
 /** A `save` inserts a row, or overwrites the one that has its primary key. */
@@ -36,8 +31,6 @@ export interface BuilderStyle {
   mutable: boolean;
   /** How a step's arguments state a condition: `('id', '=', id)`, `('id = :id', { id })` or one expression. */
   conditions: 'columns' | 'text' | 'expression';
-  /** Whether the project has told the library to put brackets round each condition in text. */
-  bracketsText?(census: Census): boolean;
   /** Steps that are not listed leave the rows of a query as they are. */
   steps: Record<string, StepRule>;
 }
@@ -131,18 +124,8 @@ export interface FilterStyle {
   functions?: Record<string, Operator>;
 }
 
-/** Where a library keeps what it knows of tables. */
-export interface SchemaStyle {
-  /** The tables that the code is written against. They win over migrations. */
-  declared?(census: Census): TableSchema[];
-  /** Tables of which only the names of the columns are known. */
-  typed?(census: Census): TableSchema[];
-  migrations?(census: Census): Migration[];
-  /** The table that a definition stands for, where tables are values and not strings. */
-  tableOf?(definition: Expr, census: Census): { table: string; alias?: string } | undefined;
-  /** Whether the project has told the library to refuse an `undefined` filter. */
-  refusesUndefined?(census: Census): boolean;
-}
+/** Where a library keeps what it knows of tables. Each format has a reader in `tables/schemas`. */
+export type SchemaFormat = 'prisma' | 'drizzle' | 'typeorm' | 'kysely' | 'knex';
 
 /** Gives several names one meaning. */
 export function each<const Meaning>(names: string, meaning: Meaning): Record<string, Meaning> {

@@ -1,5 +1,4 @@
 import { each, type DataLibrary, type Method } from './library.js';
-import { hasStrictUndefinedChecks, prismaModels } from './schemas/prisma-models.js';
 
 const where: Method['where'] = [0, 'where'];
 
@@ -42,5 +41,5 @@ export const prisma: DataLibrary = {
       ...each('NOT not notIn isNot none every lt lte gt gte contains startsWith endsWith mode', 'other'),
     },
   },
-  schema: { declared: prismaModels, refusesUndefined: hasStrictUndefinedChecks },
+  schema: 'prisma',
 };

@@ -1,6 +1,4 @@
 import { each, type DataLibrary, type Method } from './library.js';
-import { entityTableOf, entityTables } from './schemas/entities.js';
-import { textOption } from './schemas/syntax.js';
 
 const options: Method['where'] = [0, 'where'];
 
@@ -36,7 +34,6 @@ export const typeorm: DataLibrary = {
     starts: ['createQueryBuilder'],
     mutable: true,
     conditions: 'text',
-    bracketsText: ({ program }) => program.properties('isolateWhereStatements').length > 0,
     steps: {
       ...each('createQueryBuilder from into', { table: true, embeds: true }),
       // A second `where` takes the place of all earlier conditions.
@@ -74,12 +71,5 @@ export const typeorm: DataLibrary = {
       ...each('LessThan LessThanOrEqual MoreThan MoreThanOrEqual', 'other'),
     },
   },
-  schema: {
-    declared: entityTables,
-    tableOf: entityTableOf,
-    refusesUndefined: ({ program, definitions }) =>
-      program
-        .properties('invalidWhereValuesBehavior')
-        .some(({ value }) => textOption(definitions, value, 'undefined') === 'throw'),
-  },
+  schema: 'typeorm',
 };

@@ -1,8 +1,14 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Morph from 'ts-morph';
-import type { Census } from '../../census/census.js';
-import { emptyObject, OTHER, type LibraryType, type Type, type TypeMember } from '../../census/types/type.js';
+import type { SiteServices } from '../../provenance/services.js';
+import {
+  emptyObject,
+  OTHER,
+  type LibraryType,
+  type Type,
+  type TypeMember,
+} from '../../program/types/type.js';
 import { loadCompiler, ts, type TS } from '../../facts/compiler.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { stampOf } from '../../project/stamp.js';
@@ -12,14 +18,14 @@ import type { TypedParameter } from './tenant-slot.js';
 
 /** A signature's parameters as the compiler sees them, in a program of only the files that their types need. */
 export function checkedParameters(
-  census: Census,
+  services: SiteServices,
   unit: SourceUnit,
   nameStart: number,
 ): TypedParameter[] | undefined {
   loadCompiler();
   const { Project } = createRequire(import.meta.url)('ts-morph') as typeof Morph;
   const files: NeededFiles = new NeededFiles(
-    census,
+    services,
     (path, text) => project.createSourceFile(path, text, { overwrite: true }).compilerNode,
   );
   const project = new Project({
@@ -37,7 +43,7 @@ export function checkedParameters(
           files.resolve(
             specifier,
             from,
-            () => ts.resolveModuleName(specifier, from, options(), noting(census, host)).resolvedModule,
+            () => ts.resolveModuleName(specifier, from, options(), noting(services, host)).resolvedModule,
           ),
         ),
     }),
@@ -47,14 +53,14 @@ export function checkedParameters(
   const program = project.getProgram().compilerObject;
   // A `/// <reference path>` is followed without being resolved.
   for (const { fileName } of program.getSourceFiles())
-    if (!files.has(fileName) && existsSync(fileName)) remember(census.program.installed, fileName, stampOf);
+    if (!files.has(fileName) && existsSync(fileName)) remember(services.program.installed, fileName, stampOf);
   const checker = program.getTypeChecker();
   const signature = signatureOf(checker, declarationAt(program.getSourceFile(source.fileName)!, nameStart));
   return signature?.parameters.flatMap((parameter) => describeParameter(checker, parameter));
 }
 
 /** Notes each file that is looked for, so that a kept verdict ends when a package is installed or changed. */
-function noting({ program }: Census, host: TS.ModuleResolutionHost): TS.ModuleResolutionHost {
+function noting({ program }: SiteServices, host: TS.ModuleResolutionHost): TS.ModuleResolutionHost {
   return {
     fileExists(path) {
       remember(program.installed, path, stampOf);

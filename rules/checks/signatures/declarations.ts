@@ -1,6 +1,6 @@
-import type { Census } from '../../census/census.js';
-import { functionName, propertyOf, rewrap } from '../../census/program/nodes.js';
-import { emptyObject, present, type Bindings, type Type } from '../../census/types/type.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { functionName, propertyOf, rewrap } from '../../program/nodes.js';
+import { emptyObject, present, type Bindings, type Type } from '../../program/types/type.js';
 import type { Fn } from '../../facts/syntax.js';
 import type { Parameter, Signature, TypeNode } from '../../facts/type-syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
@@ -26,10 +26,10 @@ const PRIMITIVE: Type[] = [{ kind: 'primitive' }];
 
 /** By the offset of a signature's name. Nothing where the compiler finds no signature there. */
 const checkedSlots = derive(
-  (census: Census) =>
+  (services: SiteServices) =>
     derivePair((unit: SourceUnit, nameStart: number): { slot: Slot | undefined } | undefined => {
-      const parameters = checkedParameters(census, unit, nameStart);
-      return parameters && { slot: slotOf(census, parameters) };
+      const parameters = checkedParameters(services, unit, nameStart);
+      return parameters && { slot: slotOf(services, parameters) };
     }),
   { weak: true },
 );
@@ -39,12 +39,12 @@ export function isJavaScript({ file }: SourceUnit): boolean {
 }
 
 export function declarationsIn(
-  census: Census,
+  services: SiteServices,
   unit: SourceUnit,
   isNamed: (name: string) => boolean,
 ): Declaration[] {
   const typed = (name: string, owner: string, nameStart: number, type: TypeNode | undefined): Declaration[] =>
-    (isNamed(name) ? census.types.resolve(type, unit) : []).flatMap((found) => {
+    (isNamed(name) ? services.types.resolve(type, unit) : []).flatMap((found) => {
       if (found.kind !== 'function' || ('kind' in found.signature && found.signature.kind === 'function'))
         return [];
       const { signature, unit: home, bindings } = found;
@@ -80,12 +80,12 @@ export function declarationsOf(fn: Fn): Declaration[] {
 }
 
 /** Declared types answer nearly always. The checker is opened only for a signature that they cannot clear or condemn. */
-export function tenantSlot(census: Census, declaration: Declaration): Slot | undefined {
-  const parameters = declaredParameters(census, declaration);
-  const slot = slotOf(census, parameters);
+export function tenantSlot(services: SiteServices, declaration: Declaration): Slot | undefined {
+  const parameters = declaredParameters(services, declaration);
+  const slot = slotOf(services, parameters);
   const isSettled = slot !== undefined && (!slot.flaw || slot.flaw.startsWith('optional'));
   if (isSettled || isJavaScript(declaration.unit) || !parameters.some(needsChecker)) return slot;
-  const checked = checkedSlots(census)(declaration.unit, declaration.nameStart);
+  const checked = checkedSlots(services)(declaration.unit, declaration.nameStart);
   return checked ? checked.slot : slot;
 }
 
@@ -99,10 +99,10 @@ function needsChecker({ types }: TypedParameter): boolean {
 }
 
 function declaredParameters(
-  census: Census,
+  services: SiteServices,
   { signature, home, bindings, fn }: Declaration,
 ): TypedParameter[] {
-  const { types, tenancy } = census;
+  const { types, tenancy } = services;
   return signature.parameters.map((parameter, position) => {
     const { type, rest, optional } = parameter;
     const isBranded =
@@ -113,9 +113,9 @@ function declaredParameters(
       types: type
         ? types.resolve(type, home, bindings).map(knownGlobal)
         : isJavaScript(home)
-          ? usedAs(census, home, parameter)
+          ? usedAs(services, home, parameter)
           : fn
-            ? contextualTypes(census, fn, position)
+            ? contextualTypes(services, fn, position)
             : [],
     };
   });
@@ -127,7 +127,7 @@ function knownGlobal(type: Type): Type {
 }
 
 /** JavaScript declares no types, so a parameter is taken to have what is read off it. */
-function usedAs({ tenancy }: Census, unit: SourceUnit, { name, slot }: Parameter): Type[] {
+function usedAs({ tenancy }: SiteServices, unit: SourceUnit, { name, slot }: Parameter): Type[] {
   if (tenancy.isTenantOption(name)) return PRIMITIVE;
   const reads = unit.variable(slot)?.reads.map(({ parent }) => parent) ?? [];
   const members = reads.flatMap((read) => {
@@ -140,7 +140,7 @@ function usedAs({ tenancy }: Census, unit: SourceUnit, { name, slot }: Parameter
 }
 
 /** From the type of the variable or field that holds the function, or of the object literal that it is in. */
-function contextualTypes({ flow, types }: Census, fn: Fn, position: number): Type[] {
+function contextualTypes({ flow, types }: SiteServices, fn: Fn, position: number): Type[] {
   const holder = propertyOf(fn)?.parent;
   const expected =
     holder?.kind === 'object'

@@ -1,14 +1,14 @@
-import type { Census } from '../../census/census.js';
-import { matchesAny } from '../../census/program/wildcards.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { matchesAny } from '../../program/wildcards.js';
 import { remember } from '../../support/collections.js';
 
 const matchers = new WeakMap<readonly string[], ((name: string) => boolean)[]>();
 
-export function isNamedAlways({ config }: Census, name: string): boolean {
+export function isNamedAlways({ config }: SiteServices, name: string): boolean {
   return matches(config.signatures.always, name);
 }
 
-export function isNamedWhenWriting({ config }: Census, name: string): boolean {
+export function isNamedWhenWriting({ config }: SiteServices, name: string): boolean {
   return matches(config.signatures.whenWriting, name);
 }
 

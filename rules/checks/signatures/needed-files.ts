@@ -1,5 +1,5 @@
 import { extname, resolve } from 'node:path';
-import type { Census } from '../../census/census.js';
+import type { SiteServices } from '../../provenance/services.js';
 import { staticName, ts, type TS } from '../../facts/compiler.js';
 import { Mention } from '../../facts/keys.js';
 import { remember } from '../../support/collections.js';
@@ -15,13 +15,13 @@ export class NeededFiles {
   readonly #followed = new Set<string>();
 
   constructor(
-    private readonly census: Census,
+    private readonly services: SiteServices,
     private readonly parse: (path: string, text: string) => TS.SourceFile,
   ) {}
 
   load(file: string): TS.SourceFile {
     return remember(this.#sources, file, () => {
-      const { project, program } = this.census;
+      const { project, program } = this.services;
       const source = this.parse(resolve(project.root, file), program.text(file));
       this.#filesByPath.set(source.fileName, file);
       return source;
@@ -41,7 +41,7 @@ export class NeededFiles {
     const from = this.#filesByPath.get(fromPath);
     if (from === undefined) return installed();
     if (!this.#followed.has(`${from}\nimport ${specifier}`)) return undefined;
-    const target = this.census.project.resolve(specifier, from);
+    const target = this.services.project.resolve(specifier, from);
     if (target.kind !== 'file') return installed();
     const source = this.#sources.get(target.file);
     return (
@@ -126,7 +126,7 @@ export class NeededFiles {
   }
 
   #mayExport(file: string, specifier: TS.Node, name: string): boolean {
-    const { project, program, definitions } = this.census;
+    const { project, program, definitions } = this.services;
     const target = project.resolve((specifier as TS.StringLiteral).text, file);
     const unit = target.kind === 'file' ? program.unit(target.file) : undefined;
     return [Mention.type, Mention.export].some(
@@ -140,7 +140,7 @@ export class NeededFiles {
   #followImport(file: string, specifier: TS.Node, name: string): void {
     const { text } = specifier as TS.StringLiteral;
     this.#followed.add(`${file}\nimport ${text}`);
-    const target = this.census.project.resolve(text, file);
+    const target = this.services.project.resolve(text, file);
     if (target.kind === 'file') this.#follow(target.file, name);
   }
 }

@@ -1,6 +1,6 @@
-import type { Census } from '../../census/census.js';
-import { contains } from '../../census/program/nodes.js';
-import type { Suggestion } from '../../census/report.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { contains } from '../../program/nodes.js';
+import type { Suggestion } from '../../model/report.js';
 import type { Parameter, Shape } from '../../facts/type-syntax.js';
 import { insertion } from '../support/option-edits.js';
 import { isJavaScript, type Declaration } from './declarations.js';
@@ -9,24 +9,24 @@ import type { Slot } from './tenant-slot.js';
 type Edit = Suggestion['edits'][number];
 
 /** The name to give a tenant that is added to a signature. */
-export function preferredKey({ config }: Census): string {
+export function preferredKey({ config }: SiteServices): string {
   const [key = 'tenantId'] = config.tenantKeys;
   return key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 }
 
 /** Edits stay inside the file, so a type that is declared elsewhere gets no suggestion. */
 export function signatureEdits(
-  census: Census,
+  services: SiteServices,
   declaration: Declaration,
   slot: Slot | undefined,
 ): Suggestion[] {
   if (declaration.home !== declaration.unit) return [];
-  const text = census.project.text(declaration.unit.file);
-  const key = preferredKey(census);
+  const text = services.project.text(declaration.unit.file);
+  const key = preferredKey(services);
   if (!slot || slot.flaw === 'loose bag') {
     return [{ description: `Add a required ${key}`, edits: [addTenant(declaration, text, key)] }];
   }
-  const edits = makeRequired(census, declaration, text, slot);
+  const edits = makeRequired(services, declaration, text, slot);
   return edits ? [{ description: `Make ${slot.member ?? slot.parameter.name} required`, edits }] : [];
 }
 
@@ -46,7 +46,7 @@ function addTenant({ signature, unit }: Declaration, text: string, key: string):
 }
 
 function makeRequired(
-  census: Census,
+  services: SiteServices,
   declaration: Declaration,
   text: string,
   slot: Slot,
@@ -61,7 +61,7 @@ function makeRequired(
   if (slot.flaw === 'optional bag') return outer?.length ? outer : undefined;
   if (slot.flaw !== 'optional member') return undefined;
   const { unit } = declaration;
-  const shapes = census.types
+  const shapes = services.types
     .resolve(parameter.type, unit)
     .flatMap((type) => (type.kind === 'object' ? type.declarations : []))
     .filter((shape): shape is Shape => unit.shapes.includes(shape as Shape));

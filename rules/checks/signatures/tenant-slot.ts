@@ -1,5 +1,5 @@
-import type { Census } from '../../census/census.js';
-import { isNullish, present, type Type } from '../../census/types/type.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { isNullish, present, type Type } from '../../program/types/type.js';
 
 /** A parameter, as its declaration or the type checker describes it. */
 export interface TypedParameter {
@@ -31,9 +31,9 @@ export interface Slot {
   flaw?: Flaw | undefined;
 }
 
-export function slotOf(census: Census, parameters: TypedParameter[]): Slot | undefined {
+export function slotOf(services: SiteServices, parameters: TypedParameter[]): Slot | undefined {
   const slots = parameters.flatMap((parameter, position) => {
-    const slot = judge(census, parameter);
+    const slot = judge(services, parameter);
     return slot ? [{ ...slot, position, parameter: { name: parameter.name } }] : [];
   });
   const rank = ({ flaw }: Slot): number => (flaw ? FLAWS.indexOf(flaw) : -1);
@@ -41,7 +41,7 @@ export function slotOf(census: Census, parameters: TypedParameter[]): Slot | und
 }
 
 function judge(
-  { tenancy }: Census,
+  { tenancy }: SiteServices,
   { name, optional, types }: TypedParameter,
 ): Pick<Slot, 'member' | 'flaw'> | undefined {
   if (tenancy.isTenantOption(name)) return { flaw: optional ? 'optional' : flawOfId(types) };

@@ -1,7 +1,7 @@
-import type { Census } from '../../census/census.js';
-import { contains, isModule, rewrap, spanOf, thisClass, unwrap } from '../../census/program/nodes.js';
-import type { Span } from '../../census/report.js';
-import { present, type ObjectType } from '../../census/types/type.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { contains, isModule, rewrap, spanOf, thisClass, unwrap } from '../../program/nodes.js';
+import type { Span } from '../../model/report.js';
+import { present, type ObjectType } from '../../program/types/type.js';
 import type { Call, Expr, Fn, Member, Node, Statement, Variable } from '../../facts/syntax.js';
 import type { Parameter } from '../../facts/type-syntax.js';
 import { derivePair } from '../../support/tracking/derive.js';
@@ -29,9 +29,9 @@ const ARGUMENTS_TYPE =
 const REQUEST_NAME = /^_?(?:req|request)$/;
 
 /** The tenant of the nearest function around a node that is given one. */
-export function tenantGivenAt(census: Census, node: Node): GivenTenant | undefined {
+export function tenantGivenAt(services: SiteServices, node: Node): GivenTenant | undefined {
   for (let fn = node.owner; !isModule(fn); fn = fn.owner) {
-    const [given] = tenantsGivenTo(census, fn);
+    const [given] = tenantsGivenTo(services, fn);
     // A constructor owns the members of its class, which see only what it keeps in a field.
     const found = given && (contains(fn, spanOf(node)) ? given : keptInField(given));
     if (found) return found;
@@ -50,20 +50,20 @@ function keptInField(given: GivenTenant): GivenTenant | undefined {
 }
 
 export const tenantsGivenTo = derivePair(
-  (census: Census, fn: Fn): GivenTenant[] => {
+  (services: SiteServices, fn: Fn): GivenTenant[] => {
     // A span is a copy of positions.
     fn.unit.version.observe();
-    return fn.parameters.flatMap((parameter) => tenantIn(census, fn, parameter) ?? []);
+    return fn.parameters.flatMap((parameter) => tenantIn(services, fn, parameter) ?? []);
   },
   { weak: true },
 );
 
-export function tenantIn(census: Census, fn: Fn, parameter: Parameter): GivenTenant | undefined {
+export function tenantIn(services: SiteServices, fn: Fn, parameter: Parameter): GivenTenant | undefined {
   const variable = fn.unit.variable(parameter.slot);
   if (!variable) return undefined;
   const { name, start } = parameter;
   const span = { start, end: name ? start + name.length : parameter.end };
-  if (!census.tenancy.isTenantOption(name)) return memberOf(census, variable, span);
+  if (!services.tenancy.isTenantOption(name)) return memberOf(services, variable, span);
   return { fn, parameter, name, spelling: name, span, optional: false, uses: variable.reads, handovers: [] };
 }
 
@@ -71,8 +71,8 @@ export function tenantIn(census: Census, fn: Fn, parameter: Parameter): GivenTen
  * A row has a tenant too, and so has a request, but neither is an instruction to act for that tenant. Nor is an
  * optional member that the function never looks at.
  */
-function memberOf(census: Census, variable: Variable, span: Span): GivenTenant | undefined {
-  const { tenancy, types } = census;
+function memberOf(services: SiteServices, variable: Variable, span: Span): GivenTenant | undefined {
+  const { tenancy, types } = services;
   const { owner: fn, reads } = variable;
   const parameter = variable.parameter!;
   const parents = reads.map((read) => rewrap(read).parent);
@@ -80,7 +80,7 @@ function memberOf(census: Census, variable: Variable, span: Span): GivenTenant |
   const read = members.filter(({ name }) => tenancy.isTenantOption(name));
   const objects = present(types.resolve(parameter.type, fn.unit)).filter((type) => type.kind === 'object');
   const required =
-    objects[0] && [...objects[0].members.keys()].find((key) => isRequiredTenant(census, objects, key));
+    objects[0] && [...objects[0].members.keys()].find((key) => isRequiredTenant(services, objects, key));
   const name = read[0]?.name ?? required;
   if (name === undefined || REQUEST_NAME.test(parameter.name) || objects.some(isRow)) return undefined;
   const isUndeclared = objects.length === 0;
@@ -100,7 +100,7 @@ function memberOf(census: Census, variable: Variable, span: Span): GivenTenant |
   };
 }
 
-function isRequiredTenant({ tenancy }: Census, objects: ObjectType[], key: string): boolean {
+function isRequiredTenant({ tenancy }: SiteServices, objects: ObjectType[], key: string): boolean {
   return tenancy.isTenantOption(key) && objects.every(({ members }) => members.get(key)?.optional === false);
 }
 
@@ -123,8 +123,8 @@ function boundBy(member: Member): Variable | undefined {
 }
 
 /** How a call can write a tenant that it has to hand: a local, a parameter, or a field of its class. */
-export function tenantInScope(census: Census, call: Call): string | undefined {
-  const { tenancy } = census;
+export function tenantInScope(services: SiteServices, call: Call): string | undefined {
+  const { tenancy } = services;
   for (let at: Node = call; at.parent !== at; at = at.parent) {
     const parent: Node = at.parent;
     if (parent.kind !== 'arm' && parent.kind !== 'function') continue;
@@ -133,7 +133,7 @@ export function tenantInScope(census: Census, call: Call): string | undefined {
       const target = statement.kind === 'assign' && statement.declares ? unwrap(statement.target) : undefined;
       if (target?.kind === 'ref' && tenancy.isTenantOption(target.variable.name)) return target.variable.name;
     }
-    const spelling = parent.kind === 'function' ? tenantsGivenTo(census, parent)[0]?.spelling : undefined;
+    const spelling = parent.kind === 'function' ? tenantsGivenTo(services, parent)[0]?.spelling : undefined;
     if (spelling) return spelling;
   }
   const field = thisClass(call)?.class.properties.find(

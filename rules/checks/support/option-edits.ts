@@ -1,7 +1,7 @@
-import type { Census } from '../../census/census.js';
-import { unitOf, unwrap } from '../../census/program/nodes.js';
-import type { Suggestion } from '../../census/report.js';
-import type { DataSite } from '../../census/sites/data-site.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { unitOf, unwrap } from '../../program/nodes.js';
+import type { Suggestion } from '../../model/report.js';
+import type { DataSite } from '../../queries/data-site.js';
 import type { Call, ObjectLiteral } from '../../facts/syntax.js';
 import type { Subject } from '../problem.js';
 import { tenantInScope } from './given-tenant.js';
@@ -14,30 +14,34 @@ export function insertion(at: number, text: string): Edit {
 
 /** Sets one option of an engine call. Nothing where its options are made elsewhere, since others may share them. */
 export function setOption(
-  census: Census,
+  services: SiteServices,
   { call, form, options }: DataSite,
   name: string,
   value: string,
   description: string,
 ): Suggestion[] {
   if (form !== 'engine') return [];
-  const text = census.project.text(unitOf(call).file);
+  const text = services.project.text(unitOf(call).file);
   const property = name === value ? name : `${name}: ${value}`;
   const literal = options && unwrap(options);
   const edit = !literal
-    ? addOptions(census, text, call, property)
+    ? addOptions(services, text, call, property)
     : literal.kind === 'object' && setProperty(text, literal, name, property);
   return edit ? [{ description, edits: [edit] }] : [];
 }
 
-export function passTenant(census: Census, { site, blamed }: Subject, spelling: string): Suggestion[] {
+export function passTenant(
+  services: SiteServices,
+  { site, blamed }: Subject,
+  spelling: string,
+): Suggestion[] {
   const option = /s$/i.test(spelling) ? 'tenantIds' : 'tenantId';
-  return blamed ? [] : setOption(census, site, option, spelling, `Pass ${spelling} as the tenant`);
+  return blamed ? [] : setOption(services, site, option, spelling, `Pass ${spelling} as the tenant`);
 }
 
-export function passTenantInScope(census: Census, subject: Subject): Suggestion[] {
-  const spelling = tenantInScope(census, subject.site.call);
-  return spelling ? passTenant(census, subject, spelling) : [];
+export function passTenantInScope(services: SiteServices, subject: Subject): Suggestion[] {
+  const spelling = tenantInScope(services, subject.site.call);
+  return spelling ? passTenant(services, subject, spelling) : [];
 }
 
 export function setProperty(text: string, literal: ObjectLiteral, name: string, property: string): Edit {
@@ -62,7 +66,12 @@ export function setProperty(text: string, literal: ObjectLiteral, name: string, 
   return insertion(end, `,${ownLine ? ownLine[0] : ' '}${property}`);
 }
 
-function addOptions({ adapters }: Census, text: string, call: Call, property: string): Edit | undefined {
+function addOptions(
+  { adapters }: SiteServices,
+  text: string,
+  call: Call,
+  property: string,
+): Edit | undefined {
   const isNext = adapters.dataCalls.get(call.name)?.some(({ options }) => options === call.args.length);
   const end = isNext ? endOfLastItem(text, call.end - 1) : undefined;
   return end === undefined ? undefined : insertion(end, `, { ${property} }`);

@@ -1,8 +1,8 @@
-import type { Census } from '../../census/census.js';
-import type { Term } from '../../census/flow/frame.js';
-import { unitOf } from '../../census/program/nodes.js';
-import type { Bag, Reading } from '../../census/read/reading.js';
-import type { Case, DataSite } from '../../census/sites/data-site.js';
+import type { SiteServices } from '../../provenance/services.js';
+import type { Term } from '../../calls/flow/frame.js';
+import { unitOf } from '../../program/nodes.js';
+import type { Bag, Reading } from '../../values/read/reading.js';
+import type { Case, DataSite } from '../../queries/data-site.js';
 import { unique } from '../../support/collections.js';
 
 export function bagsOf(readings: Reading[]): Bag[] {
@@ -10,7 +10,7 @@ export function bagsOf(readings: Reading[]): Bag[] {
 }
 
 /** Each thing that an engine call's options may be, for these callers. */
-export function optionsOf({ reader }: Census, { options }: DataSite, cases: Case[]): Bag[] {
+export function optionsOf({ reader }: SiteServices, { options }: DataSite, cases: Case[]): Bag[] {
   if (!options) return [];
   const frames = unique(cases.map(({ frame }) => frame));
   return frames.flatMap((frame) => bagsOf(reader.read({ expr: options, frame })));
@@ -20,17 +20,17 @@ export function termsOf(bag: Bag, name: string): Term[] {
   return bag.fields.get(name)?.terms ?? [];
 }
 
-export function filtersOf({ reader }: Census, options: Bag): Bag[] {
+export function filtersOf({ reader }: SiteServices, options: Bag): Bag[] {
   return bagsOf(termsOf(options, 'where').flatMap((term) => reader.read(term)));
 }
 
 /** The data call whose result a value is, or is a part of. */
-export function sourceOf(census: Census, reading: Reading): DataSite | undefined {
+export function sourceOf(services: SiteServices, reading: Reading): DataSite | undefined {
   const { node } = reading;
   if (reading.kind !== 'opaque' || node.kind !== 'call') return undefined;
   // A builder's result may come from a later link of its chain, or from an earlier one.
-  return census
-    .sitesIn(unitOf(node))
+  return services.sites
+    .in(unitOf(node))
     .find(({ call, form }) => call === node || (form !== 'engine' && call.start === node.start));
 }
 

@@ -1,6 +1,6 @@
-import type { Census } from '../../census/census.js';
-import { contains, unitOf, unwrap } from '../../census/program/nodes.js';
-import { turnsAt } from '../../census/read/control.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { contains, unitOf, unwrap } from '../../program/nodes.js';
+import { turnsAt } from '../../values/read/control.js';
 import { descendants } from '../../facts/children.js';
 import type { Call, Expr, Fn, Node, Property } from '../../facts/syntax.js';
 import { tenantGivenAt, tenantsGivenTo, type GivenTenant } from './given-tenant.js';
@@ -14,11 +14,14 @@ interface Lack {
 }
 
 /** A call by which a function that has a tenant hands `undefined` on in its place. Data calls are judged as sites. */
-export function tenantWithheldAt(census: Census, call: Call): (Lack & { given: GivenTenant }) | undefined {
-  const given = call.form === 'jsx' ? undefined : tenantGivenAt(census, call);
-  const lack = given && (inBag(census, call) ?? inPosition(census, call) ?? leftOut(census, call));
+export function tenantWithheldAt(
+  services: SiteServices,
+  call: Call,
+): (Lack & { given: GivenTenant }) | undefined {
+  const given = call.form === 'jsx' ? undefined : tenantGivenAt(services, call);
+  const lack = given && (inBag(services, call) ?? inPosition(services, call) ?? leftOut(services, call));
   if (!lack || isFoundMissing(call, given) || (!lack.isOmitted && isFallback(call, given))) return undefined;
-  const isSite = census.sitesIn(unitOf(call)).some((site) => contains(site.call, call));
+  const isSite = services.sites.in(unitOf(call)).some((site) => contains(site.call, call));
   return isSite ? undefined : { ...lack, given };
 }
 
@@ -27,7 +30,7 @@ function isUndefined(expr: Expr | undefined): boolean {
   return value?.kind === 'literal' && value.value === undefined;
 }
 
-function inBag({ tenancy }: Census, call: Call): Lack | undefined {
+function inBag({ tenancy }: SiteServices, call: Call): Lack | undefined {
   for (const arg of call.args) {
     const bag = literalBehind(arg);
     const carriers =
@@ -55,26 +58,27 @@ function literalBehind(arg: Expr): Expr {
   return reads.length === 1 && writes.length === 1 && !parameter ? unwrap(writes[0]!.value) : value;
 }
 
-function inPosition(census: Census, call: Call): Lack | undefined {
+function inPosition(services: SiteServices, call: Call): Lack | undefined {
   if (!call.args.some(isUndefined)) return undefined;
-  const declared = census.types
+  const declared = services.types
     .of(call.callee)
     .flatMap((type) => (type.kind === 'function' ? type.signature : []));
-  const signatures = declared.length > 0 ? declared : census.flow.callees({ expr: call }).map(({ fn }) => fn);
+  const signatures =
+    declared.length > 0 ? declared : services.flow.callees({ expr: call }).map(({ fn }) => fn);
   const parameter = signatures
     .flatMap(({ parameters }) => parameters.filter((_, position) => isUndefined(call.args[position])))
-    .find(({ name }) => census.tenancy.isTenantOption(name));
+    .find(({ name }) => services.tenancy.isTenantOption(name));
   return parameter && { name: parameter.name };
 }
 
 /** An optional tenant makes its function's queries look scoped, so the caller that omits it is the place to report. */
-function leftOut(census: Census, call: Call): Lack | undefined {
+function leftOut(services: SiteServices, call: Call): Lack | undefined {
   if (call.args.some(({ kind }) => kind === 'spread')) return undefined;
-  const [type] = census.types.of(call.callee);
+  const [type] = services.types.of(call.callee);
   const callee = type?.kind === 'function' ? (type.signature as Partial<Fn>) : undefined;
   if (callee?.kind !== 'function') return undefined;
   const fn = callee as Fn;
-  const omitted = tenantsGivenTo(census, fn).find(({ parameter, optional, name }) => {
+  const omitted = tenantsGivenTo(services, fn).find(({ parameter, optional, name }) => {
     const arg = call.args[fn.parameters.indexOf(parameter)];
     if (!arg) return parameter.optional === true && (parameter.name !== name || !parameter.default);
     const bag = literalBehind(arg);
@@ -84,17 +88,17 @@ function leftOut(census: Census, call: Call): Lack | undefined {
       bag.properties.every((item) => item.kind === 'property' && item.name !== name && !item.key)
     );
   });
-  return omitted && isScopedBy(census, omitted) ? { name: omitted.name, isOmitted: true } : undefined;
+  return omitted && isScopedBy(services, omitted) ? { name: omitted.name, isOmitted: true } : undefined;
 }
 
-function isScopedBy(census: Census, { fn, uses }: GivenTenant): boolean {
+function isScopedBy(services: SiteServices, { fn, uses }: GivenTenant): boolean {
   const isUse = (node: Node): node is Node => uses.includes(node as Expr);
-  return census
-    .sitesIn(fn.unit)
+  return services.sites
+    .in(fn.unit)
     .some(
       (site) =>
         contains(fn, site.call) &&
-        census.scopeOf(site) === 'tenant' &&
+        services.sites.scopeOf(site) === 'tenant' &&
         descendants(site.call, isUse).length > 0,
     );
 }

@@ -1,6 +1,6 @@
-import { isEntry, type Route } from '../../census/graph/reach.js';
-import { describePlace, functionName, isModule } from '../../census/program/nodes.js';
-import type { Case, DataSite } from '../../census/sites/data-site.js';
+import { isEntry, type Route } from '../../calls/graph/reach.js';
+import { describePlace, functionName, isModule } from '../../program/nodes.js';
+import type { Case, DataSite } from '../../queries/data-site.js';
 import type { Fn } from '../../facts/syntax.js';
 import type { Subject } from '../problem.js';
 

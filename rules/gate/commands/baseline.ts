@@ -4,13 +4,13 @@ import { groupBy } from '../../support/collections.js';
 import { writeAtomically } from '../../support/write-atomically.js';
 import { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
-import { Baseline } from '../baseline/baseline.js';
-import { BASELINE_FILE, formatBaseline, parseBothSides, readBaselineText } from '../baseline/file.js';
-import { acceptAll, prune } from '../baseline/update.js';
+import { Baseline } from '../../baseline/baseline.js';
+import { BASELINE_FILE, formatBaseline, parseBothSides, readBaselineText } from '../../baseline/file.js';
+import { acceptAll, prune } from '../../baseline/update.js';
 import { Page } from '../formats/text/page.js';
 import { warningsAbout } from '../preconditions.js';
 import type { Terminal } from '../terminal.js';
-import { count, number } from '../wording.js';
+import { count, number } from '../../model/wording.js';
 
 export async function baseline(invocation: Invocation, terminal: Terminal): Promise<number> {
   const analysis = Analysis.of(invocation, terminal);

@@ -1,11 +1,11 @@
 import { basename, dirname } from 'node:path';
-import type { Finding } from '../../census/report.js';
+import type { Finding } from '../../model/report.js';
 import { relativePosix, repositoryRoot } from '../../support/paths.js';
 import { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
-import { Baseline, type Judgement } from '../baseline/baseline.js';
-import { reopened } from '../baseline/reopened.js';
-import { isStale } from '../baseline/update.js';
+import { Baseline, type Judgement } from '../../baseline/baseline.js';
+import { reopened } from '../../baseline/reopened.js';
+import { isStale } from '../../baseline/update.js';
 import { type Context, loadReporter } from '../formats/index.js';
 import { verdictOf } from '../formats/summary.js';
 import { errorsIn, type Outcome } from '../outcome.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { foldKey } from '../../census/program/tenancy.js';
-import type { Report } from '../../census/report.js';
+import { foldKey } from '../../program/tenancy.js';
+import type { Report } from '../../model/report.js';
 import type { Config } from '../../config/config.js';
 import { CONFIG_FILE, loadConfig, resolveConfig } from '../../config/load-config.js';
 import { CONFIG_VERSION, type Settings } from '../../config/settings.js';
@@ -15,10 +15,10 @@ import { ciSnippet, commandLine, ESLINT_SNIPPET } from '../init/snippets.js';
 import { type Candidate, type Detection, detectTenantKeys } from '../init/tenant-keys.js';
 import { unreadLibraries } from '../init/unread-libraries.js';
 import { errorsIn } from '../outcome.js';
-import { PACKAGE_NAME } from '../own-package.js';
+import { PACKAGE_NAME } from '../../support/own-package.js';
 import { warningsAbout } from '../preconditions.js';
 import type { Terminal } from '../terminal.js';
-import { count, number, placeOf, someOf } from '../wording.js';
+import { count, number, placeOf, someOf } from '../../model/wording.js';
 
 export async function init(invocation: Invocation, terminal: Terminal): Promise<number> {
   const { overrides, cache, cwd } = invocation;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Place } from '../../census/report.js';
+import type { Place } from '../../model/report.js';
 import { findProjectRoot } from '../../project/find-root.js';
 import type { Project } from '../../project/project.js';
 import { InputError } from '../../support/input-error.js';
@@ -10,7 +10,7 @@ import type { Invocation } from '../arguments.js';
 import { json } from '../formats/json.js';
 import { explanationText } from '../formats/text/explanation.js';
 import type { Terminal } from '../terminal.js';
-import { count, placeOf, someOf } from '../wording.js';
+import { count, placeOf, someOf } from '../../model/wording.js';
 
 /** A column is allowed, so that a place can be pasted from a finding. */
 const PLACE = /^(.+?):(\d+)(?::\d+)?$/;

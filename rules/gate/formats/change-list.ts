@@ -1,6 +1,6 @@
-import type { Site, Step } from '../../census/report.js';
+import type { Site, Step } from '../../model/report.js';
 import type { Changes, Reclassified } from '../since/changes.js';
-import { callOf, placeOf, someOf } from '../wording.js';
+import { callOf, placeOf, someOf } from '../../model/wording.js';
 import { describeRecord } from './summary.js';
 
 export interface Change {

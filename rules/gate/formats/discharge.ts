@@ -1,7 +1,7 @@
-import type { Finding, Site, Sweep, Waiver } from '../../census/report.js';
+import type { Finding, Site, Sweep, Waiver } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import type { Outcome } from '../outcome.js';
-import { placeOf } from '../wording.js';
+import { placeOf } from '../../model/wording.js';
 
 /** A finding, and what has been done about it. */
 export interface Charge {

@@ -1,12 +1,12 @@
-import type { Finding } from '../../census/report.js';
+import type { Finding } from '../../model/report.js';
 import type { Outcome } from '../outcome.js';
-import { placeOf, problemOf } from '../wording.js';
+import { placeOf, problemOf } from '../../model/wording.js';
 import { listChanges } from './change-list.js';
 import type { Context } from './index.js';
 import { errorsFirst } from './summary.js';
 import { Page } from './text/page.js';
 import { paletteOf } from './text/palette.js';
-import { printable, visible } from './text/printable.js';
+import { printable, visible } from '../../support/printable.js';
 import { text } from './text/text.js';
 
 type Properties = Record<string, string | number | undefined>;

@@ -1,4 +1,4 @@
-import { CONTROLS, unicodeEscape } from './text/printable.js';
+import { CONTROLS, unicodeEscape } from '../../support/printable.js';
 
 /** JSON itself escapes only the ASCII controls, and a terminal or a CI log obeys more than those. */
 export function json(document: object): string {

@@ -1,5 +1,5 @@
-import { count } from '../wording.js';
-import { visible } from './text/printable.js';
+import { count } from '../../model/wording.js';
+import { visible } from '../../support/printable.js';
 
 /** A longer table is folded, so that it does not take over a pull request. */
 const UNFOLDED_ROWS = 25;

@@ -1,7 +1,7 @@
-import type { Finding, Reach, Site, Step } from '../../census/report.js';
+import type { Finding, Reach, Site, Step } from '../../model/report.js';
 import { errorsIn, type Outcome } from '../outcome.js';
 import type { Changes } from '../since/changes.js';
-import { callOf, number, placeOf, someOf } from '../wording.js';
+import { callOf, number, placeOf, someOf } from '../../model/wording.js';
 import { changesTitle, listChanges, NO_CHANGES, whereIs } from './change-list.js';
 import { type Charge, Discharges } from './discharge.js';
 import type { Context } from './index.js';

@@ -1,18 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import type { Finding, Place, Step } from '../../census/report.js';
+import type { Finding, Place, Step } from '../../model/report.js';
 import { RULE_DESCRIPTIONS } from '../../config/rule-descriptions.js';
-import { presetRules, RULE_NAMES, type RuleName } from '../../config/rules.js';
+import { presetRules, RULE_NAMES, type RuleName } from '../../model/rules.js';
 import { digest } from '../../support/digest.js';
-import { identityWithFile } from '../baseline/record.js';
+import { identityWithFile } from '../../baseline/record.js';
 import type { Outcome } from '../outcome.js';
-import { ownPackage } from '../own-package.js';
-import { count } from '../wording.js';
+import { ownPackage } from '../../support/own-package.js';
+import { count } from '../../model/wording.js';
 import type { Context } from './index.js';
 import { json } from './json.js';
 import { errorsFirst } from './summary.js';
-import { visible } from './text/printable.js';
+import { visible } from '../../support/printable.js';
 
 /** GitHub code scanning refuses a whole upload that has more results, or more bytes once gzipped. */
 const MAX_RESULTS = 25_000;

@@ -1,7 +1,7 @@
-import type { Finding, Reach, Scope, Site } from '../../census/report.js';
-import type { BaselineRecord } from '../baseline/record.js';
+import type { Finding, Reach, Scope, Site } from '../../model/report.js';
+import type { BaselineRecord } from '../../baseline/record.js';
 import { errorsIn, type Outcome } from '../outcome.js';
-import { count, number } from '../wording.js';
+import { count, number } from '../../model/wording.js';
 
 /** From what needs a reviewer most to what needs one least. */
 export const SCOPES: Scope[] = ['none', 'unknown', 'bypass', 'system', 'guarded', 'tenant', 'exempt'];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { foldersUpward, relativePosix, repositoryRoot } from '../../support/paths.js';
-import { PACKAGE_NAME } from '../own-package.js';
+import { PACKAGE_NAME } from '../../support/own-package.js';
 
 interface PackageManager {
   lockFile: string;

@@ -1,6 +1,6 @@
-import type { Entry, Finding, Gap, Reach, Report, Scope, Site, Waiver } from '../../census/report.js';
-import { type BaselineRecord, entriesBeyond, identityOf, identityWithFile } from '../baseline/record.js';
-import { Pairing } from '../pairing.js';
+import type { Entry, Finding, Gap, Reach, Report, Scope, Site, Waiver } from '../../model/report.js';
+import { type BaselineRecord, entriesBeyond, identityOf, identityWithFile } from '../../baseline/record.js';
+import { Pairing } from '../../baseline/pairing.js';
 
 /** One version of a project. */
 export interface Snapshot {

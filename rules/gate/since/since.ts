@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Report } from '../../census/report.js';
+import type { Report } from '../../model/report.js';
 import type { Config } from '../../config/config.js';
 import { CONFIG_FILE, loadConfig } from '../../config/load-config.js';
 import { loadProject } from '../../project/load-project.js';
@@ -8,7 +8,7 @@ import { InputError } from '../../support/input-error.js';
 import { findUpward, isWithin } from '../../support/paths.js';
 import type { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
-import { Baseline } from '../baseline/baseline.js';
+import { Baseline } from '../../baseline/baseline.js';
 import type { Analysed, Outline } from '../report-cache.js';
 import { type Changes, compare, type Snapshot } from './changes.js';
 import { type Revision, withCheckout } from './checkout.js';
@@ -62,7 +62,7 @@ async function snapshotAt(
   const config = (configFile && ifValid(() => loadConfig(root, { ...overrides, configFile }))) || borrowed;
 
   const project = loadProject(root, config, { cache: false, reuse: analysis.project().sources });
-  const { Audit } = await import('../../checks/audit.js');
+  const { Audit } = await import('../../census/audit.js');
   const accepted = ifValid(() => (baseline ? Baseline.readFile(root, then(baseline)) : Baseline.read(root)));
   return snapshotOf(Audit.of(project, config).report(), project, accepted ?? new Baseline(root), config);
 }

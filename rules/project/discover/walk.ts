@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
-import type { Gap } from '../../census/report.js';
+import type { Gap } from '../../model/report.js';
 import type { Config } from '../../config/config.js';
 import { isWithin } from '../../support/paths.js';
 import type { Disk, FolderEntry } from '../disk.js';

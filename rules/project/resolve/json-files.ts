@@ -1,4 +1,4 @@
-import type { Gap } from '../../census/report.js';
+import type { Gap } from '../../model/report.js';
 import { parseJson, recordOf } from '../../support/json.js';
 import { memoise } from '../../support/memoise.js';
 import { relativePosix } from '../../support/paths.js';

@@ -1,5 +1,5 @@
 import { LiveCensus } from '../../../rules/census/live-census.js';
-import { Audit } from '../../../rules/checks/audit.js';
+import { Audit } from '../../../rules/census/audit.js';
 import type { Config } from '../../../rules/config/config.js';
 import { summarise } from '../../../rules/facts/summarise.js';
 import type { Project } from '../../../rules/project/project.js';

@@ -1,4 +1,4 @@
-import type { Entry, Finding, Report, Site } from '../../../rules/census/report.js';
+import type { Entry, Finding, Report, Site } from '../../../rules/model/report.js';
 import { type Context, type Format, loadReporter } from '../../../rules/gate/formats/index.js';
 import { paletteOf } from '../../../rules/gate/formats/text/palette.js';
 import type { Outcome } from '../../../rules/gate/outcome.js';

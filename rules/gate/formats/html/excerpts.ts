@@ -1,7 +1,7 @@
-import type { Place, Step } from '../../../census/report.js';
+import type { Place, Step } from '../../../model/report.js';
 import { splitLines } from '../../../support/decode.js';
 import { memoise } from '../../../support/memoise.js';
-import { visible } from '../text/printable.js';
+import { visible } from '../../../support/printable.js';
 
 /** A place with the source around it. `line` to `endLine` are marked. */
 export interface Excerpt extends Place {

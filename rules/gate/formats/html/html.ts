@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Outcome } from '../../outcome.js';
-import { ownPackage } from '../../own-package.js';
+import { ownPackage } from '../../../support/own-package.js';
 import type { Context } from '../index.js';
-import { CONTROLS, unicodeEscape } from '../text/printable.js';
+import { CONTROLS, unicodeEscape } from '../../../support/printable.js';
 import { modelOf } from './model.js';
 
 /**

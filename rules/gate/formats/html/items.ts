@@ -1,8 +1,8 @@
-import type { Entry, Reach, Scope, Site } from '../../../census/report.js';
+import type { Entry, Reach, Scope, Site } from '../../../model/report.js';
 import { groupBy } from '../../../support/collections.js';
 import type { Outcome } from '../../outcome.js';
 import type { Changes } from '../../since/changes.js';
-import { callOf, count, placeOf, problemOf, someOf } from '../../wording.js';
+import { callOf, count, placeOf, problemOf, someOf } from '../../../model/wording.js';
 import { listChanges, whereIs } from '../change-list.js';
 import { type Charge, Discharges } from '../discharge.js';
 import { describeRecord, PRUNE_ADVICE, REACHES, SCOPES } from '../summary.js';

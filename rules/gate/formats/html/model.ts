@@ -1,6 +1,6 @@
-import type { Scope, Site } from '../../../census/report.js';
+import type { Scope, Site } from '../../../model/report.js';
 import { errorsIn, type Outcome } from '../../outcome.js';
-import { count } from '../../wording.js';
+import { count } from '../../../model/wording.js';
 import { changesTitle, NO_CHANGES } from '../change-list.js';
 import type { Context } from '../index.js';
 import { SCOPES, verdictOf } from '../summary.js';

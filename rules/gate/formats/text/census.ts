@@ -1,6 +1,6 @@
-import type { Report, Scope, Site, Sweep } from '../../../census/report.js';
+import type { Report, Scope, Site, Sweep } from '../../../model/report.js';
 import { groupBy } from '../../../support/collections.js';
-import { callOf, count, number, placeOf, someOf } from '../../wording.js';
+import { callOf, count, number, placeOf, someOf } from '../../../model/wording.js';
 import { REACHES, totalsOf } from '../summary.js';
 import type { Cell, Page } from './page.js';
 import type { Paint, Palette } from './palette.js';

@@ -1,5 +1,5 @@
 import type { Changes } from '../../since/changes.js';
-import { number } from '../../wording.js';
+import { number } from '../../../model/wording.js';
 import { changesTitle, listChanges, NO_CHANGES, whereIs } from '../change-list.js';
 import type { Page } from './page.js';
 

@@ -1,6 +1,6 @@
-import type { Explanation, Reach } from '../../../census/report.js';
+import type { Explanation, Reach } from '../../../model/report.js';
 import { groupBy } from '../../../support/collections.js';
-import { callOf, count, number, placeOf } from '../../wording.js';
+import { callOf, count, number, placeOf } from '../../../model/wording.js';
 import { Page } from './page.js';
 import type { Palette } from './palette.js';
 

@@ -1,7 +1,7 @@
-import type { Step } from '../../../census/report.js';
-import { placeOf } from '../../wording.js';
+import type { Step } from '../../../model/report.js';
+import { placeOf } from '../../../model/wording.js';
 import type { Paint, Palette } from './palette.js';
-import { printable } from './printable.js';
+import { printable } from '../../../support/printable.js';
 
 export type Cell = string | [text: string, paint: Paint];
 

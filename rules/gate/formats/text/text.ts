@@ -1,7 +1,7 @@
-import type { Finding, Gap } from '../../../census/report.js';
+import type { Finding, Gap } from '../../../model/report.js';
 import { groupBy } from '../../../support/collections.js';
 import { errorsIn, type Outcome } from '../../outcome.js';
-import { count, number, placeOf, problemOf } from '../../wording.js';
+import { count, number, placeOf, problemOf } from '../../../model/wording.js';
 import type { Context } from '../index.js';
 import { coverageOf, describeRecord, PRUNE_ADVICE, verdictOf } from '../summary.js';
 import { addCensus } from './census.js';

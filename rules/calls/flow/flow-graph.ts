@@ -1,0 +1,46 @@
+import type { Adapters } from '../../program/active-adapters.js';
+import type { Definitions } from '../../program/definitions.js';
+import type { Program } from '../../program/program.js';
+import type { Types } from '../../program/types/types.js';
+import { Calls } from './calls.js';
+import { Collections } from './collections.js';
+import { Frames } from './frame.js';
+import { Invocations } from './invocations.js';
+import { Locators } from './locators.js';
+import { Members } from './members.js';
+import { Mixins } from './mixins.js';
+import { Places } from './places.js';
+import { Relevance } from './relevance.js';
+import { Solver } from './solver.js';
+import { ValueCell, ValuePool } from './value.js';
+import { Values } from './values.js';
+
+/**
+ * The parts of value flow. They answer in cells and may ask each other anything, in any cycle. None may
+ * act on the absence of an item, since it may yet arrive: that is for `Flow`, once cells are solved.
+ */
+export class FlowGraph {
+  readonly solver = new Solver();
+  readonly frames = new Frames();
+  readonly pool = new ValuePool();
+  readonly relevance: Relevance = new Relevance(this);
+  readonly values: Values = new Values(this);
+  readonly members: Members = new Members(this);
+  readonly mixins: Mixins = new Mixins(this);
+  readonly calls: Calls = new Calls(this);
+  readonly collections: Collections = new Collections(this);
+  readonly places: Places = new Places(this);
+  readonly invocations: Invocations = new Invocations(this);
+  readonly locators: Locators = new Locators(this);
+
+  constructor(
+    readonly program: Program,
+    readonly definitions: Definitions,
+    readonly types: Types,
+    readonly adapters: Adapters,
+  ) {}
+
+  valueCell(fill?: (cell: ValueCell) => void): ValueCell {
+    return this.solver.start(new ValueCell(this.solver), fill);
+  }
+}

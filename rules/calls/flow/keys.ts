@@ -1,0 +1,100 @@
+import { nameOf } from '../../facts/names.js';
+import type { Expr } from '../../facts/syntax.js';
+import { gather } from '../../support/collections.js';
+import type { Definitions } from '../../program/definitions.js';
+import { thisClass, unitOf, unwrap } from '../../program/nodes.js';
+import { argumentAt, frameOf, type Frame } from './frame.js';
+
+/** A string, or the class or `Symbol()` call that serves as a token. */
+export type Key = string | Expr;
+
+export interface Keys {
+  known: Key[];
+  /** It may also be something else. */
+  open: boolean;
+}
+
+export const ANY_KEY: Keys = { known: [], open: true };
+const MAX_DEPTH = 12;
+const MAX_KEYS = 64;
+
+/**
+ * The keys that an expression may be, as far as constants and the given frames tell. Value flow needs them
+ * at once and for good, so this asks it nothing.
+ */
+export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame): Keys {
+  let steps = 0;
+  const either = (choices: Expr[], frame: Frame | undefined, depth: number, items = false): Keys => {
+    const all = choices.map((choice) => visit(choice, frame, depth + 1, items));
+    return { known: gather(all, ({ known }) => known), open: all.some(({ open }) => open) };
+  };
+  const visit = (given: Expr, frame: Frame | undefined, depth: number, items = false): Keys => {
+    if (depth > MAX_DEPTH || steps++ > MAX_KEYS * 4) return ANY_KEY;
+    const expr = definitions.of(given);
+    switch (expr.kind) {
+      case 'literal':
+        return { known: expr.value == null ? [] : [String(expr.value)], open: false };
+      case 'class':
+        return { known: [expr], open: false };
+      case 'call':
+        if (expr.name === 'for' && expr.args[0]) return visit(expr.args[0], frame, depth + 1);
+        return expr.name === 'Symbol' || expr.form === 'new' ? { known: [expr], open: false } : ANY_KEY;
+      case 'array':
+        return items ? either(expr.items, frame, depth) : ANY_KEY;
+      case 'element':
+      case 'spread':
+        return visit(expr.value, frame, depth + 1, true);
+      case 'choice':
+        return either([expr.then, expr.else], frame, depth, items);
+      case 'operation':
+        return /^(?:\?\?|\|\||default)$/.test(expr.operator)
+          ? either(expr.operands, frame, depth, items)
+          : ANY_KEY;
+      case 'template': {
+        let known = [expr.parts[0]!];
+        for (const [at, value] of expr.values.entries()) {
+          const part = visit(value, frame, depth + 1);
+          const texts = part.known.filter((key) => typeof key === 'string');
+          if (part.open || known.length * texts.length > MAX_KEYS) return ANY_KEY;
+          known = gather(known, (head) => texts.map((text) => head + text + expr.parts[at + 1]!));
+        }
+        return { known, open: false };
+      }
+      case 'member': {
+        // A validation library's `Names.enum.billing` is its own name.
+        if (nameOf(expr.object) === 'enum') return { known: [expr.name], open: false };
+        const self = unwrap(expr.object).kind === 'this' ? thisClass(expr)?.class : undefined;
+        const writes =
+          self &&
+          unitOf(expr)
+            .writes.get(expr.name)
+            ?.filter((write) => thisClass(write)?.class === self);
+        return writes?.length
+          ? either(
+              writes.map(({ value }) => value),
+              undefined,
+              depth,
+              items,
+            )
+          : ANY_KEY;
+      }
+      case 'ref': {
+        const { parameter, owner, writes } = expr.variable;
+        const bound = parameter && writes.length === 0 ? frameOf(owner, frame) : undefined;
+        if (!bound?.args) return ANY_KEY;
+        const position = owner.parameters.indexOf(parameter!);
+        if (parameter!.rest) return items ? either(bound.args.slice(position), bound.caller, depth) : ANY_KEY;
+        const { exprs } = argumentAt(bound.args, position);
+        if (exprs.length > 0) return either(exprs, bound.caller, depth, items);
+        return parameter!.default ? visit(parameter!.default, frame, depth + 1, items) : ANY_KEY;
+      }
+      default:
+        return ANY_KEY;
+    }
+  };
+  return visit(start, startFrame, 0);
+}
+
+export function mayBeEqual(one: Keys, other: Keys): boolean {
+  return one.open || other.open || one.known.some((key) => other.known.includes(key));
+}

@@ -1,0 +1,81 @@
+import { UNREAD_LIBRARIES } from '../adapters/data/index.js';
+import { Mention, Trait } from '../facts/keys.js';
+import type { Resolution } from '../project/project.js';
+import { uniqueBy } from '../support/collections.js';
+import type { CallServices } from './services.js';
+import { isOpaque } from './flow/value.js';
+import { callOf, globalName, placeOf } from '../program/nodes.js';
+import { comparePlaces } from '../model/places.js';
+import type { Gap } from '../model/report.js';
+import { compareText } from '../support/paths.js';
+
+/** All that could not be read or followed: the project's files, its imports, and what the census has met. */
+export function allGaps(services: CallServices): Gap[] {
+  const gaps = [
+    ...services.project.gaps,
+    ...services.gaps,
+    ...fileGaps(services),
+    ...libraryGaps(services),
+    ...dynamicGaps(services),
+  ];
+  const sorted = gaps.sort((a, b) => comparePlaces(a, b) || compareText(a.reason, b.reason));
+  return uniqueBy(sorted, ({ file, line, reason }) => `${file}:${line}:${reason}`);
+}
+
+function fileGaps({ project, program }: CallServices): Gap[] {
+  return [...project.files].flatMap(([file, { problem }]) => {
+    const missing = [...program.resolutions(file)].filter(([, { kind }]) => kind === 'missing');
+    const imports = missing.map(([specifier]) => {
+      const module = program.unit(file)!.modules.find((each) => each.specifier === specifier);
+      return {
+        file,
+        line: module ? placeOf(module).line : 1,
+        reason: `the import "${specifier}" leads nowhere`,
+      };
+    });
+    return problem ? [{ file, ...problem }, ...imports] : imports;
+  });
+}
+
+function libraryGaps({ project, program }: CallServices): Gap[] {
+  return UNREAD_LIBRARIES.filter((name) => program.uses(name)).flatMap((name) => {
+    const isIt = (target: Resolution): boolean => target.kind === 'package' && target.name === name;
+    const file = [...project.files.keys()].find((each) => [...program.resolutions(each).values()].some(isIt));
+    if (file === undefined) return [];
+    const module = program.unit(file)!.modules.find((each) => isIt(program.resolve(each)));
+    return [
+      {
+        file,
+        line: module ? placeOf(module).line : 1,
+        reason: `${name} has no adapter, so its queries are not checked in any file`,
+      },
+    ];
+  });
+}
+
+function dynamicGaps({ program, flow, entries }: CallServices): Gap[] {
+  const dynamic = program
+    .unitsWith(Mention.trait, Trait.dynamic)
+    .flatMap(({ modules, calls }) => [
+      ...modules
+        .filter(({ specifier }) => specifier === undefined)
+        .map((node) => ({ ...placeOf(node), reason: 'the name of this import is computed' })),
+      ...['eval', 'Function']
+        .flatMap((name) => calls.get(name)?.filter(({ callee }) => globalName(callee) === name) ?? [])
+        .map((call) => ({ ...placeOf(call), reason: `${call.name}() runs code that is not in the source` })),
+    ]);
+  const computed = flow.computedCallees().filter((read) => {
+    const { object } = read;
+    const call = callOf(read);
+    if (call && entries.claims(call)) return false;
+    const holders = flow.values({ expr: object });
+    return holders.every(isOpaque) && !holders.some((value) => value.kind === 'library' && !value.derived);
+  });
+  return [
+    ...dynamic,
+    ...computed.map((read) => ({
+      ...placeOf(read),
+      reason: 'a computed member is called on an object that is not known',
+    })),
+  ];
+}

@@ -1,0 +1,222 @@
+import { Census } from './census.js';
+import {
+  describeSite,
+  describeSweep,
+  entriesReaching,
+  rowsOf,
+  sortedEntries,
+} from '../checks/support/describe-sites.js';
+import { comparePlaces } from '../model/places.js';
+import { explain, type Target } from './explain.js';
+import { allGaps } from '../calls/gaps.js';
+import { isEntry } from '../calls/graph/reach.js';
+import { entryOf } from '../calls/paths.js';
+import type { Directive } from '../program/directives.js';
+import { unitOf } from '../program/nodes.js';
+import type { Diagnostic, Entry, Explanation, Finding, Report, Site, Waiver } from '../model/report.js';
+import type { DataSite } from '../queries/data-site.js';
+import type { Config } from '../config/config.js';
+import type { SourceUnit } from '../facts/unit.js';
+import type { Installed } from '../project/installed.js';
+import type { Project } from '../project/project.js';
+import { append, once, unique, uniqueBy } from '../support/collections.js';
+import { compareText } from '../support/paths.js';
+import { sitesBelow } from '../checks/blame.js';
+import { filesWithMarks, handlerMarksIn } from '../checks/handler-marks.js';
+import { Inspection, type FileVerdict } from '../checks/inspection.js';
+import type { Problem } from '../checks/problem.js';
+import { chokepointGaps } from '../checks/require-scope-chokepoint.js';
+
+export interface AlsoRead {
+  /** The files of the project whose text was read. */
+  readAsText: ReadonlySet<string>;
+  installed: Installed;
+}
+
+/** The rules applied to one version of a project. The editor and the gate both ask this. */
+export class Audit {
+  readonly #census: Census;
+  readonly #inspection: Inspection;
+  readonly #allSites = once((): DataSite[] => this.#census.sites.all());
+  readonly #allVerdicts = once((): FileVerdict[] => this.#judge(this.#allSites()));
+
+  static of(project: Project, config: Config): Audit {
+    return new Audit(new Census(project, config), config.rules);
+  }
+
+  constructor(
+    census: Census,
+    private readonly rules: Config['rules'],
+  ) {
+    this.#census = census;
+    this.#inspection = new Inspection(census, rules);
+  }
+
+  /** The adapters that the project's dependencies or imports switched on. */
+  get adapters(): string[] {
+    const { adapters } = this.#census;
+    return [
+      ...adapters.active.filter(({ packages }) => packages).map(({ name }) => name),
+      ...unique(adapters.libraries.map(({ name }) => name)),
+    ];
+  }
+
+  /** What has gone into the answers so far, beside the project's summaries. */
+  get alsoRead(): AlsoRead {
+    const { readAsText, installed } = this.#census.program;
+    return { readAsText, installed };
+  }
+
+  /** Of a census that has been updated, it lacks some gaps. */
+  report(): Report {
+    const census = this.#census;
+    const all = this.#allSites();
+    const sites = all.map((site) => describeSite(census, site));
+    const tables = [
+      ...census.catalogue.list(all.flatMap(({ standings = [] }) => standings)),
+      ...census.engineSites.tables.list(all),
+    ];
+    const sweeps = all.flatMap((site, at) =>
+      sites[at]!.scope === 'bypass' ? [describeSweep(census, site, sites[at]!)] : [],
+    );
+    const verdicts = this.#allVerdicts();
+    return {
+      version: 1,
+      files: census.project.files.size,
+      entries: sortedEntries([
+        ...census.entries.all().map(entryOf),
+        ...this.#moduleEntries(all, sites),
+        ...sweeps.flatMap(({ entries }) => entries.filter(({ kind }) => kind === 'background')),
+      ]),
+      sites: all.flatMap((site, at) => rowsOf(site, sites[at]!)),
+      findings: verdicts.flatMap(({ problems }) => this.#findings(problems)),
+      sweeps,
+      waivers: verdicts.flatMap(({ waivers }) => [...waivers].map((waiver) => this.#waiver(...waiver))),
+      tables: uniqueBy(tables, ({ name }) => name).sort((a, b) => compareText(a.name, b.name)),
+      gaps: [...allGaps(census), ...chokepointGaps(census)].sort(comparePlaces),
+    };
+  }
+
+  /** The report's findings in one file, and the marks in its request handlers. */
+  diagnostics(file: string): Diagnostic[] {
+    const census = this.#census;
+    const unit = census.program.unit(file);
+    if (!unit) return [];
+    const own = this.#diagnosticsOf(this.#inspection.verdictOn(unit, sitesBelow(census, unit)));
+    const marks = handlerMarksIn(census, this.#inspection, unit).map(
+      ({ problem, span: { start, end }, message }): Diagnostic => ({
+        finding: this.#finding(problem),
+        at: 'handler',
+        span: { start, end },
+        message,
+        suggestions: [],
+      }),
+    );
+    return [...own, ...marks.sort((a, b) => a.span.start - b.span.start)];
+  }
+
+  /** The same for every file at once. A file that is missing has none, and one with marks is left `unknown`. */
+  diagnosticsByFile(): Map<string, Diagnostic[] | 'unknown'> {
+    const faulty = this.#allVerdicts().filter(({ problems }) => problems.length > 0);
+    return new Map<string, Diagnostic[] | 'unknown'>([
+      ...faulty.map((verdict) => [verdict.problems[0]!.unit.file, this.#diagnosticsOf(verdict)] as const),
+      ...filesWithMarks(this.#census, this.#inspection).map((file) => [file, 'unknown'] as const),
+    ]);
+  }
+
+  explain(target: Target): Explanation[] {
+    return explain(this.#census, target);
+  }
+
+  #diagnosticsOf({ problems }: FileVerdict): Diagnostic[] {
+    const all = problems.map((problem): Diagnostic => {
+      const finding = this.#finding(problem);
+      const { start, end } = problem.tight;
+      const suggestions = problem.suggest?.() ?? [];
+      return { finding, at: 'site', span: { start, end }, message: finding.message, suggestions };
+    });
+    return all.sort((a, b) => compareFindings(a.finding, b.finding));
+  }
+
+  /** In the order of the files. */
+  #judge(sites: DataSite[]): FileVerdict[] {
+    const { program, project } = this.#census;
+    const { candidates } = this.#inspection;
+    const blaming = new Map<SourceUnit, DataSite[]>();
+    for (const site of sites) {
+      for (const { unit, blamed } of this.#inspection.problemsAt(site))
+        if (blamed) append(blaming, unit, site);
+    }
+    const nodes = sites.flatMap(({ call, cases }) => [call, ...cases.flatMap(({ flags = [] }) => flags)]);
+    const known = new Set([...nodes.map(unitOf), ...blaming.keys()].map(({ file }) => file));
+    return [...project.files.keys()]
+      .filter((file) => known.has(file) || candidates.mayHaveFindings(file))
+      .sort(compareText)
+      .map((file) => program.unit(file)!)
+      .map((unit) => this.#inspection.verdictOn(unit, blaming.get(unit) ?? []));
+  }
+
+  /** Top-level code is registered nowhere, so it is listed where it starts a site's path. */
+  #moduleEntries(all: DataSite[], sites: Site[]): Entry[] {
+    return all.flatMap((site, at) => {
+      const { scope, path } = sites[at]!;
+      const { route } = this.#census.sites.reachOf(
+        site,
+        site.cases.filter((each) => each.scope === scope),
+      );
+      if (!route || !isEntry(route.origin) || route.origin.node !== route.start.unit.main) return [];
+      return [{ ...entryOf(route.origin), file: path[0]!.file, line: path[0]!.line }];
+    });
+  }
+
+  #waiver({ unit, start, rule, reason }: Directive, problems: Problem[]): Waiver {
+    return {
+      file: unit.file,
+      line: unit.lineAt(start),
+      rule: rule!,
+      reason,
+      findings: this.#findings(problems, true),
+    };
+  }
+
+  #findings(problems: Problem[], isWaived = false): Finding[] {
+    return problems.map((problem) => ({ ...this.#finding(problem, isWaived) })).sort(compareFindings);
+  }
+
+  #finding(problem: Problem, isWaived = false): Finding {
+    const { rule, unit, span, fault, advice, path, shape, site, cases } = problem;
+    const listsEntries = isWaived || rule === 'no-request-bypass' || rule === 'no-unproven-bypass';
+    const finding: Finding = {
+      rule,
+      severity: this.rules[rule] === 'error' ? 'error' : 'warning',
+      file: unit.file,
+      line: unit.lineAt(span.start),
+      endLine: unit.lineAt(span.end - 1),
+      column: unit.columnAt(span.start),
+      function: problem.function,
+      message: `${fault} ${advice}`,
+      advice,
+      path,
+      table: site?.table ?? null,
+      operation: site?.operation ?? null,
+      shape,
+    };
+    if (!listsEntries) return finding;
+    // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
+    const entries = once(() =>
+      site && cases
+        ? entriesReaching(this.#census, site, cases).filter(({ kind }) => kind === 'request')
+        : [],
+    );
+    return Object.defineProperty(finding, 'entries', { get: entries, enumerable: true });
+  }
+}
+
+function compareFindings(a: Finding, b: Finding): number {
+  return (
+    comparePlaces(a, b) ||
+    a.column - b.column ||
+    compareText(a.rule, b.rule) ||
+    compareText(a.message, b.message)
+  );
+}

@@ -1,0 +1,97 @@
+import { uniqueBy } from '../../support/collections.js';
+import { compareText } from '../../support/paths.js';
+import type { SiteServices } from '../../provenance/services.js';
+import { isEntry } from '../../calls/graph/reach.js';
+import { entryOf, pathOf } from '../../calls/paths.js';
+import type { Directive } from '../../program/directives.js';
+import { functionName, placeOf, unitOf } from '../../program/nodes.js';
+import { comparePlaces } from '../../model/places.js';
+import type { Entry, Site, Sweep } from '../../model/report.js';
+import type { Case, DataSite } from '../../queries/data-site.js';
+import { SCOPE_ORDER } from '../../queries/engine/engine-options.js';
+import { shapeOf } from '../../program/shape.js';
+
+export function casesWith(site: DataSite, ...scopes: Case['scope'][]): Case[] {
+  return site.cases.filter(({ scope }) => scopes.includes(scope));
+}
+
+/** A site's reach is that of the callers who give it its scope, so a flag is never blamed on those who pass none. */
+export function describeSite(services: SiteServices, site: DataSite): Site {
+  const { call, form, operation, access, table } = site;
+  const unit = unitOf(call);
+  const scope = services.sites.scopeOf(site);
+  const { reach, route, case: worst } = services.sites.reachOf(site, casesWith(site, scope));
+  const scopes = SCOPE_ORDER.filter((each) => casesWith(site, each).length > 0);
+  return {
+    file: unit.file,
+    line: unit.lineAt(call.start),
+    endLine: unit.lineAt(call.end - 1),
+    column: unit.columnAt(call.start),
+    function: functionName(call.owner),
+    form,
+    operation,
+    access,
+    table,
+    scope,
+    reach,
+    path: pathOf(route, call),
+    reason: worst!.reason,
+    shape: shapeOf(call),
+    ...(scopes.length > 1 && {
+      cases: scopes.map((each) => ({
+        scope: each,
+        reach: services.sites.reachOf(site, casesWith(site, each)).reach,
+      })),
+    }),
+  };
+}
+
+/** A helper that serves several tables is listed under each. */
+export function rowsOf({ tables }: DataSite, site: Site): Site[] {
+  return tables?.map((table) => ({ ...site, table })) ?? [site];
+}
+
+/** Every entry that reaches some of a site's cases by resolved calls. */
+export function entriesReaching(services: SiteServices, site: DataSite, cases: Case[]): Entry[] {
+  const entries = services.reach.resolvedRoutes(site.call.owner, cases).flatMap((route) => {
+    const { origin, start } = route;
+    if (!isEntry(origin)) return [];
+    const { file, line } =
+      origin.node === start.unit.main ? pathOf(route, site.call)[0]! : placeOf(origin.node);
+    return [{ ...entryOf(origin), file, line }];
+  });
+  return sortedEntries(entries);
+}
+
+export function sortedEntries(entries: Entry[]): Entry[] {
+  const sorted = entries.toSorted(
+    (a, b) => comparePlaces(a, b) || compareText(a.label, b.label) || compareText(a.kind, b.kind),
+  );
+  return uniqueBy(sorted, ({ kind, label, file, line }) => [kind, label, file, line].join('\n'));
+}
+
+/** The `sweep` directive on a bypass's flag, or else on its call. */
+function warrantOf(services: SiteServices, site: DataSite): Directive | undefined {
+  const flags = casesWith(site, 'bypass').flatMap((each) => each.flags ?? []);
+  return [...flags, site.call].flatMap((node) => services.directives.covering(node, 'sweep'))[0];
+}
+
+export function describeSweep(
+  services: SiteServices,
+  site: DataSite,
+  { file, line, function: name, table, reach }: Site,
+): Sweep {
+  const directive = warrantOf(services, site);
+  const warrant = directive
+    ? { file: directive.unit.file, line: directive.unit.lineAt(directive.start), reason: directive.reason }
+    : null;
+  return {
+    file,
+    line,
+    function: name,
+    table,
+    reach,
+    warrant,
+    entries: entriesReaching(services, site, casesWith(site, 'bypass')),
+  };
+}

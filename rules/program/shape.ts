@@ -1,0 +1,25 @@
+import { forEachChild } from '../facts/children.js';
+import type { Node } from '../facts/syntax.js';
+import { digest } from '../support/digest.js';
+
+/** A digest of code that moving it, reformatting it and commenting it leave as it is. */
+export function shapeOf(root: Node | string): string {
+  const parts: string[] = typeof root === 'string' ? [root] : [];
+  const visit = (node: Node): void => {
+    if (node.kind === 'cast' || node.kind === 'await') return visit(node.value);
+    parts.push(node.kind, ownText(node));
+    // What a callback does is not part of the call that it is handed to.
+    if (node.kind !== 'function' || node === root) forEachChild(node, visit);
+    parts.push(')');
+  };
+  if (typeof root !== 'string') visit(root);
+  return digest(parts.join(' ')).slice(0, 12);
+}
+
+function ownText(node: Node): string {
+  if (node.kind === 'literal') return String(node.value).replace(/\s+/g, ' ');
+  if (node.kind === 'template') return node.parts.join('$').replace(/\s+/g, ' ');
+  if (node.kind === 'operation') return node.operator;
+  if (node.kind === 'ref') return node.variable.name;
+  return node.kind === 'member' || node.kind === 'property' || node.kind === 'global' ? node.name : '';
+}

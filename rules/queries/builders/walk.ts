@@ -1,0 +1,351 @@
+import { forEachChild } from '../../facts/children.js';
+import type { Block, Call, Expr, Fn, Node, Statement, Variable } from '../../facts/syntax.js';
+import type { Frame, Term } from '../../calls/flow/frame.js';
+import { isInside, receiverOf, thisOwner } from '../../program/nodes.js';
+import { meaningOf, type Context } from '../context.js';
+import { unread } from '../predicate.js';
+import { calleesOf } from '../../values/callees.js';
+import { locate } from '../../values/place.js';
+import { isPossible } from '../../values/presence.js';
+import { callsNamed } from '../filters/trusted.js';
+import { chainLinks } from './chains.js';
+import { EMPTY_DRAFT, merge, withFilter, type Draft } from './draft.js';
+import { afterStep, firstDraft } from './steps.js';
+
+/** A variable, or a function standing for its `this`. */
+type Holder = Variable | Fn;
+type Holdings = Map<Holder, Draft>;
+
+/** The builder as the value of an expression. A step of a mutable builder also changes its holder. */
+interface Held {
+  draft: Draft;
+  holder?: Holder | undefined;
+}
+
+interface Exit {
+  held: Held | undefined;
+  holdings: Holdings;
+}
+
+const MAX_DEPTH = 8;
+
+/** Runs the code around one builder, to find every state in which it is sent to the database. */
+export class BuilderWalk {
+  readonly ends: Draft[] = [];
+  /** Every expression that had the builder, or its result, as its value. */
+  readonly values: Expr[] = [];
+  /** It was given to the query around it, or returned to callers that finish it. */
+  handedOn = false;
+  last: Draft | undefined;
+  /** Missing once control has left. */
+  #holdings: Holdings | undefined = new Map();
+  #exits: Exit[] = [];
+  #frame: Frame | undefined;
+  #depth = 0;
+  /** Inside a factory, whichever builder starts is the one that is followed. */
+  #factory: Fn | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly start?: Expr,
+  ) {}
+
+  /** Follows the builder from its start to the end of the function that holds it. */
+  follow(frame: Frame | undefined): void {
+    let statement: Node = this.start!;
+    while (statement.parent.kind !== 'function' && statement.parent.kind !== 'arm')
+      statement = statement.parent;
+    this.#frame = frame;
+    this.#visit(statement);
+    const [holder] = this.#holdings?.keys() ?? [];
+    if (holder && !('kind' in holder)) {
+      [this.ends.length, this.values.length, this.#exits, this.#holdings] = [
+        0,
+        0,
+        [],
+        new Map<Holder, Draft>(),
+      ];
+      this.#block(holder.owner.body);
+    }
+    for (const { held } of this.#exits) {
+      if (!held) continue;
+      if (this.context.starts.isContinuedByCallers(this.start!.owner)) this.handedOn = true;
+      else this.ends.push(held.draft);
+    }
+    if (this.ends.length === 0 && !this.handedOn && this.last) this.ends.push(this.last);
+  }
+
+  /** The builder that an expression holds, for a subquery. */
+  valueOf({ expr, frame }: Term): Draft | undefined {
+    this.#frame = frame;
+    const held = this.#visit(expr);
+    if (held ?? expr.kind !== 'ref') return held?.draft;
+    this.follow(frame);
+    return this.last;
+  }
+
+  /** What a callback makes of a builder that it is given first, and as `this`. */
+  apply(callback: Term, draft: Draft, args: Expr[] = []): Draft | undefined {
+    const { definitions, flow } = this.context.services;
+    const { expr, frame } = locate(callback).source;
+    const [made] = expr.kind === 'call' ? flow.callees({ expr, frame }) : [];
+    const fn = definitions.functionOf(made?.fn.returned.length === 1 ? made.fn.returned[0]! : expr);
+    if (!fn || this.#depth >= MAX_DEPTH) return undefined;
+    const bound = flow.frames.of(
+      { fn, at: callback.expr, args: [callback.expr, ...args] },
+      callback.frame,
+      made ?? frame,
+    );
+    const holders = [fn.unit.variable(fn.parameters[0]?.slot), fn].filter((holder) => holder !== undefined);
+    const exits = this.#enter(
+      bound,
+      holders.map((holder) => [holder, draft]),
+    );
+    const results = exits.map(({ held, holdings }) => {
+      const changed = holders.map((holder) => holdings.get(holder)).find((other) => other !== draft);
+      return (this.#isMutable ? (changed ?? held?.draft) : held?.draft) ?? draft;
+    });
+    return results.length > 0 ? results.reduce(merge) : draft;
+  }
+
+  get #isMutable(): boolean {
+    return this.context.library.builder!.mutable;
+  }
+
+  #block(body: readonly Statement[]): void {
+    for (const statement of body) if (this.#holdings) this.#visit(statement);
+  }
+
+  #visit(node: Node): Held | undefined {
+    if (!this.#holdings) return undefined;
+    const held = this.#evaluate(node);
+    if (held) {
+      this.last = held.draft;
+      this.values.push(node as Expr);
+    }
+    return held;
+  }
+
+  #evaluate(node: Node): Held | undefined {
+    if (node === this.start || (node.owner === this.#factory && this.context.starts.kindOf(node as Expr))) {
+      return this.#begin(node as Expr);
+    }
+    switch (node.kind) {
+      case 'ref':
+      case 'this': {
+        const holder = node.kind === 'ref' ? node.variable : thisOwner(node);
+        const draft = this.#holdings!.get(holder);
+        return draft && { draft, holder };
+      }
+      case 'cast':
+        return this.#visit(node.value);
+      case 'call':
+        return this.#call(node);
+      case 'assign':
+        return this.#assign(node.target, this.#visit(node.value));
+      case 'choice':
+        return this.#branches([node.then, node.else], node.test);
+      case 'operation':
+        if (!/^(?:&&|\|\||\?\?)$/.test(node.operator)) break;
+        return this.#branches([node.operands.at(-1)!, node.operands[0]!], undefined);
+      case 'branch':
+      case 'loop':
+      case 'try':
+        return this.#arms(node);
+      case 'return':
+      case 'throw': {
+        const held = node.value && this.#visit(node.value);
+        if (node.kind === 'return' && this.#holdings) this.#exits.push({ held, holdings: this.#holdings });
+        return (this.#holdings = undefined);
+      }
+      case 'function':
+        return this.#closure(node);
+      case 'member':
+        return void this.#visit(node.object);
+    }
+    forEachChild(node, (child) => this.#run(this.#visit(child)));
+    return undefined;
+  }
+
+  #run(held: Held | undefined): undefined {
+    if (held) this.ends.push(held.draft);
+  }
+
+  #begin(start: Expr): Held | undefined {
+    const { context } = this;
+    const kind = context.starts.kindOf(start);
+    const term = { expr: start, frame: this.#frame };
+    if (kind === 'client') return { draft: firstDraft(context, term) };
+    if (kind === 'step') {
+      const earlier = chainLinks(start).slice(1).reverse();
+      const before = earlier.reduce(
+        (draft, call) => afterStep(context, this, draft, call, this.#frame),
+        EMPTY_DRAFT,
+      );
+      return this.#step(start as Call, { draft: before });
+    }
+    const outer = this.#factory;
+    const drafts = (this.#depth < MAX_DEPTH ? context.starts.factories(term) : []).flatMap((frame) => {
+      this.#factory = frame.fn;
+      return this.#enter(frame, []).flatMap(({ held }) => held?.draft ?? []);
+    });
+    this.#factory = outer;
+    return {
+      draft: drafts.length > 0 ? drafts.reduce(merge) : lost(EMPTY_DRAFT, 'its start could not be read'),
+    };
+  }
+
+  #assign(target: Expr, held: Held | undefined): undefined {
+    if (target.kind !== 'ref')
+      return this.#run(held && { draft: lost(held.draft, 'the builder is stored in a field') });
+    if (held) this.#hold(target.variable, held.draft);
+    else if (this.#holdings?.has(target.variable))
+      (this.#holdings = new Map(this.#holdings)).delete(target.variable);
+  }
+
+  #hold(holder: Holder, draft: Draft): void {
+    this.#holdings &&= new Map(this.#holdings).set(holder, draft);
+  }
+
+  #call(call: Call): Held | undefined {
+    const receiver = receiverOf(call);
+    const held = this.#visit(receiver ?? call.callee);
+    if (held && receiver) return this.#step(call, held);
+    const given = call.args.map((arg) => this.#visit(arg));
+    const position = given.findIndex(Boolean);
+    return position < 0 ? undefined : this.#pass(call, given[position]!, position);
+  }
+
+  #step(call: Call, { draft, holder }: Held): Held | undefined {
+    const rule = this.context.starts.ruleOf(call.name);
+    const next = afterStep(this.context, this, draft, call, this.#frame);
+    if (rule?.runs) {
+      this.values.push(call);
+      return this.#run({ draft: next });
+    }
+    return this.#changed(next, rule?.copies ? undefined : holder);
+  }
+
+  #changed(draft: Draft, holder: Holder | undefined): Held {
+    if (!holder || !this.#isMutable) return { draft };
+    this.#hold(holder, draft);
+    return { draft, holder };
+  }
+
+  /** The builder is an argument of a call. */
+  #pass(call: Call, held: Held, position: number): Held | undefined {
+    const { services, library, starts } = this.context;
+    const { draft, holder } = held;
+    if (callsNamed(services, services.config.scopes, call)) {
+      return this.#changed(withFilter(draft, 'and', { kind: 'trusted', name: call.name }), holder);
+    }
+    const rule = receiverOf(call) && starts.ruleOf(call.name);
+    const isOwn =
+      !!(rule ?? meaningOf(library.filters?.functions, call.name)) &&
+      !services.definitions.functionOf(call.callee);
+    const callees = this.#depth < MAX_DEPTH && !isOwn ? calleesOf(services, call, this.#frame) : [];
+    if (callees.length === 0) {
+      if (rule ? !rule.embeds : meaningOf(library.filters?.functions, call.name)) this.handedOn = true;
+      else if (rule ?? isBuiltIn(call)) this.#run(held);
+      else
+        return this.#changed(
+          lost(draft, `it is handed to ${call.name || 'a function'}, which is not analysed`),
+          holder,
+        );
+      return undefined;
+    }
+    const results = callees.flatMap((frame) => {
+      const parameter = frame.fn.unit.variable(frame.fn.parameters[position]?.slot);
+      const exits = this.#enter(frame, parameter ? [[parameter, draft]] : []);
+      return exits.map((exit) => ({ ...exit, after: exit.holdings.get(parameter!) ?? draft }));
+    });
+    if (results.length > 0) this.#changed(results.map(({ after }) => after).reduce(merge), holder);
+    const returned = results.flatMap((result) => result.held?.draft ?? []);
+    return returned.length > 0 ? this.#changed(returned.reduce(merge), holder) : undefined;
+  }
+
+  /** Runs a function's body, and gives the state at each of its exits. */
+  #enter(frame: Frame, holdings: [Holder, Draft][]): Exit[] {
+    const outer = [this.#holdings, this.#exits, this.#frame] as const;
+    [this.#holdings, this.#exits, this.#frame] = [new Map(holdings), [], frame];
+    const exits = this.#body(frame.fn);
+    [this.#holdings, this.#exits, this.#frame] = outer;
+    return exits;
+  }
+
+  #body(fn: Fn): Exit[] {
+    this.#depth++;
+    this.#block(fn.body);
+    this.#depth--;
+    return this.#holdings ? [...this.#exits, { held: undefined, holdings: this.#holdings }] : this.#exits;
+  }
+
+  /** A function that is written here may run, or may not. */
+  #closure(fn: Fn): undefined {
+    const [before, outer] = [this.#holdings!, this.#exits];
+    if (before.size === 0 && !(this.start && isInside(this.start.owner, fn))) return;
+    this.#exits = [];
+    const exits = this.#body(fn);
+    // What `forEach` is given back is dropped, though an arrow returns it.
+    const isDropped = fn.parent.kind === 'call' && fn.parent.name === 'forEach';
+    if (!isDropped) for (const { held } of exits) this.#run(held);
+    [this.#holdings, this.#exits] = [join([before, ...exits.map(({ holdings }) => holdings)]), outer];
+  }
+
+  #branches(arms: [Expr, Expr], test: Expr | undefined): Held | undefined {
+    if (test) this.#visit(test);
+    const before = this.#holdings;
+    const truth = test && this.#truth(test);
+    const taken = truth === undefined ? arms : [arms[truth ? 0 : 1]];
+    const results = taken.map((arm) => {
+      this.#holdings = before;
+      return { held: this.#visit(arm), after: this.#holdings };
+    });
+    this.#holdings = join(results.map(({ after }) => after));
+    const drafts = results.flatMap(({ held }) => held?.draft ?? []);
+    return drafts.length > 0 ? { draft: drafts.reduce(merge) } : undefined;
+  }
+
+  #arms({ kind, arms }: Block): undefined {
+    let before = this.#holdings;
+    const after: (Holdings | undefined)[] = [];
+    for (const { test, body } of arms) {
+      this.#holdings = before;
+      if (test) this.#visit(test);
+      const truth = test ? this.#truth(test) : kind === 'branch' || undefined;
+      if (truth === false) continue;
+      this.#block(body);
+      after.push(this.#holdings);
+      if (truth) before = undefined;
+    }
+    this.#holdings = join(kind === 'try' ? after : [...after, before]);
+  }
+
+  /** A test is decided by what is surely there, and in a helper by the arguments of its call. */
+  #truth(test: Expr): boolean | undefined {
+    const frame = this.#frame;
+    const { services } = this.context;
+    if (!this.#holdings?.size) return undefined;
+    const term = { expr: test, frame };
+    const denied = [true, false].find((holds) => !isPossible(services, { test: term, holds }));
+    return denied === undefined ? frame && services.reader.truth(term) : !denied;
+  }
+}
+
+function isBuiltIn(call: Call): boolean {
+  return call.name === 'push' || (receiverOf(call) ?? call.callee).kind === 'global';
+}
+
+function lost(draft: Draft, reason: string): Draft {
+  return withFilter(draft, 'and', unread(reason));
+}
+
+function join(states: (Holdings | undefined)[]): Holdings | undefined {
+  const [first, ...others] = states.filter((state) => state !== undefined);
+  if (!first || others.every((other) => other === first)) return first;
+  const joined = new Map(first);
+  for (const [holder, draft] of others.flatMap((other) => [...other])) {
+    joined.set(holder, merge(joined.get(holder) ?? draft, draft));
+  }
+  return joined;
+}

@@ -1,0 +1,93 @@
+import type { DataLibrary } from '../../adapters/data/library.js';
+import type { Call, Expr } from '../../facts/syntax.js';
+import type { SourceUnit } from '../../facts/unit.js';
+import { unique, uniqueBy } from '../../support/collections.js';
+import { derive, deriveOnce, derivePair } from '../../support/tracking/derive.js';
+import type { QueryServices } from '../services.js';
+import type { Frame } from '../../calls/flow/frame.js';
+import { isInside, unitOf } from '../../program/nodes.js';
+import { isMigration } from '../../tables/migration-files.js';
+import { schemaReaderOf } from '../../tables/schemas/readers.js';
+import { builderCalls } from '../builders/builder-calls.js';
+import { Starts } from '../builders/starts.js';
+import type { Context } from '../context.js';
+import type { DataCall, Query } from '../query.js';
+import { sqlCalls, wrapperNames } from '../sql/sql-calls.js';
+import { methodCalls } from './method-calls.js';
+
+/** The calls of data libraries in each file, read but not yet judged. */
+export class DataCalls {
+  readonly #contexts: Context[];
+
+  constructor(private readonly services: QueryServices) {
+    this.#contexts = services.adapters.libraries.map((library) => contextFor(services, library));
+  }
+
+  /** A file that calls none of these has no data call. */
+  get names(): string[] {
+    return unique(
+      this.#contexts.flatMap((context) => [...callNames(context.library), ...wrapperNames(context)]),
+    );
+  }
+
+  readonly in = derive((unit: SourceUnit): DataCall[] => {
+    const { project, engineSites } = this.services;
+    if (project.isImplementation(unit.file) || isMigration(unit)) return [];
+    const isNested = (call: Call): boolean =>
+      this.#contexts.some(({ starts, library }) => library.builder && starts.isNested(call));
+    const found = this.#contexts.flatMap((context) => [
+      ...builderCalls(context, unit),
+      ...methodCalls(context, unit),
+      ...sqlCalls(context, unit, isNested),
+    ]);
+    const calls = uniqueBy(found, ({ call }) => call).filter(({ call }) => !engineSites.siteAt(call));
+
+    return calls.sort((a, b) => a.call.start - b.call.start || a.call.end - b.call.end);
+  });
+
+  /** The data call whose result a call gives. */
+  behind(call: Call): DataCall | undefined {
+    return this.#byResult(unitOf(call)).get(call);
+  }
+
+  readonly #byResult = derive(
+    (unit: SourceUnit): Map<Expr, DataCall> =>
+      new Map(this.in(unit).flatMap((call) => call.results.map((result) => [result, call]))),
+  );
+
+  queries(call: DataCall, frame: Frame | undefined): Query[] {
+    if (!frame || !isInside(call.call.owner, frame.fn)) return call.queries;
+    const queries = this.#framed(call, frame);
+    return queries.length > 0 ? queries : call.queries;
+  }
+
+  readonly #framed = derivePair((call: DataCall, frame: Frame): Query[] => call.read(frame));
+}
+
+function contextFor(services: QueryServices, library: DataLibrary): Context {
+  const context: Context = {
+    services,
+    library,
+    schema: schemaReaderOf(library),
+    starts: new Starts(() => context),
+    drops: deriveOnce(() =>
+      context.schema.refusesUndefined?.(services) ? [] : (library.filters?.drops ?? []),
+    ),
+  };
+  return context;
+}
+
+function callNames({ builder, models, repositories, sql }: DataLibrary): string[] {
+  const steps = Object.entries(builder?.steps ?? {}).filter(
+    ([name, rule]) =>
+      (rule.table ?? rule.action ?? rule.rows ?? rule.outcome ?? name.startsWith('where')) ||
+      name === 'select',
+  );
+  return [
+    ...steps.map(([name]) => name),
+    ...(builder?.callable ? ['knex', 'db', 'trx'] : []),
+    ...Object.keys({ ...models?.methods, ...repositories?.methods }),
+    ...(sql?.calls ?? []),
+    ...(sql?.tags ?? []),
+  ];
+}

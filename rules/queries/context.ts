@@ -1,0 +1,22 @@
+import type { DataLibrary } from '../adapters/data/library.js';
+import type { QueryServices } from './services.js';
+import type { SchemaReader } from '../tables/schemas/readers.js';
+import type { Starts } from './builders/starts.js';
+
+/** What is needed to read the calls of one library. */
+export interface Context {
+  services: QueryServices;
+  library: DataLibrary;
+  schema: SchemaReader;
+  starts: Starts;
+  /** The values for which an object filter leaves a condition out, in this project. */
+  drops(): readonly ('undefined' | 'null')[];
+}
+
+/** A name's meaning in one of a library's tables. `constructor` and its like have none. */
+export function meaningOf<Meaning>(
+  table: Record<string, Meaning> | undefined,
+  name: string,
+): Meaning | undefined {
+  return table && Object.hasOwn(table, name) ? table[name] : undefined;
+}

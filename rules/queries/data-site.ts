@@ -1,0 +1,50 @@
+import type { Call, Expr, Node } from '../facts/syntax.js';
+import type { Frame } from '../calls/flow/frame.js';
+import type { Entered, Hop } from '../calls/graph/hop.js';
+import type { Scope, Table } from '../model/report.js';
+
+/** What one data call does about tenancy. */
+export interface Verdict {
+  scope: Scope;
+  /** A few words for the census: what discharges the call, or where reading stopped. */
+  reason: string;
+  /** For a bypass: each place where it is made, which is where its warrant belongs. */
+  flags?: Node[];
+  /** A system context that does not state the bypass flag, with no tenant that is certainly defined. */
+  implicit?: boolean;
+  /** A system context is given, whatever the scope. */
+  system?: boolean;
+  /** The call touches one row, by an id that it was given. */
+  byId?: boolean;
+  /** The caller that has no proof, where that and not the call itself is the place to report. */
+  blame?: Call;
+}
+
+/** A verdict for some of a site's callers. */
+export interface Case extends Verdict {
+  /** The calls that lead to it, innermost first. Empty when it holds for every caller. */
+  hops: Hop[];
+  /** Only where the outermost caller is started as an entry. */
+  entered?: Entered | undefined;
+  frame?: Frame | undefined;
+}
+
+/** One read or write of a table. */
+export interface DataSite {
+  /** The whole call, or the last call of a builder's chain. */
+  call: Call;
+  /** `engine`, or the data library's name. */
+  form: string;
+  operation: string;
+  access: 'read' | 'write';
+  table: string | null;
+  /** Every table, where one call serves several that are all known. */
+  tables?: string[];
+  /** For a library call: the tables that it answers for, and what says whether each is a tenant's. */
+  standings?: Table[];
+  /** Never empty. */
+  cases: Case[];
+  /** The arguments of an engine call. */
+  options?: Expr | undefined;
+  payload?: Expr | undefined;
+}

@@ -1,0 +1,27 @@
+import type { QueryServices } from '../services.js';
+import type { Term } from '../../calls/flow/frame.js';
+import { present, type Type } from '../../program/types/type.js';
+
+/** What the declared type of a filter or a row says of the tenant. Nothing, where it leaves that open. */
+export function declaredKey(
+  services: QueryServices,
+  value: Term,
+  table: string | null,
+): { scope: 'tenant' | 'none'; reason: string } | undefined {
+  const items = (type: Type): Type[] => (type.kind === 'collection' && !type.record ? type.items() : [type]);
+  const types = present(services.types.of(value.expr)).flatMap(items);
+  const keys = types.map((type) => keyIn(services, type, table));
+  if (keys.length === 0 || keys.includes(undefined)) return undefined;
+  if (keys.every(Boolean)) return { scope: 'tenant', reason: `its type requires ${keys[0]}` };
+  return { scope: 'none', reason: 'its type does not require a tenant' };
+}
+
+/** The key that a type requires, or `false` if it surely requires none. */
+function keyIn({ catalogue }: QueryServices, type: Type, table: string | null): string | false | undefined {
+  if (type.kind !== 'object') return undefined;
+  const keys = [...type.members].filter(([name]) => catalogue.isKey(table, name));
+  const required = keys.find(
+    ([, { optional, types }]) => !optional && types().every(({ kind }) => kind !== 'undefined'),
+  );
+  return required?.[0] ?? (type.open && keys.length === 0 ? undefined : false);
+}

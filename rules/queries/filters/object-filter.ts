@@ -1,0 +1,115 @@
+import type { Expr } from '../../facts/syntax.js';
+import type { Term } from '../../calls/flow/frame.js';
+import type { Bag, Field } from '../../values/read/reading.js';
+import { meaningOf, type Context } from '../context.js';
+import { all, any, ANY_ROW, columnRef, either, type ColumnRef, type Predicate } from '../predicate.js';
+import { locate } from '../../values/place.js';
+import { scopeBehind } from './trusted.js';
+import { comparison, condition, fromOpaque } from './conditions.js';
+
+/** Reads `{ id, project: { tenantId }, OR: [...] }`. */
+export function objectFilter(context: Context, bag: Bag, table: string | undefined): Predicate {
+  const fields = [...bag.fields].map(([name, field]) =>
+    eachTerm(field, (term) => fieldFilter(context, name, term, table)),
+  );
+  const spreads = spreadsOf(bag);
+  const trusted = spreads.flatMap((term) => scopeBehind(context.services, term) ?? []);
+  const rest = bag.unread.map((opaque) =>
+    fromOpaque(context, opaque, spreads.length === 1 ? spreads[0] : undefined, table, 'and'),
+  );
+  return all([...fields, ...trusted, ...rest]);
+}
+
+export function spreadsOf({ node, frame }: Bag): Term[] {
+  const items = node.kind === 'object' ? node.properties : [];
+  return items.flatMap((item) => (item.kind === 'spread' ? [{ expr: item.value, frame }] : []));
+}
+
+export function eachTerm({ terms, optional }: Field, read: (term: Term) => Predicate): Predicate {
+  return either([...terms.map(read), ...(optional ? [ANY_ROW] : [])]);
+}
+
+function fieldFilter(context: Context, name: string, term: Term, table: string | undefined): Predicate {
+  const { catalogue } = context.services;
+  const { filters, repositories } = context.library;
+  const key = meaningOf(filters?.keys, name);
+  if (key === 'and' || key === 'or') return condition(context, term, table, key);
+  if (key === 'through') return condition(context, term, table);
+  if (key) return ANY_ROW;
+  const schema = catalogue.schemaOf(table);
+  const relation = schema?.relation(name);
+  const { root, path } = locate(term);
+  const isNested = root.kind === 'object' && path.length === 0 && !isOperatorObject(context, root);
+  if (relation ?? (isNested && !schema && !name.includes('_'))) {
+    // An entity, or its id, may stand for the relation itself.
+    const isValue = repositories && !isNested && root.kind !== 'array';
+    const where = isValue
+      ? valueFilter(context, { name: 'id' }, term)
+      : condition(context, term, relation?.target ?? name);
+    return { kind: 'related', table: relation?.target ?? name, where };
+  }
+  // A compound unique key, all of whose parts must be given.
+  if (isNested && !schema?.column(name)) return condition({ ...context, drops: () => [] }, term, table);
+  if (schema && !schema.column(name) && name.includes('_'))
+    return condition({ ...context, drops: () => [] }, term, table);
+  return valueFilter(context, columnRef(name), term);
+}
+
+function isOperatorObject({ library }: Context, object: Expr & { kind: 'object' }): boolean {
+  return object.properties.some((item) => {
+    const key = item.kind === 'property' ? meaningOf(library.filters?.keys, item.name) : undefined;
+    return (
+      key === 'equal' ||
+      key === 'in' ||
+      key === 'null' ||
+      (key === 'other' && item.kind === 'property' && item.name !== 'NOT')
+    );
+  });
+}
+
+/** What the value side of a field says: a value, `{ in: values }` or `In(values)`. */
+export function valueFilter(context: Context, column: ColumnRef, term: Term): Predicate {
+  const { filters } = context.library;
+  const { root, path, frame } = locate(term);
+  const inner = (expr: Expr): Predicate => valueFilter(context, column, { expr, frame });
+  const drops = context.drops();
+  const plain: Predicate = { kind: 'equals', column, value: term, drops };
+  // `Prisma.skip` leaves a condition out where `undefined` is refused.
+  if (path.length > 0) return path.length === 1 && path[0] === 'skip' ? ANY_ROW : plain;
+  switch (root.kind) {
+    case 'literal':
+      return root.value === null && !drops.includes('null') ? { kind: 'null', column, at: term } : plain;
+    case 'choice':
+      return either([inner(root.then), inner(root.else)]);
+    case 'operation': {
+      const last = root.operands.at(-1);
+      if (!last || (root.operator !== '??' && root.operator !== '||')) return plain;
+      const fallback = inner(last);
+      const given: Predicate = { ...plain, value: { expr: root.operands[0]!, frame }, drops: [] };
+      return fallback.kind === 'equals' ? plain : either([given, fallback]);
+    }
+    case 'object':
+      return all(
+        root.properties.map((item) => {
+          const key = item.kind === 'property' ? meaningOf(filters?.keys, item.name) : undefined;
+          if (!item.value || (key !== 'equal' && key !== 'in' && key !== 'null')) return ANY_ROW;
+          if (key === 'null') return { kind: 'null', column, at: term };
+          return key === 'in'
+            ? { ...plain, value: { expr: item.value, frame }, many: true }
+            : inner(item.value);
+        }),
+      );
+    case 'call': {
+      const operator = meaningOf(filters?.functions, root.name);
+      const [first] = root.args;
+      if (operator === 'null') return { kind: 'null', column, at: { expr: root, frame } };
+      if (operator === 'and' || operator === 'or')
+        return (operator === 'and' ? all : any)(root.args.map(inner));
+      if (first && (operator === 'equal' || operator === 'in'))
+        return comparison(context, column, { expr: first, frame }, operator === 'in');
+      return operator === 'other' ? ANY_ROW : plain;
+    }
+    default:
+      return plain;
+  }
+}

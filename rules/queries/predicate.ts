@@ -1,0 +1,109 @@
+import type { Term } from '../calls/flow/frame.js';
+import type { Query } from './query.js';
+
+export interface ColumnRef {
+  name: string;
+  /** The alias or table that qualifies it. */
+  of?: string | undefined;
+}
+
+/** The column is the value or, with `many`, one of its items. */
+export interface Equals {
+  kind: 'equals';
+  column: ColumnRef;
+  /** Missing where it is written in SQL, or bound out of sight. */
+  value?: Term | undefined;
+  many?: boolean | undefined;
+  /** The values for which the library leaves the condition out. */
+  drops?: readonly ('undefined' | 'null')[] | undefined;
+}
+
+export interface IsNull {
+  kind: 'null';
+  column: ColumnRef;
+  /** Where the code says so. Missing when the statement itself has just found a bound value to be null. */
+  at?: Term | undefined;
+}
+
+/** A row that was not made in sight: loaded, given or instantiated. */
+export interface Entity {
+  kind: 'entity';
+  value: Term;
+}
+
+export interface Combination {
+  /** `any` is the database's OR. `either` is the program's: one part for each branch. */
+  kind: 'all' | 'any' | 'either';
+  parts: readonly Predicate[];
+  /** An OR in text with no brackets round it, whose outer arms take in the conditions beside it. */
+  bare?: true;
+}
+
+/** What holds for every row that a query touches, or that it inserts. Only what can scope is kept. */
+export type Predicate =
+  | Equals
+  | IsNull
+  | Entity
+  | Combination
+  | { kind: 'link'; left: ColumnRef; right: ColumnRef }
+  /** `column IN (query)`, or with no column `EXISTS (query)`. */
+  | { kind: 'subquery'; column?: ColumnRef | undefined; query: Query }
+  | { kind: 'related'; table: string; where: Predicate }
+  /** Made by one of the functions that the `scopes` setting names. */
+  | { kind: 'trusted'; name: string; call?: Term | undefined }
+  /** `value` is the filter object, whose declared type may still tell. */
+  | { kind: 'unread'; reason: string; value?: Term | undefined };
+
+export const ANY_ROW: Predicate = { kind: 'all', parts: [] };
+
+function combine(kind: 'all' | 'any' | 'either', given: readonly Predicate[]): Predicate {
+  const parts = [...new Set(given)];
+  return parts.length === 1 ? parts[0]! : parts.length === 0 ? ANY_ROW : { kind, parts };
+}
+
+export function all(parts: readonly Predicate[]): Predicate {
+  return combine(
+    'all',
+    parts.filter((part) => part !== ANY_ROW),
+  );
+}
+
+export function any(parts: readonly Predicate[]): Predicate {
+  return combine('any', parts);
+}
+
+export function either(parts: readonly Predicate[]): Predicate {
+  return combine('either', parts);
+}
+
+export function unread(reason: string, value?: Term): Predicate {
+  return { kind: 'unread', reason, value };
+}
+
+/** `documents.id`, `"d"."id"` or `id`. */
+export function columnRef(text: string): ColumnRef {
+  const [name = '', of] = text.replace(/["`]/g, '').split('.').reverse();
+  return { name, of };
+}
+
+/** Whether a test holds for some part of every conjunction that the predicate may come to. */
+export function always(root: Predicate, test: (leaf: Predicate) => boolean): boolean {
+  // Branches share their earlier conditions, so a walk with no memory would take exponential time.
+  const known = new Map<Predicate, boolean>();
+  const visit = (predicate: Predicate): boolean => {
+    let result = known.get(predicate);
+    if (result !== undefined) return result;
+    if (!('parts' in predicate)) result = test(predicate);
+    else result = predicate.kind === 'all' ? predicate.parts.some(visit) : predicate.parts.every(visit);
+    known.set(predicate, result);
+    return result;
+  };
+  return visit(root);
+}
+
+export function leavesOf(root: Predicate): Predicate[] {
+  const found = new Set([root]);
+  for (const predicate of found)
+    if ('parts' in predicate) for (const part of predicate.parts) found.add(part);
+  return [...found].filter((predicate) => !('parts' in predicate));
+}

@@ -1,0 +1,89 @@
+import type { Action, Outcome } from '../adapters/data/library.js';
+import type { Call, Expr } from '../facts/syntax.js';
+import type { Frame, Term } from '../calls/flow/frame.js';
+import type { Type } from '../program/types/type.js';
+import { leavesOf, type ColumnRef, type Predicate } from './predicate.js';
+
+/** A table that a query reads or writes. */
+export interface Source {
+  /** Null where its name could not be read, or differs from one caller to the next. */
+  table: string | null;
+  alias?: string | undefined;
+  /** The tables that it may be, where there are several. */
+  candidates?: string[] | undefined;
+  /** The row type that the call states for it. */
+  rowType?: Type[] | undefined;
+  /** It is no table, but the result of these. Empty where they are sites of their own. */
+  derived?: Query[] | undefined;
+}
+
+/** Part of what a statement stores. A later part overrides an earlier one. */
+export type Written =
+  /** `value` is missing where the database computes it. */
+  | { kind: 'column'; column: string; value?: Term | undefined }
+  /** An object, or a list of objects, whose keys are columns or relations. */
+  | { kind: 'object'; value: Term };
+
+/** Related rows that are loaded with each row, by the field that holds them. */
+export type Included = Record<string, { table: string; where: Predicate; included?: Included | undefined }>;
+
+/** What the awaited call gives, where `outcome` does not say it all. */
+export interface Result {
+  /** A `count` is falsy when no row matches. A `summary`, such as `SELECT count(*)`, has a row even then. */
+  shape?: 'count' | 'summary' | undefined;
+  /** What stands for the one row when none matches. */
+  missing?: 'null' | 'undefined' | undefined;
+  /** The member of the value that holds the result: `rows`, `data`, or `0` of a pair. */
+  under?: string | undefined;
+  /** The fields that are renamed or come from a joined table. `*` as a name stands for that table's whole row. */
+  fields?: Record<string, ColumnRef> | undefined;
+  included?: Included | undefined;
+}
+
+/** One statement, in terms that are the same for every library. */
+export interface Query {
+  operation: string;
+  action: Action;
+  outcome: Outcome;
+  /** Its result needs no `await`. */
+  immediate?: boolean | undefined;
+  /** The table that it is about, then those that it joins. */
+  sources: Source[];
+  where: Predicate;
+  row?: Predicate | undefined;
+  /** What an insert, an update or either half of an upsert stores, scoping or not. */
+  written?: Written[] | undefined;
+  result?: Result | undefined;
+  /** An insert that leaves an existing row alone, and so does not show that its key is new. */
+  ignoresConflicts?: boolean | undefined;
+  /** The columns on which a new row may meet, and overwrite, an existing one. */
+  conflict?: string[] | undefined;
+  /** The arguments in which a bypass flag may stand. */
+  options?: Term[] | undefined;
+}
+
+/** A call of a data library, before it is judged. */
+export interface DataCall {
+  /** The whole call, or the last call of the chain that starts the builder. */
+  call: Call;
+  form: string;
+  /** What it is called on. */
+  client: Expr;
+  /** The calls whose value is its result. */
+  results: Expr[];
+  /** What it runs for every caller: several statements where branches or uses differ. Never empty. */
+  queries: Query[];
+  /** What it runs for one caller. */
+  read(frame: Frame): Query[];
+}
+
+/** The arguments through which a caller may shape a call. */
+export function inputsOf({ results }: DataCall): Expr[] {
+  return results.flatMap((result) => (result.kind === 'call' ? result.args : []));
+}
+
+export function hasUnreadPart({ where, row }: Query): boolean {
+  return [where, ...(row ? [row] : [])]
+    .flatMap(leavesOf)
+    .some(({ kind }) => kind === 'unread' || kind === 'entity');
+}

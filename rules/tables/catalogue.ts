@@ -1,0 +1,186 @@
+import { unique } from '../support/collections.js';
+import { compareText } from '../support/paths.js';
+import { derive, deriveOnce } from '../support/tracking/derive.js';
+import type { ProgramServices } from '../program/services.js';
+import { matchesAny } from '../program/wildcards.js';
+import type { Table } from '../model/report.js';
+import { gatherTables } from './gather.js';
+import { fold, stemOf, tableNamesFor } from './names.js';
+import type { TableSchema } from './table-schema.js';
+
+type Standing = Omit<Table, 'name'>;
+
+/** The project's tables: which belong to a tenant, what says so, and which columns hold the tenant. */
+export class Catalogue {
+  constructor(private readonly services: ProgramServices) {}
+
+  schemaOf(name: string | null | undefined): TableSchema | undefined {
+    return name ? this.#all().get(fold(name)) : undefined;
+  }
+
+  /** What the config or a schema says of a table. Missing when neither settles it. */
+  tableOf(name: string): Table | undefined {
+    const schema = this.schemaOf(name);
+    const standing = schema ? this.#classified().standings.get(schema) : this.#configured(name);
+    if (standing) return { name: schema?.name ?? name, ...standing };
+    return this.isRoot(name) ? { name, tenant: true, evidence: 'its name is that of the tenant' } : undefined;
+  }
+
+  /** Every table that a schema declares or a library call touches. */
+  list(touched: Table[]): Table[] {
+    const tables = new Map<string, Table>();
+    for (const { name } of this.#all().values()) {
+      const table = this.tableOf(name);
+      if (table) tables.set(name, table);
+    }
+    for (const table of touched) {
+      if (!tables.get(table.name)?.tenant) tables.set(table.name, table);
+    }
+    return [...tables.values()].sort((a, b) => compareText(a.name, b.name));
+  }
+
+  /** Whether a filter on this column picks one tenant's rows. */
+  isKey(table: string | null | undefined, column: string): boolean {
+    const schema = this.schemaOf(table);
+    const known = schema?.column(column);
+    const names = [column, known?.name ?? column, known?.stored ?? column];
+    const configured = table ? this.#configuredKeys(table) : undefined;
+    if (configured) return names.some((name) => configured.includes(fold(name)));
+    if (names.some((name) => this.services.tenancy.isTenantKey(name))) return true;
+    if (!table) return false;
+    const isUnique = schema?.isPrimary(column) ?? fold(column) === 'id';
+    if (isUnique) return this.isRoot(table);
+    if (known?.unique && !schema?.foreignKey(column) && this.isRoot(table)) return true;
+    const relation = schema?.foreignKey(column);
+    return relation !== undefined && this.isRoot(relation.target) && !this.#keyColumn(schema!);
+  }
+
+  /** Whether each row of a table is itself a tenant. */
+  isRoot(name: string): boolean {
+    const schema = this.schemaOf(name);
+    return schema ? this.#rootKeys().has(schema) : this.#keyNamedLike(name) !== undefined;
+  }
+
+  /** Whether a table is a tenant's only because a row of another points at each of its own. */
+  isHeld(name: string): boolean {
+    const schema = this.schemaOf(name);
+    return !!schema && this.#classified().standings.has(schema) && this.#classified().held.has(schema);
+  }
+
+  readonly #all = deriveOnce((): Map<string, TableSchema> => {
+    const { libraries } = this.services.adapters;
+    return libraries.length > 0 ? gatherTables(this.services, libraries) : new Map<string, TableSchema>();
+  });
+
+  #spellings(name: string): string[] {
+    const schema = this.schemaOf(name);
+    return schema ? [schema.name, ...schema.aliases] : [name];
+  }
+
+  #isListed(patterns: string[], name: string): boolean {
+    return this.#spellings(name).some(
+      (spelling) =>
+        matchesAny(patterns, spelling) ||
+        patterns.some((one) => !one.includes('*') && fold(one) === fold(spelling)),
+    );
+  }
+
+  readonly #configuredKeys = derive((name: string): string[] | undefined =>
+    Object.entries(this.services.config.tables.keys)
+      .find(([table]) => this.#isListed([table], name))?.[1]
+      .map(fold),
+  );
+
+  #configured(name: string): Standing | undefined {
+    const { global, tenant, inventory } = this.services.config.tables;
+    if (this.#isListed(global, name)) return { tenant: false, evidence: 'config: tables.global' };
+    if (this.#configuredKeys(name)) return { tenant: true, evidence: 'config: tables.keys' };
+    if (this.#isListed(tenant, name)) return { tenant: true, evidence: 'config: tables.tenant' };
+    return this.#isListed(inventory, name)
+      ? { tenant: true, evidence: 'config: tables.inventory' }
+      : undefined;
+  }
+
+  #keyColumn(table: TableSchema): string | undefined {
+    const { tenancy } = this.services;
+    return table.columns.find(
+      ({ name, stored }) => tenancy.isTenantKey(name) || tenancy.isTenantKey(stored ?? ''),
+    )?.name;
+  }
+
+  #keyNamedLike(table: string): string | undefined {
+    const name = fold(table);
+    return this.services.config.tenantKeys.find((key) =>
+      tableNamesFor(stemOf(key) ?? fold(key)).includes(name),
+    );
+  }
+
+  /** The tables that tenant keys point at, each with its key. */
+  readonly #rootKeys = deriveOnce((): Map<TableSchema, string> => {
+    const roots = new Map<TableSchema, string>();
+    for (const table of new Set(this.#all().values())) {
+      const named = this.#spellings(table.name).flatMap((name) => this.#keyNamedLike(name) ?? []);
+      if (named[0]) roots.set(table, named[0]);
+      for (const { column = '', target } of table.relations) {
+        const root = this.services.tenancy.isTenantKey(column) && this.schemaOf(target);
+        // A compound foreign key may end in the tenant key, and still point at an ordinary table.
+        if (root && (!root.column(column) || root.isPrimary(column))) roots.set(root, column);
+      }
+    }
+    return roots;
+  });
+
+  readonly #classified = deriveOnce((): { standings: Map<TableSchema, Standing>; held: Set<TableSchema> } => {
+    const tables = unique(this.#all().values());
+    const standings = new Map<TableSchema, Standing>();
+    for (const table of tables) {
+      const standing = this.#configured(table.name) ?? this.#own(table);
+      if (standing) standings.set(table, standing);
+    }
+    const held = this.#inherit(tables, standings);
+    for (const table of tables) {
+      if (table.partial || standings.has(table)) continue;
+      standings.set(table, {
+        tenant: false,
+        evidence: `${table.origin}: no tenant column, and no relation that leads to one`,
+      });
+    }
+    return { standings, held };
+  });
+
+  #own(table: TableSchema): Standing | undefined {
+    const key = this.#rootKeys().get(table);
+    if (key) return { tenant: true, evidence: `${table.origin}: the table that ${key} points at` };
+    const column = this.#keyColumn(table);
+    return column ? { tenant: true, evidence: `${table.origin}: column ${column}` } : undefined;
+  }
+
+  /** Hands tenancy down foreign keys, and up those that are one-to-one, nearest tables first. Gives the latter. */
+  #inherit(tables: TableSchema[], standings: Map<TableSchema, Standing>): Set<TableSchema> {
+    const held = new Set<TableSchema>();
+    const keys = tables.flatMap((holder) =>
+      holder.relations.flatMap(({ column, target: name, implied }) => {
+        const target = this.schemaOf(name);
+        const { unique: isUnique, primary } = holder.column(column ?? '') ?? {};
+        return column && target ? [{ holder, column, target, implied, single: isUnique ?? primary }] : [];
+      }),
+    );
+    // A row that the rows of many tenants point at, such as a user, is not the property of one of them.
+    const shared = new Set(
+      keys.filter((key) => !key.single && standings.get(key.holder)?.tenant).map((key) => key.target),
+    );
+    for (const [table, { tenant }] of standings) {
+      for (const { holder, column, target, implied, single } of tenant ? keys : []) {
+        if (target === table && !standings.has(holder)) {
+          const evidence = `${holder.origin}: ${column} ${implied ? 'is named after' : 'points at'} ${table.name}`;
+          standings.set(holder, { tenant, evidence });
+        } else if (holder === table && single && !implied && !shared.has(target)) {
+          held.add(target);
+          if (standings.has(target)) continue;
+          standings.set(target, { tenant, evidence: `${holder.origin}: one-to-one with ${table.name}` });
+        }
+      }
+    }
+    return held;
+  }
+}

@@ -1,0 +1,49 @@
+import type { DataLibrary, SchemaFormat } from '../../adapters/data/library.js';
+import type { Expr } from '../../facts/syntax.js';
+import type { ProgramServices } from '../../program/services.js';
+import type { Migration } from '../migrated-tables.js';
+import type { TableSchema } from '../table-schema.js';
+import { knexMigrations, kyselyMigrations } from './builder-migrations.js';
+import { drizzleTableOf, drizzleTables } from './drizzle-tables.js';
+import { entityTableOf, entityTables } from './entities.js';
+import { hasStrictUndefinedChecks, prismaModels } from './prisma-models.js';
+import { rowTypes } from './row-types.js';
+import { textOption } from './syntax.js';
+
+/** Reads one format of schema, and the settings that go with it. */
+export interface SchemaReader {
+  /** The tables that the code is written against. They win over migrations. */
+  declared?(services: ProgramServices): TableSchema[];
+  /** Tables of which only the names of the columns are known. */
+  typed?(services: ProgramServices): TableSchema[];
+  migrations?(services: ProgramServices): Migration[];
+  /** The table that a definition stands for, where tables are values and not strings. */
+  tableOf?(definition: Expr, services: ProgramServices): { table: string; alias?: string } | undefined;
+  /** Whether the project has told the library to refuse an `undefined` filter. */
+  refusesUndefined?(services: ProgramServices): boolean;
+  /** Whether the project has told the library to put brackets round each condition in text. */
+  bracketsText?(services: ProgramServices): boolean;
+}
+
+const READERS: Record<SchemaFormat, SchemaReader> = {
+  prisma: { declared: prismaModels, refusesUndefined: hasStrictUndefinedChecks },
+  drizzle: { declared: drizzleTables, tableOf: drizzleTableOf },
+  typeorm: {
+    declared: entityTables,
+    tableOf: entityTableOf,
+    refusesUndefined: ({ program, definitions }) =>
+      program
+        .properties('invalidWhereValuesBehavior')
+        .some(({ value }) => textOption(definitions, value, 'undefined') === 'throw'),
+    bracketsText: ({ program }) => program.properties('isolateWhereStatements').length > 0,
+  },
+  kysely: {
+    typed: (services) => rowTypes(services, ['DB', 'Database'], 'Kysely'),
+    migrations: kyselyMigrations,
+  },
+  knex: { typed: (services) => rowTypes(services, ['Tables']), migrations: knexMigrations },
+};
+
+export function schemaReaderOf({ schema }: DataLibrary): SchemaReader {
+  return schema ? READERS[schema] : {};
+}
