@@ -1,3 +1,4 @@
+import { Mention } from '../../facts/keys.js';
 import type { ArrayLiteral, Call, Expr, Fn, Member, ObjectLiteral } from '../../facts/syntax.js';
 import { derive } from '../../support/tracking/derive.js';
 import { constantValue, type Definitions } from '../../program/definitions.js';
@@ -26,7 +27,8 @@ export class Relevance {
   /** A read of `map`, `get` or `push` that cannot be one of the project's own methods. */
   isBuiltInMethod({ object, name }: Member): boolean {
     if (!COMMON_METHODS.has(name)) return false;
-    const { program, types } = this.graph;
+    const { program, types, definitions } = this.graph;
+    if (unwrap(object).kind === 'module' || definitions.of(object).kind === 'module') return false;
     return (
       isBuiltIn(types.of(object)) ||
       (this.#ownMethods(name).length === 0 && program.writes(name).length === 0)
@@ -280,9 +282,15 @@ export class Relevance {
     return expr.kind === 'literal' || expr.kind === 'template' || isScalar(this.graph.types.of(expr));
   }
 
+  /** An export is a method too, of its module's namespace. */
   readonly #ownMethods = derive((name: string): Fn[] => {
     const { program, definitions } = this.graph;
-    return program.properties(name).flatMap(({ value }) => (value && definitions.functionOf(value)) ?? []);
+    const exported = program
+      .unitsWith(Mention.export, name)
+      .flatMap(({ exports }) => exports.get(name) ?? []);
+    return [...program.properties(name), ...exported].flatMap(
+      ({ value }) => (value && definitions.functionOf(value)) ?? [],
+    );
   });
 }
 
