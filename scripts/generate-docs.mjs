@@ -1,10 +1,13 @@
-// Writes what is derived from the source: schema.json, the README's finding, and the rule tables and headers.
+// Writes what is derived from the source: schema.json, the README's finding, the tables of limits and gaps,
+// and the rule tables and headers.
 // With --check it writes nothing, and fails if one of them is out of date.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { SETTINGS_SCHEMA } from '../dist/rules/config/settings.js';
+import { GAP_KINDS } from '../dist/rules/model/gaps.js';
+import { LIMIT_TABLE } from '../dist/rules/model/limits.js';
 import { node, ROOT } from './run.mjs';
 
 const check = process.argv.includes('--check');
@@ -27,6 +30,24 @@ function exampleFinding() {
   return stdout.split('\n\n')[0];
 }
 
+/** Replaces what stands between the two comments that name a table. */
+function withTable(page, name, heads, rows) {
+  const lines = [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  const place = new RegExp(`(?<=<!-- begin ${name} -->).*(?=<!-- end ${name} -->)`, 's');
+  return page.replace(place, () => `\n\n${lines.join('\n')}\n\n`);
+}
+
+await update('docs/limits.md', (page) => {
+  const kinds = Object.entries(GAP_KINDS).map(([kind, { hides, remedy }]) => [`\`${kind}\``, hides, remedy]);
+  const limits = Object.values(LIMIT_TABLE).map(({ of, value, reason, past }) => [
+    of,
+    value.toLocaleString('en'),
+    reason,
+    past,
+  ]);
+  const withKinds = withTable(page, 'gaps', ['Kind', 'What may be hidden', 'What to do'], kinds);
+  return withTable(withKinds, 'limits', ['Bound', 'Value', 'Why', 'Past it'], limits);
+});
 await update('schema.json', () =>
   JSON.stringify({
     $schema: 'http://json-schema.org/draft-07/schema#',

@@ -25,15 +25,16 @@ export function allGaps(services: CallServices): Gap[] {
 function fileGaps({ project, program }: CallServices): Gap[] {
   return [...project.files].flatMap(([file, { problem }]) => {
     const missing = [...program.resolutions(file)].filter(([, { kind }]) => kind === 'missing');
-    const imports = missing.map(([specifier]) => {
+    const imports = missing.map(([specifier]): Gap => {
       const module = program.unit(file)!.modules.find((each) => each.specifier === specifier);
       return {
         file,
         line: module ? placeOf(module).line : 1,
+        kind: 'unresolved-import',
         reason: `the import "${specifier}" leads nowhere`,
       };
     });
-    return problem ? [{ file, ...problem }, ...imports] : imports;
+    return problem ? [{ file, kind: 'unreadable-file', ...problem }, ...imports] : imports;
   });
 }
 
@@ -47,6 +48,7 @@ function libraryGaps({ project, program }: CallServices): Gap[] {
       {
         file,
         line: module ? placeOf(module).line : 1,
+        kind: 'unread-library',
         reason: `${name} has no adapter, so its queries are not checked in any file`,
       },
     ];
@@ -54,16 +56,22 @@ function libraryGaps({ project, program }: CallServices): Gap[] {
 }
 
 function dynamicGaps({ program, flow, entries }: CallServices): Gap[] {
-  const dynamic = program
-    .unitsWith(Mention.trait, Trait.dynamic)
-    .flatMap(({ modules, calls }) => [
-      ...modules
-        .filter(({ specifier }) => specifier === undefined)
-        .map((node) => ({ ...placeOf(node), reason: 'the name of this import is computed' })),
-      ...['eval', 'Function']
-        .flatMap((name) => calls.get(name)?.filter(({ callee }) => globalName(callee) === name) ?? [])
-        .map((call) => ({ ...placeOf(call), reason: `${call.name}() runs code that is not in the source` })),
-    ]);
+  const dynamic = program.unitsWith(Mention.trait, Trait.dynamic).flatMap(({ modules, calls }) => [
+    ...modules
+      .filter(({ specifier }) => specifier === undefined)
+      .map((node): Gap => ({
+        ...placeOf(node),
+        kind: 'dynamic-code',
+        reason: 'the name of this import is computed',
+      })),
+    ...['eval', 'Function']
+      .flatMap((name) => calls.get(name)?.filter(({ callee }) => globalName(callee) === name) ?? [])
+      .map((call): Gap => ({
+        ...placeOf(call),
+        kind: 'dynamic-code',
+        reason: `${call.name}() runs code that is not in the source`,
+      })),
+  ]);
   const computed = flow.computedCallees().filter((read) => {
     const { object } = read;
     const call = callOf(read);
@@ -73,8 +81,9 @@ function dynamicGaps({ program, flow, entries }: CallServices): Gap[] {
   });
   return [
     ...dynamic,
-    ...computed.map((read) => ({
+    ...computed.map((read): Gap => ({
       ...placeOf(read),
+      kind: 'computed-call',
       reason: 'a computed member is called on an object that is not known',
     })),
   ];

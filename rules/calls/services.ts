@@ -1,6 +1,7 @@
 import type { Assign, Call, Node, ObjectLiteral } from '../facts/syntax.js';
 import type { Gap } from '../model/report.js';
 import type { ProgramServices } from '../program/services.js';
+import type { GapKind } from '../model/gaps.js';
 import type { Entries } from './entries/entries.js';
 import type { Flow } from './flow/flow.js';
 import type { Term } from './flow/frame.js';
@@ -16,7 +17,7 @@ export interface CallServices extends ProgramServices {
   readonly feedback: Feedback;
   /** What the questions so far could not read or follow. */
   readonly gaps: Gap[];
-  gap(node: Node, reason: string): void;
+  gap(node: Node, kind: GapKind, reason: string): void;
 }
 
 /**

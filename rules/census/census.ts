@@ -24,6 +24,7 @@ import type { Feedback } from '../calls/services.js';
 import type { SiteServices } from '../provenance/services.js';
 import { Sites } from '../provenance/sites.js';
 import { DataCalls } from '../queries/calls/data-calls.js';
+import type { GapKind } from '../model/gaps.js';
 import { feedbackFrom } from './feedback.js';
 
 /** Wires the layers together for one version of a project. Nothing is worked out until it is asked. */
@@ -85,7 +86,7 @@ export class Census implements SiteServices {
     return true;
   }
 
-  gap(node: Node, reason: string): void {
-    this.gaps.push({ ...placeOf(node), reason });
+  gap(node: Node, kind: GapKind, reason: string): void {
+    this.gaps.push({ ...placeOf(node), kind, reason });
   }
 }

@@ -40,6 +40,7 @@ export function chokepointGaps({ config, program }: SiteServices): Gap[] {
   return missing.map((name) => ({
     file: config.file?.split(/[\\/]/).at(-1) ?? '.',
     line: 1,
+    kind: 'unused-setting',
     reason: `chokepoint.builders names ${name}, and nothing calls it`,
   }));
 }

@@ -1,15 +1,13 @@
+import { LIMITS } from '../model/limits.js';
 import type { TS } from './compiler.js';
 import { Mention, Trait } from './keys.js';
 import type { Assign, Expr, Global, Literal, Member, ModuleRef, Operation, Ref } from './syntax.js';
 import { draft } from './syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from './type-syntax.js';
 
-/** Deeper than any written code, and shallow enough for every recursive walk over a summary. */
-export const NESTING_LIMIT = 500;
-
 export class NestingError extends Error {
   constructor(readonly offset: number) {
-    super(`code is nested more than ${NESTING_LIMIT} levels deep`);
+    super(`code is nested more than ${LIMITS.syntaxDepth} levels deep`);
   }
 }
 
@@ -44,7 +42,7 @@ export class Lowering {
   }
 
   descend(node: TS.Node): void {
-    if (++this.depth > NESTING_LIMIT) throw new NestingError(node.pos);
+    if (++this.depth > LIMITS.syntaxDepth) throw new NestingError(node.pos);
   }
 
   ascend(): void {

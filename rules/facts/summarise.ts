@@ -1,10 +1,11 @@
 import { toBytes } from '../support/codec.js';
+import { LIMITS } from '../model/limits.js';
 import { loadCompiler, ts, type TS } from './compiler.js';
 import { DIRECTIVE_MARK, readDirectives, type DirectiveComment } from './directives.js';
 import { Mention, Trait } from './keys.js';
 import { pragmaOf } from './lower-declarations.js';
 import { lowerStatements } from './lower-statements.js';
-import { Lowering, NESTING_LIMIT, NestingError } from './lowering.js';
+import { Lowering, NestingError } from './lowering.js';
 import { MODULE_NAME } from './names.js';
 import type { PackedFacts } from './packed.js';
 import { draft, type Fn } from './syntax.js';
@@ -30,7 +31,7 @@ export function summarise(file: string, text: string): PackedFacts {
     // The parser has no limit of its own, and gives up by overflowing the stack.
     if (!(error instanceof NestingError || error instanceof RangeError)) throw error;
     const line = error instanceof NestingError ? text.slice(0, error.offset).split('\n').length : 1;
-    const reason = `code is nested more than ${NESTING_LIMIT} levels deep, which is the limit`;
+    const reason = `code is nested more than ${LIMITS.syntaxDepth} levels deep, which is the limit`;
     return { ...pack(parse(file, '')), problem: { line, reason } };
   }
 }

@@ -1,3 +1,4 @@
+import type { GapKind } from './gaps.js';
 import type { RuleName } from './rules.js';
 
 export type EntryKind = 'request' | 'background';
@@ -80,6 +81,7 @@ export interface Finding extends Place {
 }
 
 export interface Gap extends Place {
+  kind: GapKind;
   reason: string;
 }
 

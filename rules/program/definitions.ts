@@ -2,11 +2,9 @@ import { Mention } from '../facts/keys.js';
 import type { Class, Expr, Fn, Member, Property, Variable } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { derive, derivePair } from '../support/tracking/derive.js';
+import { LIMITS } from '../model/limits.js';
 import { globalName, thisClass, unwrap } from './nodes.js';
 import type { Program } from './program.js';
-
-/** Re-exports may form a cycle. No real chain of names is near this long. */
-const MAX_STEPS = 200;
 
 /** Where a name is defined: through constants, imports and re-exports, with no value flow. */
 export class Definitions {
@@ -33,11 +31,12 @@ export class Definitions {
     (start: Expr | Variable): Expr => {
       let current = 'kind' in start ? start : unwrap(start.self ?? constantValue(start)!);
       if (this.#depth++ === 0) this.#steps = 0;
-      for (let next; this.#steps++ < MAX_STEPS && (next = this.step(current));) current = unwrap(next);
+      for (let next; this.#steps++ < LIMITS.aliasSteps && (next = this.step(current));)
+        current = unwrap(next);
       this.#depth--;
       return current;
     },
-    { isFinal: () => this.#steps < MAX_STEPS },
+    { isFinal: () => this.#steps < LIMITS.aliasSteps },
   );
 
   /** The expression that this one certainly stands for. */
@@ -105,7 +104,7 @@ export class Definitions {
     const visit = (expr: Expr, depth: number): void => {
       const base = this.of(expr);
       if (base.kind === 'class') lineage.add(base);
-      if (base.kind !== 'call' || depth > 8) return;
+      if (base.kind !== 'call' || depth > LIMITS.mixinDepth) return;
       const parts = [...(this.functionOf(base.callee)?.returned ?? []), ...base.args];
       for (const part of parts) visit(part, depth + 1);
     };

@@ -25,17 +25,24 @@ export interface SourceReader {
 export function assemble(root: string, config: Config, layout: Layout, reader: SourceReader): LoadedProject {
   const { sources, outside } = readImported(layout, reader);
   const files = new Map<string, PackedFacts>();
-  const gaps = outside.map(({ file, specifier }) => ({
+  const gaps = outside.map(({ file, specifier }): Gap => ({
     file,
     line: lineAt(reader.text(file), reader.text(file).indexOf(specifier)),
+    kind: 'unresolved-import',
     reason: `imports "${specifier}", which lies outside the analysed folder`,
   }));
   const unreadable: Gap[] = [];
   for (const [file, { facts, refusal }] of sources) {
     if (facts) files.set(file, facts);
-    if (facts?.problem) unreadable.push({ file, ...facts.problem });
-    if (refusal) gaps.push({ file, line: 1, reason: refusal.reason });
-    if (refusal?.fatal) unreadable.push({ file, line: 1, reason: refusal.reason });
+    if (facts?.problem) unreadable.push({ file, kind: 'unreadable-file', ...facts.problem });
+    if (refusal)
+      gaps.push({
+        file,
+        line: 1,
+        kind: refusal.fatal ? 'unreadable-file' : 'bundle',
+        reason: refusal.reason,
+      });
+    if (refusal?.fatal) unreadable.push({ file, line: 1, kind: 'unreadable-file', reason: refusal.reason });
   }
   gaps.push(...layout.gaps((file) => sources.has(file)));
 

@@ -5,7 +5,8 @@ import { decode } from '../support/decode.js';
 import { gitRecords } from '../support/git.js';
 import { describeError, errorCode } from '../support/input-error.js';
 import { compareText } from '../support/paths.js';
-import { isRelevant, MAX_FILE_BYTES, PROJECT_FILE, SIZE_LIMIT } from './file-kinds.js';
+import { LIMITS } from '../model/limits.js';
+import { isRelevant, PROJECT_FILE, SIZE_LIMIT } from './file-kinds.js';
 import { isUnchanged, type Stamp, stampOf } from './stamp.js';
 
 /** Why `Disk.text` has no answer for a file that is there. */
@@ -122,7 +123,7 @@ function projectFilesOf({ entries }: Listing): string[] {
 
 function readText(path: string): string | undefined {
   try {
-    return statSync(path).size > MAX_FILE_BYTES ? undefined : decode(readFileSync(path));
+    return statSync(path).size > LIMITS.fileBytes ? undefined : decode(readFileSync(path));
   } catch {
     return undefined;
   }

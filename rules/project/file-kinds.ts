@@ -1,11 +1,12 @@
+import { LIMITS } from '../model/limits.js';
+
 export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 export const SCRIPT_FILE = /\.(?:[cm]?js|jsx)$/;
 export const DECLARATION_FILE = /\.d\.[cm]?ts$/;
 export const SCHEMA_FILE = /\.(?:prisma|sql)$/;
 export const PROJECT_FILE = /^(?:(?:package|lerna|[jt]sconfig(?:\..+)?)\.json|pnpm-workspace\.yaml)$/;
 
-export const MAX_FILE_BYTES = 10 * 2 ** 20;
-export const SIZE_LIMIT = `the file size limit of ${MAX_FILE_BYTES / 2 ** 20} MB`;
+export const SIZE_LIMIT = `the file size limit of ${LIMITS.fileBytes / 2 ** 20} MB`;
 
 /** Source files, schemas and manifests. */
 export function isPartOfProject(name: string): boolean {

@@ -99,7 +99,7 @@ export class Layout {
     return [
       ...this.#kept.survey.gaps,
       ...this.#json.gaps,
-      ...guessed.map((file) => ({ file, line: 1, reason })),
+      ...guessed.map((file): Gap => ({ file, line: 1, kind: 'assumed-tests', reason })),
     ];
   }
 
@@ -133,7 +133,8 @@ export class Layout {
     const schemas = new Map<string, string>();
     for (const file of certain.filter((path) => SCHEMA_FILE.test(path))) {
       const text = disk.text(join(root, file));
-      if (text === undefined) gaps.push({ file, line: 1, reason: `the file ${UNREADABLE}` });
+      if (text === undefined)
+        gaps.push({ file, line: 1, kind: 'unreadable-file', reason: `the file ${UNREADABLE}` });
       else schemas.set(file, text);
     }
     const dependencies = new Set(packages.all.flatMap(({ dependencies }) => [...dependencies.keys()]).sort());

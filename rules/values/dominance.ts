@@ -4,12 +4,12 @@ import { remember, words } from '../support/collections.js';
 import type { Frame } from '../calls/flow/frame.js';
 import type { Definitions } from '../program/definitions.js';
 import { globalName, isModule, unwrap } from '../program/nodes.js';
+import { LIMITS } from '../model/limits.js';
 import { locate } from './place.js';
 import { bodyOf } from './reaching.js';
 
 /** Functions of frameworks and of Node that throw, though no analysed code says so. */
 const NEVER_RETURN = words('notFound redirect permanentRedirect forbidden unauthorized throw exit');
-const MAX_THROWER_DEPTH = 1;
 const ASSERTS = words('assert invariant ok');
 
 /** What a caller is looking for, on the way to some point. */
@@ -93,7 +93,7 @@ export class Dominance {
     if (!fn) return NEVER_RETURN.has(call.name) || globalName(call.callee) === 'Promise.reject';
     if (fn.returns?.kind === 'keyword' && fn.returns.name === 'never') return true;
     const isStraight = fn.body.every(({ kind }) => kind !== 'branch' && kind !== 'try');
-    return isStraight && depth < MAX_THROWER_DEPTH && this.leaves(fn.body, true, depth + 1);
+    return isStraight && depth < LIMITS.throwingHelpers && this.leaves(fn.body, true, depth + 1);
   }
 
   /** What the parent of a node has done before it comes to the node. */

@@ -4,12 +4,12 @@ import { derive, derivePair } from '../support/tracking/derive.js';
 import { ITERATORS } from '../program/built-ins.js';
 import { argumentAt, frameOf, type Frame, type Term } from '../calls/flow/frame.js';
 import { callGiven, globalName, receiverOf, unwrap } from '../program/nodes.js';
+import { LIMITS } from '../model/limits.js';
 import { reachingWrites } from './reaching.js';
 
 /** In a path: any one item of a list. */
 export const ITEM = '*';
 
-const MAX_STEPS = 80;
 const SAME_VALUE = words(`
   String Number BigInt parseInt Number.parseInt Promise.resolve Promise.all Object.freeze structuredClone
   Set Array.from
@@ -44,7 +44,7 @@ export function locate(term: Term, path: readonly string[] = NO_PATH): Place {
 function follow(term: Term, path: readonly string[]): Place {
   let at: Step = { root: term.expr, path, frame: term.frame };
   let [source, awaited] = [term, false];
-  for (let steps = 0; steps < MAX_STEPS; steps++) {
+  for (let steps = 0; steps < LIMITS.accessSteps; steps++) {
     if (at.path.length === path.length) source = { expr: at.root, frame: at.frame };
     awaited ||= at.root.kind === 'await';
     const next = step(at);

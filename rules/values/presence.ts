@@ -1,5 +1,6 @@
 import { nameOf } from '../facts/names.js';
 import type { Call, Expr } from '../facts/syntax.js';
+import { LIMITS } from '../model/limits.js';
 import type { ValueServices } from './services.js';
 import type { Frame, Term } from '../calls/flow/frame.js';
 import { unwrap } from '../program/nodes.js';
@@ -9,8 +10,6 @@ import { Dominance } from './dominance.js';
 import { Mentions } from './mentions.js';
 import { isPartOf, locate } from './place.js';
 
-const MAX_HELPERS = 5;
-const NARROWING_STEPS = 2000;
 const ASSERTION = /^(?:assert|ensure|require)/;
 const VALIDATOR = /^(?:is(?:Valid|Defined|String|UUID|Uuid)|validate|test$)/;
 
@@ -105,7 +104,10 @@ function isNarrowed(services: ValueServices, value: Term, at: Term): boolean {
     frame: Frame | undefined,
     test: (callee: Frame) => boolean,
   ): boolean | undefined => {
-    if (depth >= MAX_HELPERS || !call.args.some((expr) => isPartOf(place, locate({ expr, frame }))))
+    if (
+      depth >= LIMITS.presenceHelpers ||
+      !call.args.some((expr) => isPartOf(place, locate({ expr, frame })))
+    )
       return false;
     const callees = calleesOf(services, call, frame);
     depth++;
@@ -139,7 +141,7 @@ function isNarrowed(services: ValueServices, value: Term, at: Term): boolean {
       call.kind === 'call' &&
       (inHelper(call, frame, (callee) => dominance.whenReturned(callee)) ?? ASSERTION.test(call.name)),
     within: new Mentions(place),
-    budget: { steps: NARROWING_STEPS },
+    budget: { steps: LIMITS.presenceSteps },
   });
   return dominance.before(at.expr, at.frame);
 }

@@ -1,12 +1,10 @@
 import type { Expr } from '../facts/syntax.js';
 import { unique } from '../support/collections.js';
+import { LIMITS } from '../model/limits.js';
 import type { ValueServices } from './services.js';
 import type { Frame, Term } from '../calls/flow/frame.js';
 import { locate } from './place.js';
 import { reachingWrites } from './reaching.js';
-
-const MAX_DEPTH = 6;
-const MAX_TEXTS = 32;
 
 /**
  * Every string that the name of a table, a column or an operator may be. Nothing, if it may be anything else.
@@ -18,7 +16,7 @@ export function textsOf(services: ValueServices, term: Term, depth = 0): string[
     const texts = exprs.map((expr) => textsOf(services, { expr, frame: inner }, depth + 1));
     return texts.includes(undefined) ? undefined : unique(texts.flatMap((some) => some ?? []));
   };
-  if (depth > MAX_DEPTH) return undefined;
+  if (depth > LIMITS.textDepth) return undefined;
   if (path.length > 0 || root.kind === 'member') return textsOfMember(services, source, root);
   switch (root.kind) {
     case 'literal':
@@ -31,7 +29,7 @@ export function textsOf(services: ValueServices, term: Term, depth = 0): string[
       return root.values.reduce<string[] | undefined>(
         (heads, value, at) => {
           const texts = heads && either([value]);
-          if (!texts || heads.length * texts.length > MAX_TEXTS) return undefined;
+          if (!texts || heads.length * texts.length > LIMITS.texts) return undefined;
           return heads.flatMap((head) => texts.map((text) => head + text + root.parts[at + 1]!));
         },
         root.parts.slice(0, 1),

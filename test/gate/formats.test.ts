@@ -29,7 +29,7 @@ const sample = outcome({
     site({ line: 60, access: 'read', operation: 'find', scope: 'tenant', reason: 'tenantId is passed' }),
   ],
   findings: [finding(), warning],
-  gaps: [{ file: 'src/plugins.ts', line: 4, reason: 'a computed import' }],
+  gaps: [{ file: 'src/plugins.ts', line: 4, kind: 'dynamic-code', reason: 'a computed import' }],
   sweeps: [
     { ...claim, warrant: { file: 'src/outbox.ts', line: 19, reason: 'one queue for all' }, entries: [timer] },
   ],

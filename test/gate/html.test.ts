@@ -52,7 +52,7 @@ describe.skipIf(skipped)('the HTML report in Chromium', () => {
       site(),
     ],
     findings: [finding()],
-    gaps: [{ file: 'src/plugins.ts', line: 4, reason: 'a computed import' }],
+    gaps: [{ file: 'src/plugins.ts', line: 4, kind: 'dynamic-code', reason: 'a computed import' }],
   });
 
   it('opens on the gravest site, with its path from entry to write and the source lines', async () => {

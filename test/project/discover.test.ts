@@ -67,7 +67,12 @@ describe('which files are analysed', () => {
   it('reports a source folder that is left out on its name alone, until the config decides', () => {
     const files = modules('src/main.ts', 'src/exams/tests/grade.ts');
     expect(load(tree(files)).gaps).toEqual([
-      { file: 'src/exams/tests', line: 1, reason: expect.stringContaining('by its name alone') },
+      {
+        file: 'src/exams/tests',
+        line: 1,
+        kind: 'assumed-tests',
+        reason: expect.stringContaining('by its name alone'),
+      },
     ]);
     expect(load(tree({ ...files, [CONFIG]: { ignore: ['src/exams/tests'] } })).gaps).toEqual([]);
     const included = load(tree({ ...files, [CONFIG]: { include: ['src/exams/tests'] } }));
@@ -183,7 +188,9 @@ describe('symbolic links', () => {
 
   it('reports a source file that leads nowhere, but not an editor’s lock', () => {
     const { gaps } = load(tree({ 'a.ts': link('gone.ts'), '.#b.ts': link('user@host') }));
-    expect(gaps).toEqual([{ file: 'a.ts', line: 1, reason: 'a symbolic link that leads nowhere' }]);
+    expect(gaps).toEqual([
+      { file: 'a.ts', line: 1, kind: 'unreadable-file', reason: 'a symbolic link that leads nowhere' },
+    ]);
   });
 
   it('never opens a pipe', () => {

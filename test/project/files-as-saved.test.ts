@@ -47,7 +47,9 @@ describe('what cannot be analysed is named', () => {
     const project = load(
       tree({ 'bundle.js': 'var a=1;b(a);'.repeat(3000), 'data.js': `x = '${'A'.repeat(40_000)}';` }),
     );
-    expect(project.gaps).toEqual([{ file: 'bundle.js', line: 1, reason: 'left out as a minified bundle' }]);
+    expect(project.gaps).toEqual([
+      { file: 'bundle.js', line: 1, kind: 'bundle', reason: 'left out as a minified bundle' },
+    ]);
     expect([[...project.files.keys()], project.unreadable]).toEqual([['data.js'], []]);
   });
 

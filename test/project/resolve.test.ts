@@ -50,7 +50,12 @@ describe('relative imports', () => {
   it('reports source that lies outside the analysed folder', () => {
     const root = tree({ 'api/main.ts': "\nimport '../shared/db';", ...modules('shared/db.ts') });
     expect(load(join(root, 'api')).gaps).toEqual([
-      { file: 'main.ts', line: 2, reason: 'imports "../shared/db", which lies outside the analysed folder' },
+      {
+        file: 'main.ts',
+        line: 2,
+        kind: 'unresolved-import',
+        reason: 'imports "../shared/db", which lies outside the analysed folder',
+      },
     ]);
   });
 });

@@ -3,8 +3,7 @@ import type { CallServices } from '../services.js';
 import { argumentAt, frameOf, type Term } from '../flow/frame.js';
 import { ownMember } from '../../program/definitions.js';
 import { receiverOf, thisClass, unitOf, unwrap } from '../../program/nodes.js';
-
-export const MAX_DEPTH = 6;
+import { LIMITS } from '../../model/limits.js';
 
 /** Reads the arguments of a registration by names and declared types, with no value flow. */
 export class Arguments {
@@ -12,7 +11,7 @@ export class Arguments {
 
   /** The definition of an expression, through the parameters that its frame binds. */
   resolve({ expr, frame }: Term): Term {
-    for (let depth = 0; depth < MAX_DEPTH; depth++) {
+    for (let depth = 0; depth < LIMITS.registrationDepth; depth++) {
       expr = this.services.definitions.of(expr);
       const variable = expr.kind === 'ref' ? expr.variable : undefined;
       const bound = variable?.parameter && !variable.parameter.rest && frameOf(variable.owner, frame);
@@ -27,7 +26,7 @@ export class Arguments {
   /** The function that an argument is, or that the wrappers in it are given. */
   functionIn(start: Term): Fn | undefined {
     let term = start;
-    for (let depth = 0; depth < MAX_DEPTH; depth++) {
+    for (let depth = 0; depth < LIMITS.registrationDepth; depth++) {
       const { expr, frame } = this.resolve(term);
       if (expr.kind === 'function') return expr;
       const inner = expr.kind === 'call' && (expr.name === 'bind' ? receiverOf(expr) : expr.args.at(-1));
@@ -69,7 +68,7 @@ export class Arguments {
     else if (expr.kind === 'spread') items = [expr.value];
     else if (expr.kind === 'object') items = options.flatMap((name) => ownValue(expr, name) ?? []);
     else return [term];
-    return depth < MAX_DEPTH
+    return depth < LIMITS.registrationDepth
       ? items.flatMap((item) => this.itemsOf({ expr: item, frame }, options, depth + 1))
       : [];
   }
@@ -77,7 +76,7 @@ export class Arguments {
   /** The first of these properties that an object has, also inside a call such as `createRoute({ path })`. */
   option(term: Term, names: readonly string[], depth = 0): Term | undefined {
     const { expr, frame } = this.resolve(term);
-    if (depth > MAX_DEPTH) return undefined;
+    if (depth > LIMITS.registrationDepth) return undefined;
     if (expr.kind === 'call')
       return expr.args[0] && this.option({ expr: expr.args[0], frame }, names, depth + 1);
     if (expr.kind !== 'object') return undefined;

@@ -8,12 +8,11 @@ import type { CallServices } from '../services.js';
 import type { Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Origins } from './origins.js';
 import type { Registration } from './registration.js';
 import { PATH_OPTIONS } from './route-arguments.js';
 import { isUnread, joinPaths, type Spelling } from './spelling.js';
-
-const MAX_COMPOSITION = 3;
 
 /** A decorator as it takes effect: one that is written down, or one that it is composed of. */
 interface Applied extends Term {
@@ -78,7 +77,7 @@ export class DecoratorEntries {
     const expand = ({ expr: given, frame }: Term, written: Expr, depth: number): Applied[] => {
       const expr = unwrap(given);
       const own = { expr, frame, written, name: expr.kind === 'call' ? expr.name : nameOf(expr) };
-      if (expr.kind !== 'call' || depth > MAX_COMPOSITION || this.#patterns.has(own.name)) return [own];
+      if (expr.kind !== 'call' || depth > LIMITS.decoratorDepth || this.#patterns.has(own.name)) return [own];
       const fn = definitions.functionOf(expr.callee);
       const inner = fn && flow.frames.of({ fn, at: expr, args: expr.args }, frame, undefined);
       const parts = fn

@@ -80,7 +80,7 @@ export class Entries {
     const entry = this.#point(registration);
     const values = this.services.flow.values({ expr: handlers.at(-1)!, frame });
     if (!values.some((value) => value.kind === 'library' && !value.global)) {
-      this.services.gap(node, `the handler of ${entry.label} could not be found`);
+      this.services.gap(node, 'missing-handler', `the handler of ${entry.label} could not be found`);
     }
     return forwards ? [] : [entry];
   }

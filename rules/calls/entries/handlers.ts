@@ -3,10 +3,8 @@ import type { CallServices } from '../services.js';
 import type { Term } from '../flow/frame.js';
 import type { Value } from '../flow/value.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Registration } from './registration.js';
-
-/** How many objects and lists deep a handler may sit in what is registered. */
-export const MAX_NESTING = 4;
 
 /** Whether a registration takes the function that its handlers hold under these keys. */
 export function takes({ paths, direct, takesAll }: Registration, keys: readonly string[]): boolean {
@@ -23,7 +21,7 @@ export function functionsOf(services: CallServices, registration: Registration):
   const visit = (term: Term, keys: string[], depth: number): void => {
     for (const value of services.flow.values(term)) {
       if (value.kind === 'function' && takes(registration, keys)) found.set(value.node, keys);
-      if (depth >= MAX_NESTING || (value.kind !== 'collection' && paths.length === 0)) continue;
+      if (depth >= LIMITS.handlerDepth || (value.kind !== 'collection' && paths.length === 0)) continue;
       for (const [key, expr] of contents(services, value)) {
         const inner = key === undefined ? keys : [...keys, key];
         const isOpen = key === undefined || mayLead(inner);
@@ -39,7 +37,7 @@ export function functionsOf(services: CallServices, registration: Registration):
 export function showsMembers(services: CallServices, expr: Expr, depth = 0): boolean {
   const found = services.definitions.of(expr);
   const inner = (part: Expr | undefined): boolean =>
-    part !== undefined && depth < MAX_NESTING && showsMembers(services, part, depth + 1);
+    part !== undefined && depth < LIMITS.handlerDepth && showsMembers(services, part, depth + 1);
   if (found.kind === 'object') return found.properties.some(({ value }) => inner(value));
   if (found.kind === 'array') return found.items.some(inner);
   if (found.kind === 'spread') return inner(found.value);

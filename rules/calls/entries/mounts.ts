@@ -2,15 +2,13 @@ import type { Call, Expr } from '../../facts/syntax.js';
 import type { CallServices } from '../services.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { compareNodes, offsetOf, receiverOf, rewrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { linksBefore } from './arguments.js';
 import type { Origins } from './origins.js';
 import type { Registration } from './registration.js';
 import { Routers } from './routers.js';
 import { soundsLikePath, type RouteArguments } from './route-arguments.js';
 import { choicesIn, isUnread, isUrlPath, joinPaths, type Spelling } from './spelling.js';
-
-const MAX_DEPTH = 8;
-const MAX_WAYS = 16;
 
 /** One router on a request's way from the application to a route. */
 interface Stop {
@@ -80,10 +78,10 @@ export class Mounts {
       .flatMap((name) => this.#routers.callsOn(origin, name))
       .flatMap((call) => (call.args[0] && isStatement(call) ? [{ expr: call.args[0] }] : []));
     const stops = [{ origin, at, paths: [...stated, ...prefixes, ...paths], before }, ...below];
-    if (stops.length > MAX_DEPTH) return [stops];
+    if (stops.length > LIMITS.mountDepth) return [stops];
     const isNew = (call: Call): boolean => !stops.some((stop) => stop.at === call);
     const mounts = this.#routers.mountsOf(origin).filter(({ call }) => isNew(call));
-    const mounted = mounts.slice(0, MAX_WAYS).flatMap(({ call, argument }) => {
+    const mounted = mounts.slice(0, LIMITS.mountsOfRouter).flatMap(({ call, argument }) => {
       const path = this.#mountPath(call, argument);
       const earlier = call.args.slice(0, call.args.indexOf(argument)).filter((arg) => arg !== path?.expr);
       return this.#waysTo({ expr: receiverOf(call)! }, call, stops, path ? [path] : [], earlier);
@@ -92,7 +90,7 @@ export class Mounts {
       origin.kind === 'function' && position !== undefined ? this.services.flow.sightings(origin) : [];
     const passed = sightings
       .toSorted((a, b) => compareNodes(a.at, b.at))
-      .slice(0, MAX_WAYS)
+      .slice(0, LIMITS.mountsOfRouter)
       .flatMap(({ at: call, args }) => {
         const expr = args?.[position!];
         return expr && call.kind === 'call' && isNew(call) ? this.#waysTo({ expr }, call, stops) : [];

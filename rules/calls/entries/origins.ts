@@ -5,14 +5,11 @@ import { callGiven, unwrap } from '../../program/nodes.js';
 import type { Program } from '../../program/program.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { present, type Type } from '../../program/types/type.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Spelling } from './spelling.js';
 
 /** The name that stands for the globals among packages. */
 export const GLOBAL = 'globalThis';
-
-const MAX_STEPS = 600;
-/** A helper with more callers than this is given many things. The first few say enough. */
-const MAX_SOURCES = 4;
 
 /**
  * The packages that a value comes from, by declared types and by names. Value flow would know more, but
@@ -29,7 +26,7 @@ export class Origins {
     const packages = new Set<string>();
     const seen = new Set<Expr>();
     const pending = [start];
-    for (let term; seen.size < MAX_STEPS && (term = pending.pop());) {
+    for (let term; seen.size < LIMITS.receiverSteps && (term = pending.pop());) {
       if (seen.size === seen.add(term.expr).size) continue;
       if (this.#isRequest(term.expr)) continue;
       const types = present(this.services.types.of(term.expr));
@@ -46,7 +43,7 @@ export class Origins {
       } else
         pending.push(
           ...this.#sources(expr)
-            .slice(0, MAX_SOURCES)
+            .slice(0, LIMITS.receiverSources)
             .map((source) => ({ expr: source, frame })),
         );
     }

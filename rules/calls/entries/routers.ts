@@ -4,9 +4,8 @@ import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { CallServices } from '../services.js';
 import type { Term } from '../flow/frame.js';
 import { receiverOf, unwrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Spelling } from './spelling.js';
-
-const MAX_STEPS = 400;
 
 /** A router, known by the expression that makes it. A function stands for the router that it is given. */
 export interface Router {
@@ -40,7 +39,7 @@ export class Routers {
   of(start: Term): Router {
     const prefixes: Term[] = [];
     let term = start;
-    for (let steps = 0; steps < MAX_STEPS; steps++) {
+    for (let steps = 0; steps < LIMITS.routerSteps; steps++) {
       term = this.spelling.resolve(term);
       const { expr, frame } = term;
       const prefix = expr.kind === 'call' && this.#prefixIn(expr, term);

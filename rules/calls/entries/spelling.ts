@@ -3,10 +3,8 @@ import type { Expr } from '../../facts/syntax.js';
 import { unique } from '../../support/collections.js';
 import type { Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
-import { Arguments, MAX_DEPTH } from './arguments.js';
-
-const MAX_CHOICES = 4;
-const MAX_ITEMS = 16;
+import { LIMITS } from '../../model/limits.js';
+import { Arguments } from './arguments.js';
 
 /** Arguments as text, in which `{name}` stands for a part that is known only at run time. */
 export class Spelling extends Arguments {
@@ -24,20 +22,20 @@ export class Spelling extends Arguments {
     const { flow, feedback } = this.services;
     const { expr, frame } = this.resolve(term);
     const inner = (part: Expr): string => this.#spell({ expr: part, frame }, reads, depth + 1);
-    if (depth < MAX_DEPTH && expr.kind === 'template') {
+    if (depth < LIMITS.registrationDepth && expr.kind === 'template') {
       return expr.parts.reduce((text, part, at) => text + inner(expr.values[at - 1]!) + part);
     }
-    if (depth < MAX_DEPTH && expr.kind === 'array' && expr.items.length > 0) {
-      return oneOf(expr.items.slice(0, MAX_ITEMS).map(inner), depth);
+    if (depth < LIMITS.registrationDepth && expr.kind === 'array' && expr.items.length > 0) {
+      return oneOf(expr.items.slice(0, LIMITS.labelItems).map(inner), depth);
     }
     let texts = flow.keys({ expr, frame }).known.filter((key) => typeof key === 'string');
     if (texts.length === 0 && expr.kind === 'member') {
       const field = this.option({ expr: expr.object, frame }, [expr.name], depth);
-      if (field && depth < MAX_DEPTH) return this.#spell(field, reads, depth + 1);
+      if (field && depth < LIMITS.registrationDepth) return this.#spell(field, reads, depth + 1);
     }
     if (texts.length === 0 && reads) texts = feedback.stringsOf({ expr, frame });
     texts = unique(texts);
-    if (texts.length > 0 && texts.length <= MAX_CHOICES) return oneOf(texts, depth);
+    if (texts.length > 0 && texts.length <= LIMITS.labelChoices) return oneOf(texts, depth);
     const given = unwrap(term.expr);
     return `{${nameOf(given) || nameOf(expr) || (expr.kind === 'call' ? expr.name : '') || '?'}}`;
   }

@@ -4,8 +4,9 @@ import { deriveOnce, derivePair } from '../../support/tracking/derive.js';
 import type { CallServices } from '../services.js';
 import type { Place } from '../flow/place.js';
 import { propertyOf, rewrap, unitOf } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { linksBefore } from './arguments.js';
-import { functionsOf, MAX_NESTING, showsMembers, takes } from './handlers.js';
+import { functionsOf, showsMembers, takes } from './handlers.js';
 import type { Registration } from './registration.js';
 import type { Sources } from './sources.js';
 
@@ -42,7 +43,7 @@ export class Uses {
 
   /** The registrations that are given the subject, or a list or an object that holds it. */
   #of(subject: Expr, depth: number): Use[] {
-    return depth > MAX_NESTING ? [] : this.#uses(depth, subject);
+    return depth > LIMITS.handlerDepth ? [] : this.#uses(depth, subject);
   }
 
   readonly #uses = derivePair((depth: number, subject: Expr): Use[] => {

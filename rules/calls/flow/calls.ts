@@ -3,6 +3,7 @@ import { remember } from '../../support/collections.js';
 import { globalName, receiverOf, thisClass, unwrap } from '../../program/nodes.js';
 import { present } from '../../program/types/type.js';
 import * as builtIn from '../../program/built-ins.js';
+import { LIMITS } from '../../model/limits.js';
 import { keyOf } from './collections.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Frame, Invocation } from './frame.js';
@@ -10,9 +11,6 @@ import { trim } from './inputs.js';
 import { keysOf } from './keys.js';
 import type { Cell } from './cell.js';
 import { isOpaque, UNKNOWN, type ValueCell } from './value.js';
-
-/** How many calls deep a result is told apart by its arguments. Deeper than that, callers are merged. */
-const MAX_FRAME_DEPTH = 3;
 
 const WRAPPER_WORD =
   /wrap|promisify|debounce|throttle|memo|once|curry|partial|handler|^with|retry|catch|async|middleware|cache|trace|instrument/i;
@@ -54,7 +52,7 @@ export class Calls {
   /** The frame of a call, cut to the depth that value flow tells apart. */
   enter({ invocation, outer }: Target, frame: Frame | undefined): Frame {
     const shallow = (inner?: Frame): Frame | undefined =>
-      inner && inner.depth < MAX_FRAME_DEPTH ? inner : undefined;
+      inner && inner.depth < LIMITS.frameDepth ? inner : undefined;
     const cut = (inner?: Frame): Frame | undefined =>
       shallow(inner) ?? (inner && this.graph.frames.of(inner, undefined, undefined));
     return this.graph.frames.of(invocation, cut(trim(invocation.at, frame)), cut(outer));

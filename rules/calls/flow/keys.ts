@@ -3,6 +3,7 @@ import type { Expr } from '../../facts/syntax.js';
 import { gather } from '../../support/collections.js';
 import type { Definitions } from '../../program/definitions.js';
 import { thisClass, unitOf, unwrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { argumentAt, frameOf, type Frame } from './frame.js';
 
 /** A string, or the class or `Symbol()` call that serves as a token. */
@@ -15,8 +16,6 @@ export interface Keys {
 }
 
 export const ANY_KEY: Keys = { known: [], open: true };
-const MAX_DEPTH = 12;
-const MAX_KEYS = 64;
 
 /**
  * The keys that an expression may be, as far as constants and the given frames tell. Value flow needs them
@@ -29,7 +28,7 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
     return { known: gather(all, ({ known }) => known), open: all.some(({ open }) => open) };
   };
   const visit = (given: Expr, frame: Frame | undefined, depth: number, items = false): Keys => {
-    if (depth > MAX_DEPTH || steps++ > MAX_KEYS * 4) return ANY_KEY;
+    if (depth > LIMITS.keyDepth || steps++ > LIMITS.keyTexts * 4) return ANY_KEY;
     const expr = definitions.of(given);
     switch (expr.kind) {
       case 'literal':
@@ -55,7 +54,7 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
         for (const [at, value] of expr.values.entries()) {
           const part = visit(value, frame, depth + 1);
           const texts = part.known.filter((key) => typeof key === 'string');
-          if (part.open || known.length * texts.length > MAX_KEYS) return ANY_KEY;
+          if (part.open || known.length * texts.length > LIMITS.keyTexts) return ANY_KEY;
           known = gather(known, (head) => texts.map((text) => head + text + expr.parts[at + 1]!));
         }
         return { known, open: false };

@@ -5,6 +5,7 @@ import { append, remember } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Frame, Term } from './frame.js';
@@ -14,9 +15,6 @@ import type { Buckets } from './solver.js';
 import { UNKNOWN, type ValueCell } from './value.js';
 
 type Providers = Map<Key, Term[]>;
-
-/** How many helpers a key may be handed through on its way to `provide`. */
-const MAX_HELPER_DEPTH = 2;
 
 /** Services that are stored under a key in one place and asked for by that key in another. */
 export class Locators {
@@ -136,7 +134,12 @@ export class Locators {
     const { known, open } = keysOf(definitions, key, frame);
     for (const each of known) append(providers, each, { expr: service, frame });
     const helper = (helpers.at(-1) ?? key).owner;
-    if (!open || helpers.length >= MAX_HELPER_DEPTH || !helper.name || pattern.provide.includes(helper.name))
+    if (
+      !open ||
+      helpers.length >= LIMITS.locatorHelpers ||
+      !helper.name ||
+      pattern.provide.includes(helper.name)
+    )
       return;
     for (const call of callGiven(key) && helper.parameters.length > 0 ? program.calls(helper.name) : []) {
       this.#record(providers, key, service, [...helpers, call], pattern);

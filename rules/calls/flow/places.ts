@@ -6,15 +6,13 @@ import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import { constantValue } from '../../program/definitions.js';
 import { callOf, chainNames, globalName, rewrap, thisClass, unitOf, unwrap } from '../../program/nodes.js';
 import { present, type Type } from '../../program/types/type.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Cell } from './cell.js';
 import type { FlowGraph } from './flow-graph.js';
 import { keysOf, type Keys } from './keys.js';
 import { exprOf, type Place } from './place.js';
 import type { Buckets } from './solver.js';
 import { Trail } from './trail.js';
-
-/** An object is not looked for under a name that more files than this read: its own file will do. */
-const MAX_READERS = 12;
 
 /** Forward flow: where a function, a class, an object or a collection goes. */
 export class Places {
@@ -60,7 +58,7 @@ export class Places {
             definitions.lineage(type.class).includes(self),
         );
     };
-    const isFew = program.filesWith(Mention.read, name).length <= MAX_READERS;
+    const isFew = program.filesWith(Mention.read, name).length <= LIMITS.objectReaders;
     const cell = solver.cell<Place>();
     for (const expr of isFew ? program.reads(name) : (unitOf(store).reads.get(name) ?? []))
       if (isSame(expr)) cell.add({ expr });

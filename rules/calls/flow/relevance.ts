@@ -5,13 +5,10 @@ import { constantValue, type Definitions } from '../../program/definitions.js';
 import { callGiven, callOf, chainNames, isModule, receiverOf, rewrap, unwrap } from '../../program/nodes.js';
 import { present, type Type } from '../../program/types/type.js';
 import { COMMON_METHODS, ITEM_METHODS } from '../../program/built-ins.js';
+import { LIMITS } from '../../model/limits.js';
 import { mayWrap } from './calls.js';
 import type { FlowGraph } from './flow-graph.js';
 import { isCalled } from './places.js';
-
-/** A name that is read more often than this is an everyday word, such as `get` or `status`. */
-const POPULAR = 60;
-const MAX_TYPE_DEPTH = 4;
 
 export const CODE_WORD =
   /fn|func|handle|callback|cb$|listener|action|impl|run|exec|hook|job|task|method|resolve|middleware|step|work/i;
@@ -153,7 +150,7 @@ export class Relevance {
   /** The reads of a name that may give a function. A popular name is looked for only where a service may be. */
   readonly codeReads = derive((name: string): Member[] => {
     const reads = this.graph.program.reads(name);
-    const isPopular = reads.length > POPULAR;
+    const isPopular = reads.length > LIMITS.everydayReads;
     return reads.filter((read) => (!isPopular || this.#isServiceUse(read)) && this.#mayBeCode(read));
   });
 
@@ -176,7 +173,7 @@ export class Relevance {
       return type.kind === 'primitive' || type.kind === 'text' || (depth > 0 && type.kind === 'unknown');
     if (type.class ?? type.libraries.length > 0) return false;
     return (
-      depth < MAX_TYPE_DEPTH &&
+      depth < LIMITS.dataTypeDepth &&
       type.members.size > 0 &&
       [...type.members.values()].every((member) => this.isData(member.types(), depth + 1))
     );
@@ -222,7 +219,7 @@ export class Relevance {
   /** A row, an item of an untyped list, or something deep inside an untyped argument. */
   #isFromData(given: Expr, depth: number): boolean {
     const expr = unwrap(given);
-    if (depth > 3) return true;
+    if (depth > LIMITS.dataMemberDepth) return true;
     switch (expr.kind) {
       case 'ref': {
         const value = constantValue(expr.variable);

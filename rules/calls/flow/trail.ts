@@ -10,6 +10,7 @@ import {
   unwrap,
 } from '../../program/nodes.js';
 import * as builtIn from '../../program/built-ins.js';
+import { LIMITS } from '../../model/limits.js';
 import { mayWrap } from './calls.js';
 import { addedAt, keyOf } from './collections.js';
 import type { FlowGraph } from './flow-graph.js';
@@ -28,10 +29,6 @@ interface Visits {
   calls: Place[];
   returns: boolean;
 }
-
-/** An object that is passed through more functions than this is being copied and walked as data. */
-const MAX_OBJECT_VISITS = 24;
-const MAX_OBJECT_HOLDERS = 8;
 
 /** Follows one subject forward, a step for each place that it reaches. */
 export class Trail {
@@ -184,7 +181,7 @@ export class Trail {
   #item(holder: Expr, keys: Keys, from: Place): void {
     const { places, definitions, values, relevance } = this.graph;
     const state = stored(from, from.bound);
-    if (!this.#isCallable && this.#holders.size >= MAX_OBJECT_HOLDERS) return;
+    if (!this.#isCallable && this.#holders.size >= LIMITS.objectHolders) return;
     const seen = remember(this.#holders, holder, () => new Set());
     const signature = keys.open
       ? ''
@@ -267,7 +264,7 @@ export class Trail {
     }
     const state = stored(place, place.bound);
     if (place.wrapped && place.frame) return;
-    if (!this.#isCallable && (place.amongOthers ?? ++this.#returns > MAX_OBJECT_VISITS)) return;
+    if (!this.#isCallable && (place.amongOthers ?? ++this.#returns > LIMITS.objectVisits)) return;
     if (this.isNearby) {
       const calls = fn.name ? fn.unit.calls.get(fn.name) : undefined;
       return calls?.forEach(
@@ -324,7 +321,7 @@ export class Trail {
     const call = invocation.at as Call;
     const position = args.indexOf(argument);
     if (position < 0 || (!this.#isCallable && this.graph.relevance.isDataMethod(fn))) return;
-    if (!this.#isCallable && !this.#visits.has(fn) && this.#visits.size >= MAX_OBJECT_VISITS) return;
+    if (!this.#isCallable && !this.#visits.has(fn) && this.#visits.size >= LIMITS.objectVisits) return;
     const visits = this.#visitsOf(fn);
     visits.calls.push(placeAt(call, place));
     if (visits.returns) this.#add(call, place);

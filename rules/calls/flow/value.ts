@@ -1,5 +1,6 @@
 import type { ArrayLiteral, Call, Class, Expr, Fn, ObjectLiteral, Ref } from '../../facts/syntax.js';
 import { grown, remember } from '../../support/collections.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Frame } from './frame.js';
 import { Cell } from './cell.js';
 
@@ -52,16 +53,13 @@ export function isOpaque({ kind }: Value): boolean {
   return kind === 'unknown' || kind === 'library';
 }
 
-/** More objects than any one place holds, unless it is a channel for data. */
-const MAX_PLAIN = 12;
-
 /** Past a number of plain objects it holds `unknown` instead, which turns what follows from it into guesses. */
 export class ValueCell extends Cell<Value> {
   #plain = 0;
 
   override add(value: Value): void {
     if (!(value as CollectionValue).plain) super.add(value);
-    else if (!this.has(value)) super.add(this.#plain++ < MAX_PLAIN ? value : UNKNOWN);
+    else if (!this.has(value)) super.add(this.#plain++ < LIMITS.plainObjects ? value : UNKNOWN);
   }
 
   override empty(): void {

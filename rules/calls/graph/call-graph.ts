@@ -5,6 +5,7 @@ import { reusing } from '../../support/tracking/sameness.js';
 import type { CallServices } from '../services.js';
 import type { Sighting } from '../flow/invocations.js';
 import { compareNodes, holderOf, isModule, receiverOf, unwrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { Dispatch } from './dispatch.js';
 import { Edges, type Edge } from './edges.js';
 import { Handovers } from './handovers.js';
@@ -12,7 +13,6 @@ import { KINDS, type Callers, type EntryPoint, type Escape, type Hop } from './h
 import { Listeners } from './listeners.js';
 import { split, type Branch, type Effort, type Judge } from './split.js';
 
-const ROUTER_TARGETS = 8;
 const SAME_HOPS = reusing<Hop>(({ at }) => at);
 
 /** Who may run each function. */
@@ -105,7 +105,7 @@ export class CallGraph {
       const isRouted =
         sightings.length > 0 && this.services.entries.of(fn).some(({ kind }) => kind === 'request');
       const isRouter = ({ at }: Sighting): boolean =>
-        at.kind === 'call' && this.services.flow.targets(at).length > ROUTER_TARGETS;
+        at.kind === 'call' && this.services.flow.targets(at).length > LIMITS.routerTargets;
       const hops = sightings
         .filter((sighting) => !(isRouted && isRouter(sighting)))
         .map(({ at, args, receiver, source, place }): Hop => {

@@ -9,6 +9,7 @@ import { choosingInputsOf as inputsOf } from '../flow/inputs.js';
 import type { Value } from '../flow/value.js';
 import { constantValue } from '../../program/definitions.js';
 import { holderOf, unwrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Entered, Hop } from './hop.js';
 import { BRIEF, split } from './split.js';
 
@@ -27,8 +28,6 @@ interface Choices {
 
 /** A destructured parameter has no name. */
 const OPTIONS = /^(?:|o|opts|options|config|hooks|callbacks|handlers|params|props|args|deps|bag)$/;
-/** Wrappers that call wrappers. */
-const MAX_NESTING = 40;
 const SAME_EDGES = reusing<Edge>(({ hops }) => hops.at(-1)!.at);
 
 /** Charges a call that may run several functions to the callers that choose between them. */
@@ -71,7 +70,7 @@ export class Edges {
   }
 
   #choicesAt(call: Call): Choices | undefined {
-    return this.#nesting < MAX_NESTING ? this.#choices(call) : undefined;
+    return this.#nesting < LIMITS.wrapperDepth ? this.#choices(call) : undefined;
   }
 
   readonly #choices = derive(

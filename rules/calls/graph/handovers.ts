@@ -19,6 +19,7 @@ import {
   unwrap,
 } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Escape, Hop } from './hop.js';
 import { IMPLICIT, LooseEnds } from './loose-ends.js';
 
@@ -27,8 +28,6 @@ interface Handed {
   escapes: Escape[];
 }
 
-/** How many objects or lists deep a function may sit in what is handed over. */
-const MAX_NESTING = 3;
 /** Calls that store, compare or drop what they are given. */
 const INERT =
   /^(?:off|remove\w*Listener|unsubscribe|unhook|includes|indexOf|has|delete|bind|concat|log|debug|info|warn|error|trace)$/;
@@ -38,7 +37,7 @@ export class Handovers {
   readonly #looseEnds: LooseEnds;
 
   constructor(private readonly services: CallServices) {
-    this.#looseEnds = new LooseEnds(services, (subject) => this.#unknownCalls(subject, MAX_NESTING));
+    this.#looseEnds = new LooseEnds(services, (subject) => this.#unknownCalls(subject, LIMITS.handoverDepth));
   }
 
   hops(fn: Fn, kind: Hop['kind']): Hop[] {
@@ -91,7 +90,7 @@ export class Handovers {
   /** The calls of unanalysed code that are given the subject, or an object or a list that holds it. */
   #unknownCalls(subject: Expr, nesting: number): Call[] {
     const direct = this.#callsGiven(subject);
-    if (nesting >= MAX_NESTING) return direct;
+    if (nesting >= LIMITS.handoverDepth) return direct;
     const holders = gather(this.#placesOf(subject), ({ expr, wrapped }) =>
       wrapped ? [] : (this.#holderAt(expr) ?? []),
     );

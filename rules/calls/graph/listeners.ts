@@ -9,6 +9,7 @@ import { ANY_KEY, type Key, type Keys } from '../flow/keys.js';
 import { isOpaque } from '../flow/value.js';
 import { callGiven, holderOf, propertyOf, receiverOf, rewrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Escape, Hop } from './hop.js';
 
 /** A call that raises an event. `at` is the emit itself, or the call of a helper that names the event for it. */
@@ -22,7 +23,6 @@ interface Emits {
   unnamed: Emit[];
 }
 
-const MAX_HELPER_DEPTH = 3;
 const OUTSIDE = 'an event raised outside the project';
 /** Events by which a stream, a process or a connection reports to whoever opened it. */
 const PROGRESS =
@@ -190,7 +190,7 @@ export class Listeners {
       const callers =
         open &&
         !isRelay &&
-        helpers.length < MAX_HELPER_DEPTH &&
+        helpers.length < LIMITS.listenerHelpers &&
         at.owner.name &&
         at.owner.parameters.length > 0
           ? program.calls(at.owner.name)

@@ -12,6 +12,7 @@ import {
   rewrap,
   unitOf,
 } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Escape } from './hop.js';
 
 /** Methods that the language calls with no name in sight. */
@@ -19,8 +20,6 @@ export const IMPLICIT = /^(?:|toJSON|toString|valueOf|then)$/;
 /** Globals that run, or install elsewhere, the methods of an object that they are given. */
 const REFLECTIVE = /^(?:Proxy|Object\.(?:assign|create|definePropert\w+)|Reflect\.defineProperty)$/;
 const DROPS = /^(?:off|remove\w*Listener|unsubscribe|unhook|includes|indexOf|has|clear\w+)$/;
-/** How many objects, lists and results around a function are looked at before it counts as lost. */
-const MAX_HOLDERS = 24;
 
 /**
  * `none` needs proof. A function that no call was found for is dead only if its value went nowhere that
@@ -98,7 +97,8 @@ export class LooseEnds {
       const [call] = subject === fn ? [] : this.unknownCalls(subject).toSorted(compareNodes);
       if (call)
         return { node: call, reason: `inside what is handed to ${call.name}(), which is not analysed` };
-      if (subjects.size > MAX_HOLDERS) return { node: fn, reason: 'held in too many objects to follow' };
+      if (subjects.size > LIMITS.functionHolders)
+        return { node: fn, reason: 'held in too many objects to follow' };
       for (const { expr, wrapped } of this.#places(subject))
         for (const holder of wrapped ? [] : this.#holdersAt(rewrap(expr), subject)) subjects.add(holder);
     }

@@ -4,6 +4,7 @@ import type { CallServices } from '../services.js';
 import { argumentAt, type Frame } from '../flow/frame.js';
 import { inputOwner, inputsOf as allInputsOf, type Input } from '../flow/inputs.js';
 import { isInside, isModule } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Edge } from './edges.js';
 import type { Entered, Hop } from './hop.js';
 
@@ -52,9 +53,7 @@ interface Chain<Answer> extends Edge {
   above?: Chain<Answer>[] | undefined;
 }
 
-const PATIENCE = 16;
-const MAX_HOPS = 128;
-export const THOROUGH: Effort = { splits: 32, width: Infinity, chains: 400 };
+export const THOROUGH: Effort = { splits: LIMITS.callerSplits, width: Infinity, chains: LIMITS.callerChains };
 export const BRIEF: Effort = { splits: 5, width: 24, chains: 48 };
 
 /**
@@ -70,7 +69,7 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
   for (const chain of chains) {
     const { hops, inputs, entered } = chain;
     // So many callers leave it mixed that the mix is the function's own.
-    if (open > effort.splits * 2 + PATIENCE) {
+    if (open > effort.splits * 2 + LIMITS.mixedChains) {
       chain.judged = { ...chain.below!.judged!, frame: undefined };
       isCutShort = true;
       continue;
@@ -82,7 +81,9 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
     if (chain.judged.settled || entered || inputs.length === 0 || services.flow.isDataMethod(top)) continue;
     // A function with one caller leaves nothing to choose, so a long chain of those costs nothing.
     const isFree =
-      effort.width === Infinity && hops.length < MAX_HOPS && services.graph.hops(top, 'call').length === 1;
+      effort.width === Infinity &&
+      hops.length < LIMITS.callerChainLength &&
+      services.graph.hops(top, 'call').length === 1;
     if (!isFree) open++;
     if (!isFree && splits >= effort.splits) isCutShort = true;
     else {
@@ -112,10 +113,11 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
   if (
     isCutShort &&
     effort.width === Infinity &&
-    (chains[0]!.above ?? chains.at(-1)!.hops.length >= MAX_HOPS)
+    (chains[0]!.above ?? chains.at(-1)!.hops.length >= LIMITS.callerChainLength)
   ) {
     services.gap(
       exprs[0]!,
+      'limit',
       'too many callers pass this on to tell them all apart, so some are judged together',
     );
   }

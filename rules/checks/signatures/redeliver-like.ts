@@ -4,11 +4,10 @@ import { matchesAny } from '../../program/wildcards.js';
 import { descendants } from '../../facts/children.js';
 import type { Call, Fn, Node } from '../../facts/syntax.js';
 import type { Parameter } from '../../facts/type-syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Declaration } from './declarations.js';
 import { isNamedAlways, isNamedWhenWriting } from './names.js';
 
-/** A service, its store and the store's helper. A write further down is some other function's purpose. */
-const MAX_DEPTH = 3;
 const REQUEST_TYPE = /(?:Request|IncomingMessage|RequestEvent|H3Event|FunctionArgs|ProxyEvent\w*)$/;
 
 export function hasRedeliverName(services: SiteServices, name: string): boolean {
@@ -19,7 +18,11 @@ export function isRedeliverLike(services: SiteServices, declaration: Declaration
   const { name, fn } = declaration;
   if (isHandler(services, declaration) || (fn && isComponent(fn))) return false;
   if (isNamedAlways(services, name)) return true;
-  return fn !== undefined && writes(services, fn, MAX_DEPTH) && services.reach.of(fn).reach === 'request';
+  return (
+    fn !== undefined &&
+    writes(services, fn, LIMITS.redeliveryDepth) &&
+    services.reach.of(fn).reach === 'request'
+  );
 }
 
 /** A framework decides what a handler is passed, and a tenant among its parameters would be the client's word. */

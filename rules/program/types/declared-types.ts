@@ -7,13 +7,11 @@ import { derive, derivePair } from '../../support/tracking/derive.js';
 import { constantValue, type Definitions } from '../definitions.js';
 import { unitOf, unwrap } from '../nodes.js';
 import type { Program } from '../program.js';
+import { LIMITS } from '../../model/limits.js';
 import { inferredType } from './inferred-types.js';
 import type { Bindings, ObjectType, Type, TypeMember } from './type.js';
 import { emptyObject, extend, OTHER } from './type.js';
 import { intersect, utilityType } from './utility-types.js';
-
-/** Only an alias or a base that names itself goes this deep. */
-const MAX_DEPTH = 40;
 
 type Named = TypeNode & { kind: 'name' };
 type Target =
@@ -42,11 +40,11 @@ export abstract class DeclaredTypes {
 
   readonly #resolved = derivePair((unit: SourceUnit, node: TypeNode) => this.#deeper(node, unit, undefined), {
     inCycle: () => OTHER,
-    isFinal: () => this.#depth < MAX_DEPTH,
+    isFinal: () => this.#depth < LIMITS.typeDepth,
   });
 
   #deeper(node: TypeNode, unit: SourceUnit, bindings: Bindings | undefined): Type[] {
-    if (this.#depth >= MAX_DEPTH) return OTHER;
+    if (this.#depth >= LIMITS.typeDepth) return OTHER;
     this.#depth++;
     const types = this.#resolveNode(node, unit, bindings);
     this.#depth--;
@@ -76,8 +74,8 @@ export abstract class DeclaredTypes {
 
   #withBases(node: Class): ObjectType {
     let type = this.#withoutBases(node);
-    for (const base of this.definitions.lineage(node).slice(1, MAX_DEPTH)) {
-      if (type.declarations.includes(base) || this.#depth >= MAX_DEPTH) continue;
+    for (const base of this.definitions.lineage(node).slice(1, LIMITS.typeDepth)) {
+      if (type.declarations.includes(base) || this.#depth >= LIMITS.typeDepth) continue;
       this.#depth++;
       type = extend(type, this.instanceOf(base));
       this.#depth--;
@@ -196,7 +194,7 @@ export abstract class DeclaredTypes {
 
   #follow(given: Expr, depth: number): Target | undefined {
     const expr = unwrap(given);
-    if (depth > MAX_DEPTH) return undefined;
+    if (depth > LIMITS.typeDepth) return undefined;
     if (expr.kind === 'module') return this.#module(unitOf(expr), expr.specifier ?? '');
     if (expr.kind === 'ref') return this.#local(unitOf(expr), expr.variable.name, depth + 1);
     if (expr.kind === 'global') return declaredIn(unitOf(expr), expr.name);

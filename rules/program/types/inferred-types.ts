@@ -2,6 +2,7 @@ import type { Call, Expr, ObjectLiteral } from '../../facts/syntax.js';
 import { words } from '../../support/collections.js';
 import type { Definitions } from '../definitions.js';
 import { receiverOf } from '../nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { emptyObject, OTHER, type Type, type TypeMember } from './type.js';
 import { intersect, utilityType } from './utility-types.js';
 
@@ -10,12 +11,11 @@ const SHAPES = words('object strictObject');
 const LOOSENERS = words('optional nullish');
 /** Links after which the type is no longer what is written before them. */
 const REWRITERS = words('transform pipe or and catchall passthrough loose');
-const MAX_DEPTH = 24;
 
 /** The type that a validation library infers from a schema, as in `z.infer<typeof Schema>`. */
 export function inferredType(definitions: Definitions, schema: Expr, depth = 0): Type[] {
   const call = definitions.of(schema);
-  if (call.kind !== 'call' || depth > MAX_DEPTH || REWRITERS.has(call.name)) return OTHER;
+  if (call.kind !== 'call' || depth > LIMITS.inferredTypeDepth || REWRITERS.has(call.name)) return OTHER;
   const inner = (expr: Expr | undefined): Type[] =>
     expr ? inferredType(definitions, expr, depth + 1) : OTHER;
   const [first] = call.args;

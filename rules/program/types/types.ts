@@ -4,12 +4,11 @@ import { derive } from '../../support/tracking/derive.js';
 import { ITEM_METHODS, ITERATORS, SAME_ITEMS } from '../built-ins.js';
 import { constantValue } from '../definitions.js';
 import { callGiven, receiverOf, thisClass, unitOf, unwrap } from '../nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { DeclaredTypes } from './declared-types.js';
 import { emptyObject, isNullish, present, type ObjectType, type Type, type TypeMember } from './type.js';
 import { utilityType } from './utility-types.js';
 
-/** How many expressions one question may look at. Past that the type is not known, which is always allowed. */
-const MAX_STEPS = 120;
 const PRIMITIVE: Type[] = [{ kind: 'primitive' }];
 
 /** The declared type of an expression, and what follows from declarations without any inference. */
@@ -32,7 +31,7 @@ export class Types extends DeclaredTypes {
   });
 
   #within(expr: Expr): Type[] {
-    if (this.#steps++ > MAX_STEPS) return [];
+    if (this.#steps++ > LIMITS.typeSteps) return [];
     this.#depth++;
     const types = this.#of(expr);
     this.#depth--;

@@ -1,11 +1,10 @@
 import { words } from '../../support/collections.js';
+import { LIMITS } from '../../model/limits.js';
 import { emptyObject, extend, OTHER, present, type ObjectType, type Type, type TypeMember } from './type.js';
 
 const TRANSPARENT = words('Promise PromiseLike Awaited Readonly NoInfer');
 const LISTS = words('Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator Generator');
 const MAPS = words('Map ReadonlyMap WeakMap');
-/** An intersection of unions multiplies them. */
-const MAX_UNION = 64;
 
 type Argument = (position: number) => Type[];
 type Edit = (name: string, member: TypeMember) => TypeMember | undefined;
@@ -63,7 +62,7 @@ function edit(types: Type[], change: Edit): Type[] {
 }
 
 export function intersect(left: Type[], right: Type[]): Type[] {
-  if (left.length * right.length > MAX_UNION) return OTHER;
+  if (left.length * right.length > LIMITS.unionMembers) return OTHER;
   return left.flatMap((one) => right.map((other) => intersectTwo(one, other)));
 }
 

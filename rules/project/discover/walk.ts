@@ -90,6 +90,7 @@ class Walk {
       this.#found.gaps.push({
         file: folder.path || '.',
         line: 1,
+        kind: 'unreadable-file',
         reason: `cannot list the folder: ${failure}`,
       });
     }
@@ -137,7 +138,12 @@ class Walk {
       });
     } else if (standing === 'source' && SOURCE_FILE.test(name) && !name.startsWith('.#')) {
       // `.#name` is the lock that Emacs keeps as a dangling link.
-      this.#found.gaps.push({ file: path, line: 1, reason: 'a symbolic link that leads nowhere' });
+      this.#found.gaps.push({
+        file: path,
+        line: 1,
+        kind: 'unreadable-file',
+        reason: 'a symbolic link that leads nowhere',
+      });
     }
   }
 

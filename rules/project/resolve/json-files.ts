@@ -23,6 +23,6 @@ export class JsonFiles {
 
   reportUnread(path: string, line: number, cause: string): void {
     const reason = `the file ${cause}, so imports that rely on it are not followed`;
-    this.gaps.push({ file: relativePosix(this.root, path), line, reason });
+    this.gaps.push({ file: relativePosix(this.root, path), line, kind: 'unreadable-manifest', reason });
   }
 }

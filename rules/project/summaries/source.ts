@@ -5,8 +5,9 @@ import { summarise } from '../../facts/summarise.js';
 import { decode } from '../../support/decode.js';
 import { digest } from '../../support/digest.js';
 import { describeError } from '../../support/input-error.js';
-import { DECLARATION_FILE, MAX_FILE_BYTES, SCRIPT_FILE, SIZE_LIMIT } from '../file-kinds.js';
+import { DECLARATION_FILE, SCRIPT_FILE, SIZE_LIMIT } from '../file-kinds.js';
 import { type Stamp, stampOf } from '../stamp.js';
+import { LIMITS } from '../../model/limits.js';
 
 /** One version of one source file. It has either facts or a refusal. */
 export interface Source {
@@ -29,7 +30,7 @@ export function readSource(root: string, file: string): SourceText | Source {
   const stamp = stampOf(path);
   try {
     const { size } = statSync(path);
-    return size > MAX_FILE_BYTES ? tooLarge(size) : sourceText(file, decode(readFileSync(path)), stamp);
+    return size > LIMITS.fileBytes ? tooLarge(size) : sourceText(file, decode(readFileSync(path)), stamp);
   } catch (error) {
     return refuse(`cannot be read: ${describeError(error)}`);
   }
@@ -43,7 +44,7 @@ export function sourceText(file: string, text: string, stamp?: Stamp): SourceTex
 export function summariseSource(file: string, read: SourceText | Source): Source {
   if (!('text' in read)) return read;
   const { stamp, hash, text } = read;
-  if (text.length > MAX_FILE_BYTES) return tooLarge(text.length);
+  if (text.length > LIMITS.fileBytes) return tooLarge(text.length);
   if (SCRIPT_FILE.test(file) && isMinified(text)) {
     return { stamp, hash, refusal: { reason: 'left out as a minified bundle', fatal: false } };
   }

@@ -9,13 +9,13 @@ import { callGiven, chainNames, receiverOf, rewrap, thisClass } from '../../prog
 import { isProjectCall, originOf } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
 import { definedSource } from '../sources.js';
+import { LIMITS } from '../../model/limits.js';
 import { chainAfter, chainLinks, withoutCasts } from './chains.js';
 
 /** How a builder comes to be: from a step that names a table, a call of the client, or a helper. */
 export type StartKind = 'step' | 'client' | 'factory';
 
 const CLIENT_NAME = /knex|^(?:db|database|trx|tx|transaction|conn|connection|pg)$|Db$|Trx$/i;
-const MAX_LINKS = 200;
 
 /** Finds the expressions at which one library's builders start. */
 export class Starts {
@@ -58,7 +58,7 @@ export class Starts {
   /** The start of the builder that an expression holds, found through chains and local variables. */
   beneath(given: Expr): Expr | undefined {
     let expr: Expr | undefined = given;
-    for (let links = 0; expr && links < MAX_LINKS; links++) {
+    for (let links = 0; expr && links < LIMITS.builderLinks; links++) {
       if (this.kindOf(expr)) return expr;
       if (expr.kind === 'cast') expr = expr.value;
       else if (expr.kind === 'choice') expr = expr.then;

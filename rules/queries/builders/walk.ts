@@ -8,6 +8,7 @@ import { calleesOf } from '../../values/callees.js';
 import { locate } from '../../values/place.js';
 import { isPossible } from '../../values/presence.js';
 import { callsNamed } from '../filters/trusted.js';
+import { LIMITS } from '../../model/limits.js';
 import { chainLinks } from './chains.js';
 import { EMPTY_DRAFT, merge, withFilter, type Draft } from './draft.js';
 import { afterStep, firstDraft } from './steps.js';
@@ -26,8 +27,6 @@ interface Exit {
   held: Held | undefined;
   holdings: Holdings;
 }
-
-const MAX_DEPTH = 8;
 
 /** Runs the code around one builder, to find every state in which it is sent to the database. */
 export class BuilderWalk {
@@ -90,7 +89,7 @@ export class BuilderWalk {
     const { expr, frame } = locate(callback).source;
     const [made] = expr.kind === 'call' ? flow.callees({ expr, frame }) : [];
     const fn = definitions.functionOf(made?.fn.returned.length === 1 ? made.fn.returned[0]! : expr);
-    if (!fn || this.#depth >= MAX_DEPTH) return undefined;
+    if (!fn || this.#depth >= LIMITS.builderHelpers) return undefined;
     const bound = flow.frames.of(
       { fn, at: callback.expr, args: [callback.expr, ...args] },
       callback.frame,
@@ -185,10 +184,12 @@ export class BuilderWalk {
       return this.#step(start as Call, { draft: before });
     }
     const outer = this.#factory;
-    const drafts = (this.#depth < MAX_DEPTH ? context.starts.factories(term) : []).flatMap((frame) => {
-      this.#factory = frame.fn;
-      return this.#enter(frame, []).flatMap(({ held }) => held?.draft ?? []);
-    });
+    const drafts = (this.#depth < LIMITS.builderHelpers ? context.starts.factories(term) : []).flatMap(
+      (frame) => {
+        this.#factory = frame.fn;
+        return this.#enter(frame, []).flatMap(({ held }) => held?.draft ?? []);
+      },
+    );
     this.#factory = outer;
     return {
       draft: drafts.length > 0 ? drafts.reduce(merge) : lost(EMPTY_DRAFT, 'its start could not be read'),
@@ -243,7 +244,8 @@ export class BuilderWalk {
     const isOwn =
       !!(rule ?? meaningOf(library.filters?.functions, call.name)) &&
       !services.definitions.functionOf(call.callee);
-    const callees = this.#depth < MAX_DEPTH && !isOwn ? calleesOf(services, call, this.#frame) : [];
+    const callees =
+      this.#depth < LIMITS.builderHelpers && !isOwn ? calleesOf(services, call, this.#frame) : [];
     if (callees.length === 0) {
       if (rule ? !rule.embeds : meaningOf(library.filters?.functions, call.name)) this.handedOn = true;
       else if (rule ?? isBuiltIn(call)) this.#run(held);

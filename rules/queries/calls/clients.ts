@@ -6,8 +6,8 @@ import { constantValue } from '../../program/definitions.js';
 import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import type { Context } from '../context.js';
+import { LIMITS } from '../../model/limits.js';
 
-const MAX_ALIASES = 12;
 /** Their chains look like a query builder's, and their filters are not read. */
 const LOOK_ALIKES = ['@supabase/*', 'firebase*', '@google-cloud/*', 'mongo*', 'objection', 'lodash*'];
 
@@ -39,7 +39,7 @@ export function listedClient(
   client: Expr,
 ): string | undefined {
   let expr: Expr | undefined = client;
-  for (let aliases = 0; expr && patterns.length > 0 && aliases < MAX_ALIASES; aliases++) {
+  for (let aliases = 0; expr && patterns.length > 0 && aliases < LIMITS.clientAliases; aliases++) {
     const names = [
       ...chainNames(expr),
       ...services.types.of(expr).flatMap((type) => ('name' in type ? type.name : [])),

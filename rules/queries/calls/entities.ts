@@ -7,8 +7,7 @@ import type { Context } from '../context.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/place.js';
-
-const MAX_DEPTH = 6;
+import { LIMITS } from '../../model/limits.js';
 
 /** The entity whose repository, or whose class, a value is. Its table is null where it could not be read. */
 export function entityBehind(context: Context, term: Term, depth = 0): Source | undefined {
@@ -17,7 +16,9 @@ export function entityBehind(context: Context, term: Term, depth = 0): Source | 
   const { expr: written, frame } = locate(term).source;
   const expr = services.definitions.of(written);
   const inner = (other: Expr | undefined): Source | undefined =>
-    other && depth < MAX_DEPTH ? entityBehind(context, { expr: other, frame }, depth + 1) : undefined;
+    other && depth < LIMITS.entityDepth
+      ? entityBehind(context, { expr: other, frame }, depth + 1)
+      : undefined;
   if (expr.kind === 'class') return definedSource(context, { expr });
   if (expr.kind === 'call' && sources.includes(expr.name) && expr.args[0]) {
     const entity = { expr: expr.args[0], frame };
@@ -109,7 +110,7 @@ export function entityOfValue(context: Context, term: Term, depth = 0): Source |
   const { root, frame } = locate(term);
   const { types } = context.services;
   const declared = entityOfType(context, types.of(term.expr));
-  if (declared ?? depth > MAX_DEPTH) return declared;
+  if (declared ?? depth > LIMITS.entityDepth) return declared;
   const inner = (expr: Expr | undefined): Source | undefined =>
     expr && entityOfValue(context, { expr, frame }, depth + 1);
   if (root.kind === 'array') return inner(root.items[0]);

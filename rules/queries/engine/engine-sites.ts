@@ -107,6 +107,7 @@ export class EngineSites {
     if (branches.some(({ answer }) => answer.stop?.limit) && whole.stop)
       this.services.gap(
         call,
+        'limit',
         `the options could not be read: reading stopped at ${describeStop(whole.stop)}`,
       );
     const cases = branches.map(({ answer, hops, entered, frame }) => ({ ...answer, hops, entered, frame }));

@@ -15,11 +15,11 @@ import { sqlCondition } from '../sql/sql-reader.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { isPossible } from '../../values/presence.js';
+import { LIMITS } from '../../model/limits.js';
 import { scopeBehind } from './trusted.js';
 import { objectFilter } from './object-filter.js';
 import { compared } from './step-filter.js';
 
-const MAX_DEPTH = 24;
 /** Stands for a condition that is left out, which an OR skips. */
 const ABSENT: Predicate = { kind: 'all', parts: [] };
 
@@ -34,7 +34,7 @@ export function condition(
 ): Predicate {
   const trusted = scopeBehind(context.services, term);
   if (trusted) return trusted;
-  if (depth >= MAX_DEPTH) return unread('the filter is nested too deeply');
+  if (depth >= LIMITS.filterDepth) return unread('the filter is nested too deeply');
   depth++;
   try {
     const { root, path, frame } = locate(term);

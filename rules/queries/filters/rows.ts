@@ -6,12 +6,12 @@ import { matchArms } from '../builders/chains.js';
 import { meaningOf, type Context } from '../context.js';
 import { all, ANY_ROW, either, unread, type Predicate } from '../predicate.js';
 import { locate } from '../../values/place.js';
+import { LIMITS } from '../../model/limits.js';
 import { scopeBehind } from './trusted.js';
 import { declaredKey } from './declared-key.js';
 import { condition } from './conditions.js';
 import { eachTerm, spreadsOf } from './object-filter.js';
 
-const MAX_DEPTH = 8;
 /** Helpers, of any package, that hand back the rows of their first argument. */
 const CHUNKERS = /^(?:chunk|chunks|chunked|batch|compact|uniqBy)$/;
 
@@ -42,7 +42,7 @@ class Rows {
   of(term: Term, depth: number): Predicate {
     const trusted = scopeBehind(this.context.services, term);
     if (trusted) return trusted;
-    if (depth > MAX_DEPTH) return unread('its rows are made too far away');
+    if (depth > LIMITS.rowDepth) return unread('its rows are made too far away');
     const mapped = mappedRows(term);
     if (mapped) return either(mapped.map((row) => this.of(row, depth + 1)));
     const readings = this.context.services.reader.readLocally(term);

@@ -1,8 +1,7 @@
 import type { Definitions } from '../../program/definitions.js';
 import { callOf, receiverOf, rewrap, unwrap } from '../../program/nodes.js';
 import type { Call, Expr, Property } from '../../facts/syntax.js';
-
-const MAX_SPREADS = 8;
+import { LIMITS } from '../../model/limits.js';
 
 /** What a function gives back, or the expression itself if it is no function. */
 export function resultOf(definitions: Definitions, expr: Expr): Expr {
@@ -15,7 +14,7 @@ export function resultOf(definitions: Definitions, expr: Expr): Expr {
 export function membersOf(definitions: Definitions, expr: Expr, depth = 0): (Property | undefined)[] {
   const found = definitions.of(expr);
   const object = resultOf(definitions, found.kind === 'call' ? found.callee : found);
-  if (object.kind !== 'object' || depth > MAX_SPREADS) return [undefined];
+  if (object.kind !== 'object' || depth > LIMITS.columnSpreads) return [undefined];
   return object.properties.flatMap((item) =>
     item.kind === 'property' ? [item] : membersOf(definitions, item.value, depth + 1),
   );

@@ -1,8 +1,6 @@
 import { gather, unique, uniqueBy } from '../../support/collections.js';
+import { LIMITS } from '../../model/limits.js';
 import { ALWAYS, type Bag, type Field, type List, type Reading } from './reading.js';
-
-/** Each conditional spread doubles the alternatives. Past this many they are merged, and only fields stay optional. */
-const MAX_ALTERNATIVES = 16;
 
 export function withField(bag: Bag, name: string, field: Field | undefined): Bag {
   const fields = new Map(bag.fields);
@@ -51,7 +49,7 @@ function spreadOne(bag: Bag, source: Reading): Bag {
 /** Keeps the number of alternatives down by merging bags with bags and lists with lists. */
 export function bounded<Item extends Reading>(given: Item[]): Item[] {
   const readings = given.length > 1 ? unique(given) : given;
-  if (readings.length <= MAX_ALTERNATIVES) return readings;
+  if (readings.length <= LIMITS.alternatives) return readings;
   const bags = readings.filter((reading) => reading.kind === 'bag') as Bag[];
   const lists = readings.filter((reading) => reading.kind === 'list') as List[];
   const rest = uniqueBy(

@@ -7,12 +7,11 @@ import { ITEM_METHODS, PASS_THROUGH, SAME_ITEMS } from '../../program/built-ins.
 import { sourceOf } from '../../calls/flow/calls.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { chainNames, globalName, receiverOf } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { spread } from './bags.js';
 import { returnsOf } from './control.js';
 import type { Question } from './question.js';
 import { ALWAYS, constant, emptyBag, opaque, under, type Reading } from './reading.js';
-
-const MAX_CALLEES = 8;
 
 const sizeOf = derive((fn: Fn): number => descendants(fn, (node): node is Node => node !== fn).length, {
   weak: true,
@@ -34,7 +33,7 @@ export function readCall(
   // With options in focus, all else in a function is passed over, and its length costs nothing.
   const isTooLong = ({ fn }: Frame): boolean =>
     typeof question.focus !== 'function' && sizeOf(fn) > question.limits.longest;
-  if (callees.length > MAX_CALLEES || callees.some(isTooLong)) return [opaque(term)];
+  if (callees.length > LIMITS.readCallees || callees.some(isTooLong)) return [opaque(term)];
   const readings = gather(callees, (callee) => readReturns(question, callee));
   const isWhole = services.flow.targets(call, frame).length === 0 || services.flow.isSettled(call, frame);
   return isWhole ? readings : [...readings, opaque(term)];

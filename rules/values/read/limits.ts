@@ -1,3 +1,5 @@
+import { LIMITS } from '../../model/limits.js';
+
 /** How far one question may go. What lies beyond is opaque, and is never taken for empty. */
 export interface Limits {
   /** How many expressions it may look at. */
@@ -8,8 +10,8 @@ export interface Limits {
   asksCallers: boolean;
 }
 
-export const FULL: Limits = { steps: 2000, longest: 600, asksCallers: true };
-export const OPTIONS: Limits = { steps: 600, longest: 160, asksCallers: true };
+export const FULL: Limits = { steps: LIMITS.readSteps, longest: 600, asksCallers: true };
+export const OPTIONS: Limits = { steps: LIMITS.optionSteps, longest: 160, asksCallers: true };
 export const BRIEF: Limits = { steps: 60, longest: 60, asksCallers: true };
 export const LOCAL: Limits = { steps: 120, longest: 300, asksCallers: false };
 /** A test that cannot be decided just leaves both of its branches open. */

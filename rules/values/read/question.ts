@@ -4,6 +4,7 @@ import type { ValueServices } from '../services.js';
 import { frameOf, type Frame, type Term } from '../../calls/flow/frame.js';
 import { isBound } from '../../calls/flow/inputs.js';
 import { unwrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { bounded, spread, withEither, withField } from './bags.js';
 import { readCall } from './call-results.js';
 import type { Turn } from './control.js';
@@ -14,9 +15,6 @@ import { ALWAYS, constant, emptyBag, isInFocus, isNothing, opaque, truthOf, unde
 import { Recall } from './recall.js';
 import { decide } from './tests.js';
 import { Variables } from './variables.js';
-
-const MAX_DEPTH = 300;
-const MAX_TEXTS = 32;
 
 /**
  * One reading from start to end. It remembers its own answers and no other question's, so that cycles
@@ -45,7 +43,7 @@ export class Question {
     if (expr.kind === 'literal') return [constant({ expr, frame }, expr.value)];
     const earlier = this.#recall.find(expr, frame, this.focus);
     if (earlier) return earlier;
-    if (this.#depth >= MAX_DEPTH || !this.spend(1)) return [{ ...opaque(term), limit: true }];
+    if (this.#depth >= LIMITS.readDepth || !this.spend(1)) return [{ ...opaque(term), limit: true }];
     const known = this.#recall.begin(expr, frame, this.focus, this.limits === GLANCE ? [opaque(term)] : []);
     this.#depth++;
     known.readings = bounded(this.#read(expr, frame));
@@ -317,7 +315,7 @@ export class Question {
         part.kind === 'constant' && typeof part.value === 'string' ? [part.value] : [],
       );
       const isKnown =
-        parts.length > 0 && parts.length === readings.length && parts.length * texts.length <= MAX_TEXTS;
+        parts.length > 0 && parts.length === readings.length && parts.length * texts.length <= LIMITS.texts;
       if (!isKnown) return [opaque({ expr: template, frame })];
       texts = gather(texts, (head) =>
         unique(parts).map((part) => head + part + template.parts[position + 1]!),

@@ -1,5 +1,6 @@
 import type { Expr, Literal, Node } from '../../facts/syntax.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
+import { LIMITS } from '../../model/limits.js';
 
 /** A test that held, or failed, on the way to a reading. */
 export interface Condition {
@@ -91,13 +92,10 @@ export function truthOf(reading: Reading): boolean | undefined {
   return reading.kind === 'constant' ? Boolean(reading.value) : reading.kind === 'opaque' ? undefined : true;
 }
 
-/** Enough to tell why a field is missing. The nearest tests come first. */
-const MAX_CONDITIONS = 8;
-
 export function under<Item extends Reading>(readings: Item[], when: readonly Condition[]): Item[] {
   if (when.length === 0) return readings;
   return readings.map((reading) => ({
     ...reading,
-    when: [...reading.when, ...when].slice(0, MAX_CONDITIONS),
+    when: [...reading.when, ...when].slice(0, LIMITS.conditions),
   }));
 }

@@ -4,13 +4,11 @@ import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { ValueServices } from '../services.js';
 import { frameOf, type Frame } from '../../calls/flow/frame.js';
 import { callGiven, callOf, globalName, isModule, rewrap, unwrap } from '../../program/nodes.js';
+import { LIMITS } from '../../model/limits.js';
 import { bounded, spread, withEither, withField } from './bags.js';
 import type { Question } from './question.js';
 import { emptyBag, isInFocus, opaque, under, type Bag, type Field, type Reading } from './reading.js';
 import { replay } from './replay.js';
-
-/** Helpers that change their argument may call others that do. */
-const MAX_HELPER_DEPTH = 3;
 
 /** The nodes that may change what a variable holds in place, each with the part of it that they change. */
 const changesOf = derive(
@@ -45,7 +43,7 @@ const helperCallsOf = derivePair(
 
 /** The calls that hand the variable to a function of the project which changes that argument. */
 function helperCalls(services: ValueServices, variable: Variable, depth: number): Call[] {
-  if (depth >= MAX_HELPER_DEPTH) return [];
+  if (depth >= LIMITS.mutatingHelpers) return [];
   return gather(variable.reads, (read) => {
     const call = callGiven(read);
     const inner = call && parameterFor(services, call, variable);

@@ -97,7 +97,7 @@ export function outcomeSaying(text: string): Outcome {
   const call = { ...place, endLine: 1, function: text, table: text, operation: text, path };
   const found = finding({ ...call, message: `${text} ${text}`, advice: text, entries });
   const sites = [site({ ...call, reason: text })];
-  const gaps = [{ ...place, reason: text }];
+  const gaps = [{ ...place, kind: 'limit' as const, reason: text }];
   const waivers = [{ ...place, rule: found.rule, reason: text, findings: [found] }];
   const records = [{ file: text, rule: text, function: text, table: text, operation: text, shape: text }];
   const changed = [

@@ -1,0 +1,388 @@
+/** A bound on the analysis. docs/limits.md is generated from these. */
+export interface Limit {
+  value: number;
+  /** What is counted. */
+  of: string;
+  /** Why there is a bound. */
+  reason: string;
+  /** What happens when it is met. Unless that is a gap, it must show why nothing is hidden. */
+  past: string;
+}
+
+export const LIMIT_TABLE = {
+  // Files
+  fileBytes: {
+    value: 10 * 2 ** 20,
+    of: 'The size of one file.',
+    reason: 'A larger one is data, and parsing it would take most of the heap.',
+    past: 'A gap, and exit 2 for `check`.',
+  },
+  syntaxDepth: {
+    value: 500,
+    of: 'Levels of nesting in one file.',
+    reason: 'Deeper than written code, and shallow enough for a recursive walk.',
+    past: 'A gap, and exit 2 for `check`.',
+  },
+
+  // Names and types
+  aliasSteps: {
+    value: 200,
+    of: 'Aliases and re-exports between a name and its definition.',
+    reason: 'They may form a cycle.',
+    past: 'The name is left to value flow.',
+  },
+  mixinDepth: {
+    value: 8,
+    of: 'Mixins applied inside one `extends`.',
+    reason: 'They may call each other.',
+    past: 'Inner bases are left to value flow.',
+  },
+  typeSteps: {
+    value: 120,
+    of: 'Expressions looked at to find one type.',
+    reason: 'A type only narrows a search.',
+    past: 'The type is unknown, which rules out nothing.',
+  },
+  typeDepth: {
+    value: 40,
+    of: 'Type aliases and bases inside one another.',
+    reason: 'Only a type that names itself goes so deep.',
+    past: 'The type is unknown, which rules out nothing.',
+  },
+  inferredTypeDepth: {
+    value: 24,
+    of: 'Links of a validation schema whose type is inferred.',
+    reason: 'A schema may name itself.',
+    past: 'The type is unknown, which rules out nothing.',
+  },
+  unionMembers: {
+    value: 64,
+    of: 'Members of an intersection of unions.',
+    reason: 'The unions multiply.',
+    past: 'The type is unknown, which rules out nothing.',
+  },
+
+  // Value flow
+  dataTypeDepth: {
+    value: 4,
+    of: 'Levels of a type that are searched for a function.',
+    reason: 'A type may contain itself.',
+    past: 'The value is followed as if it held one.',
+  },
+  everydayReads: {
+    value: 60,
+    of: 'Reads of a name before it counts as an everyday word, such as `get`.',
+    reason: 'Most such reads are of rows and other data.',
+    past: 'It is not looked for on data, which can miss an edge.',
+  },
+  dataMemberDepth: {
+    value: 3,
+    of: 'Members between an untyped value and a call of an everyday word.',
+    reason: 'What lies deeper is nearly always data.',
+    past: 'It counts as data, which can miss an edge.',
+  },
+  frameDepth: {
+    value: 3,
+    of: 'Nested calls whose results are told apart by their arguments.',
+    reason: 'Each level multiplies the contexts.',
+    past: 'Callers are merged, which may report too much.',
+  },
+  plainObjects: {
+    value: 12,
+    of: 'Plain objects held by one variable or parameter.',
+    reason: 'A place that holds more is a channel for data.',
+    past: 'The rest are unknown, and calls on them are matched by name.',
+  },
+  objectVisits: {
+    value: 24,
+    of: 'Functions that one object or list is followed through.',
+    reason: 'Past that it is being copied and walked as data.',
+    past: 'Its methods are still found by name. A function in a list can be missed.',
+  },
+  objectHolders: {
+    value: 8,
+    of: 'Objects and lists that one object is followed into.',
+    reason: 'Past that it is being copied and walked as data.',
+    past: 'Its methods are still found by name. A function in a list can be missed.',
+  },
+  objectReaders: {
+    value: 12,
+    of: 'Files that read a name under which an object is stored.',
+    reason: 'A common name would lead everywhere.',
+    past: 'Only its own file is searched. Its methods are still found by name.',
+  },
+  locatorHelpers: {
+    value: 2,
+    of: 'Helpers that hand a key on to a service locator.',
+    reason: 'Each level searches all callers.',
+    past: 'The methods of the service are matched by name.',
+  },
+  keyDepth: {
+    value: 12,
+    of: 'Expressions between a computed key and its text.',
+    reason: 'They may form a cycle.',
+    past: 'It may be any key.',
+  },
+  keyTexts: {
+    value: 64,
+    of: 'Texts that a computed key may be.',
+    reason: 'The parts of a template multiply.',
+    past: 'It may be any key.',
+  },
+
+  // Callers
+  routerTargets: {
+    value: 8,
+    of: "Targets of one call before it counts as a router's own.",
+    reason: 'Whatever runs a router would seem to reach all of its handlers.',
+    past: 'A request handler that it calls is reached by its route alone.',
+  },
+  wrapperDepth: {
+    value: 40,
+    of: 'Wrappers that call wrappers.',
+    reason: 'They may form a cycle.',
+    past: 'Callers are merged, which may report too much.',
+  },
+  handoverDepth: {
+    value: 3,
+    of: 'Objects and lists around a function that is handed to a library.',
+    reason: 'Each level follows another object.',
+    past: 'The function counts as lost, and its reach is `possible`.',
+  },
+  functionHolders: {
+    value: 24,
+    of: 'Objects, lists and results that hold one function.',
+    reason: 'Each is followed through the project.',
+    past: 'Its reach is `possible`.',
+  },
+  listenerHelpers: {
+    value: 3,
+    of: 'Helpers that hand on the name of an event.',
+    reason: 'Each level searches all callers.',
+    past: 'The name is unknown.',
+  },
+  callerChainLength: {
+    value: 128,
+    of: 'Callers in one chain that is judged by itself.',
+    reason: 'A chain may be recursive.',
+    past: 'The rest are judged together, with a gap.',
+  },
+  callerChains: {
+    value: 400,
+    of: 'Chains of callers that are judged one by one.',
+    reason: 'Their number doubles with each diamond of calls.',
+    past: 'The rest are judged together, with a gap.',
+  },
+  callerSplits: {
+    value: 32,
+    of: 'Functions whose callers are told apart for one data call.',
+    reason: 'Each adds a chain for every caller.',
+    past: 'The rest are judged together, with a gap.',
+  },
+  mixedChains: {
+    value: 16,
+    of: 'Chains that stay undecided, beyond two for each split.',
+    reason: "When so many do, the doubt is the function's own.",
+    past: 'The rest are judged together, with a gap.',
+  },
+
+  // Entries
+  handlerDepth: {
+    value: 4,
+    of: 'Objects and lists around a registered handler.',
+    reason: 'Each level follows another object.',
+    past: 'It is not an entry, and counts as handed to a library.',
+  },
+  registrationDepth: {
+    value: 6,
+    of: 'Wrappers, lists and constants around an argument of a registration.',
+    reason: 'They may form a cycle.',
+    past: 'The handler is left to value flow, and the label has a placeholder.',
+  },
+  mountDepth: {
+    value: 8,
+    of: 'Routers mounted inside one another.',
+    reason: 'They may form a cycle.',
+    past: 'The entry lacks the outer prefixes and middleware.',
+  },
+  mountsOfRouter: {
+    value: 16,
+    of: 'Places where one router is mounted.',
+    reason: 'Each repeats all of its routes.',
+    past: 'Its routes are listed under the first ones only.',
+  },
+  routerSteps: {
+    value: 400,
+    of: 'Calls and aliases between a route and its router.',
+    reason: 'They may form a cycle.',
+    past: 'The entry lacks the outer prefixes and middleware.',
+  },
+  receiverSteps: {
+    value: 600,
+    of: 'Expressions looked at to find the package that a router comes from.',
+    reason: 'A parameter leads to all of its callers.',
+    past: 'The package is unknown, and the call is judged by its shape.',
+  },
+  receiverSources: {
+    value: 4,
+    of: 'Values of one variable that are asked for their package.',
+    reason: 'The first few say enough.',
+    past: 'The rest do not count towards its package.',
+  },
+  decoratorDepth: {
+    value: 3,
+    of: 'Decorators composed of other decorators.',
+    reason: 'They may form a cycle.',
+    past: 'The innermost is not recognised.',
+  },
+  labelChoices: {
+    value: 4,
+    of: "Texts for one part of an entry's label.",
+    reason: 'More would be unreadable.',
+    past: 'The label has a placeholder.',
+  },
+  labelItems: {
+    value: 16,
+    of: "Paths or methods in an entry's label.",
+    reason: 'More would be unreadable.',
+    past: 'The label leaves out the rest.',
+  },
+
+  // Values
+  readSteps: {
+    value: 2000,
+    of: 'Expressions read for one value.',
+    reason: 'A value may depend on most of the program.',
+    past: 'The value is unknown.',
+  },
+  optionSteps: {
+    value: 600,
+    of: "Expressions read for one call's options.",
+    reason: 'They are read again for each chain of callers.',
+    past: 'Scope `unknown`, and a gap.',
+  },
+  readDepth: {
+    value: 300,
+    of: 'Expressions inside one another in one reading.',
+    reason: 'The stack must hold them.',
+    past: 'The value is unknown. For options, a gap.',
+  },
+  readCallees: {
+    value: 8,
+    of: 'Targets of a call whose results are read.',
+    reason: 'A call with more is a dispatcher.',
+    past: 'The result is unknown.',
+  },
+  alternatives: {
+    value: 16,
+    of: 'Alternatives that one value is kept as.',
+    reason: 'Each conditional spread doubles them.',
+    past: 'They are merged, and fields that differ may be absent.',
+  },
+  conditions: {
+    value: 8,
+    of: 'Tests that are remembered for one alternative.',
+    reason: 'The nearest tell why a field is missing.',
+    past: 'Outer tests excuse nothing.',
+  },
+  mutatingHelpers: {
+    value: 3,
+    of: 'Helpers that hand on an object which the last of them changes.',
+    reason: 'Every call with an object would be searched to its end.',
+    past: 'The change is not seen.',
+  },
+  texts: {
+    value: 32,
+    of: 'Texts that one string may be.',
+    reason: 'The parts of a template multiply.',
+    past: 'The text is unknown.',
+  },
+  textDepth: {
+    value: 6,
+    of: 'Templates and conditionals inside one another in a name.',
+    reason: 'They may form a cycle.',
+    past: 'The text is unknown.',
+  },
+  accessSteps: {
+    value: 80,
+    of: 'Aliases and members between a value and where it comes from.',
+    reason: 'They may form a cycle.',
+    past: 'It is equal to no other value, so it proves nothing.',
+  },
+  throwingHelpers: {
+    value: 1,
+    of: 'Helpers between a call and the `throw` that it stands for.',
+    reason: 'Every call would be searched to its end.',
+    past: 'The call may return, so it proves nothing.',
+  },
+  presenceHelpers: {
+    value: 5,
+    of: 'Helpers inside a check that a value is present.',
+    reason: 'They may be recursive.',
+    past: 'The value may be absent.',
+  },
+  presenceSteps: {
+    value: 2000,
+    of: 'Tests looked at to show that a value is present.',
+    reason: 'Each helper brings its own.',
+    past: 'The value may be absent.',
+  },
+
+  // Tables and queries
+  columnSpreads: {
+    value: 8,
+    of: "Spreads inside one another in a table's columns.",
+    reason: 'They may form a cycle.',
+    past: 'The table may have other columns.',
+  },
+  entityDepth: {
+    value: 6,
+    of: 'Aliases between a repository and its entity.',
+    reason: 'They may form a cycle.',
+    past: 'The table is unknown.',
+  },
+  clientAliases: {
+    value: 12,
+    of: 'Aliases between a call and a client that the config declares as scoping.',
+    reason: 'They may form a cycle.',
+    past: 'The client scopes nothing.',
+  },
+  builderLinks: {
+    value: 200,
+    of: 'Links and aliases between a builder and its client.',
+    reason: 'They may form a cycle.',
+    past: 'The client is not recognised.',
+  },
+  builderHelpers: {
+    value: 8,
+    of: 'Helpers that one builder is followed through.',
+    reason: 'They may be recursive.',
+    past: 'What they add is unknown.',
+  },
+  filterDepth: {
+    value: 24,
+    of: 'Conditions inside one another in a filter.',
+    reason: 'Helpers that build them may be recursive.',
+    past: 'The condition is unknown.',
+  },
+  rowDepth: {
+    value: 8,
+    of: 'Lists and helpers between an insert and its rows.',
+    reason: 'They may be recursive.',
+    past: 'The rows are unknown.',
+  },
+
+  // Rules
+  redeliveryDepth: {
+    value: 3,
+    of: 'Calls between a function and the write that it exists for.',
+    reason: "A service, its store and the store's helper. A deeper write is another function's purpose.",
+    past: '`require-tenant-param` asks nothing of the function. The write is still judged.',
+  },
+} satisfies Record<string, Limit>;
+
+export type LimitName = keyof typeof LIMIT_TABLE;
+
+export const LIMITS = Object.fromEntries(
+  Object.entries(LIMIT_TABLE).map(([name, { value }]) => [name, value]),
+) as Readonly<Record<LimitName, number>>;
