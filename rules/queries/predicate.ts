@@ -31,6 +31,17 @@ export interface Entity {
   value: Term;
 }
 
+export interface Unread {
+  kind: 'unread';
+  reason: string;
+  /** The filter object, whose declared type or origin may still tell. */
+  value?: Term | undefined;
+  /** Where the filter is inside `value`, if that is a whole object of options. */
+  path?: readonly string[] | undefined;
+  /** The keys that stand before it in `{ tenantId, ...value }`, and that it may therefore replace. */
+  overrides?: readonly string[] | undefined;
+}
+
 export interface Combination {
   /** `any` is the database's OR. `either` is the program's: one part for each branch. */
   kind: 'all' | 'any' | 'either';
@@ -51,8 +62,7 @@ export type Predicate =
   | { kind: 'related'; table: string; where: Predicate }
   /** Made by one of the functions that the `scopes` setting names. */
   | { kind: 'trusted'; name: string; call?: Term | undefined }
-  /** `value` is the filter object, whose declared type may still tell. */
-  | { kind: 'unread'; reason: string; value?: Term | undefined };
+  | Unread;
 
 export const ANY_ROW: Predicate = { kind: 'all', parts: [] };
 
@@ -76,7 +86,7 @@ export function either(parts: readonly Predicate[]): Predicate {
   return combine('either', parts);
 }
 
-export function unread(reason: string, value?: Term): Predicate {
+export function unread(reason: string, value?: Term): Unread {
   return { kind: 'unread', reason, value };
 }
 

@@ -18,11 +18,17 @@ export interface Source {
 }
 
 /** Part of what a statement stores. A later part overrides an earlier one. */
-export type Written =
-  /** `value` is missing where the database computes it. */
+export type Written = /** `value` is missing where the database computes it. */
+(
   | { kind: 'column'; column: string; value?: Term | undefined }
-  /** An object, or a list of objects, whose keys are columns or relations. */
-  | { kind: 'object'; value: Term };
+  /** An object, or a list of objects, whose keys are columns or relations. It is at `path` inside `value`. */
+  | { kind: 'object'; value: Term; path?: readonly string[] | undefined }
+) & {
+  /** An upsert stores it in the row that it meets, so it overrides nothing of the new row. */
+  onConflict?: boolean | undefined;
+  /** Only some branches store it, so it overrides nothing for certain. */
+  optional?: boolean | undefined;
+};
 
 /** Related rows that are loaded with each row, by the field that holds them. */
 export type Included = Record<string, { table: string; where: Predicate; included?: Included | undefined }>;
@@ -35,8 +41,13 @@ export interface Result {
   missing?: 'null' | 'undefined' | undefined;
   /** The member of the value that holds the result: `rows`, `data`, or `0` of a pair. */
   under?: string | undefined;
-  /** The fields that are renamed or come from a joined table. `*` as a name stands for that table's whole row. */
+  /**
+   * The fields that are renamed or come from a joined table. `*` as a name stands for that table's whole row, and
+   * an empty name for a computed value. The key `*` holds the table of all other fields; `a.b` is a nested field.
+   */
   fields?: Record<string, ColumnRef> | undefined;
+  /** Each item is the value of this column, and no row. */
+  column?: ColumnRef | undefined;
   included?: Included | undefined;
 }
 
@@ -50,6 +61,8 @@ export interface Query {
   /** The table that it is about, then those that it joins. */
   sources: Source[];
   where: Predicate;
+  /** The library refuses a filter that does not name one row by a unique key, given as plain values. */
+  unique?: true | undefined;
   row?: Predicate | undefined;
   /** What an insert, an update or either half of an upsert stores, scoping or not. */
   written?: Written[] | undefined;

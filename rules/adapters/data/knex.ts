@@ -11,6 +11,8 @@ function where(suffixes: string, test?: StepRule['test']): Record<string, StepRu
   );
 }
 
+const gives = { shape: 'count' } as const;
+
 /** Knex throws on an `undefined` binding, so no filter is dropped. */
 export const knex: DataLibrary = {
   name: 'knex',
@@ -40,15 +42,20 @@ export const knex: DataLibrary = {
       ...each('leftJoin leftOuterJoin rightJoin fullOuterJoin', { join: 'outer' }),
       ...each('with withRecursive withMaterialized', { defines: true, embeds: true }),
       ...each('union unionAll', { embeds: true }),
-      ...each('select pluck count countDistinct sum min max avg distinct', {}),
-      first: { outcome: 'one' },
+      ...each('select column columns distinct returning', { selects: 'fields' }),
+      pluck: { selects: 'column' },
+      ...each('count countDistinct sum sumDistinct min max avg avgDistinct', { gives: { shape: 'summary' } }),
+      ...each('groupBy groupByRaw', { groups: true }),
+      first: { outcome: 'one', selects: 'fields' },
       insert: { action: 'insert', rows: true },
       batchInsert: { table: true, action: 'insert', rows: true },
       upsert: { action: 'save', rows: true },
-      ...each('update increment decrement', { action: 'update', outcome: 'one' }),
-      ...each('del delete truncate', { action: 'delete', outcome: 'one' }),
+      update: { action: 'update', outcome: 'one', gives, writes: 'values' },
+      ...each('increment decrement', { action: 'update', outcome: 'one', gives, writes: 'computed' }),
+      ...each('del delete truncate', { action: 'delete', outcome: 'one', gives }),
       onConflict: { conflict: 0 },
-      merge: { overwrites: true },
+      merge: { overwrites: true, writes: 'values' },
+      ignore: { ignores: true },
       modify: { applies: 0 },
       clone: { copies: true },
       ...each('then catch finally stream asCallback', { runs: true }),
@@ -56,5 +63,6 @@ export const knex: DataLibrary = {
   },
   sql: { calls: ['raw'] },
   filters: { functions: { raw: 'raw' } },
+  results: { missing: 'undefined' },
   schema: 'knex',
 };

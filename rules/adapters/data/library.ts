@@ -8,6 +8,7 @@ export interface DataLibrary {
   repositories?: RepositoryStyle;
   sql?: SqlStyle;
   filters?: FilterStyle;
+  results?: ResultStyle;
   schema?: SchemaFormat;
 }
 
@@ -16,6 +17,24 @@ export type Action = 'read' | 'insert' | 'update' | 'delete' | 'upsert' | 'save'
 
 /** What a call gives back. One that `throws` does so when no row matches. */
 export type Outcome = 'one' | 'many' | 'throws';
+
+/** A result that is no row. A `count` is falsy when no row matches, while a `summary` has a row even then. */
+export interface Gives {
+  shape?: 'count' | 'summary';
+  /** The member of the value that holds the result. */
+  under?: string;
+}
+
+export interface ResultStyle {
+  /** What stands for the one row when none matches. */
+  missing: 'null' | 'undefined';
+  /** Options that name the related rows to load. */
+  includes?: string[];
+  /** Functions that sum up many rows in one. */
+  aggregates?: string[];
+  /** A join with no list of columns gives `{ documents: row, projects: row }`. */
+  nestsJoins?: true;
+}
 
 /** Queries made by a chain of calls. */
 export interface BuilderStyle {
@@ -47,6 +66,17 @@ export interface StepRule {
   clears?: string;
   /** Its first argument, or the one after the table, holds the new rows. */
   rows?: true;
+  /** It stores an object or `(column, value)`, or has the database compute the column that it names. */
+  writes?: 'values' | 'computed';
+  /** Its arguments name the fields of the result, whole tables, or the one column that is the result. */
+  selects?: 'fields' | 'tables' | 'column';
+  /** It makes one row of each group, so an aggregate no longer has a row where none matches. */
+  groups?: true;
+  gives?: Gives;
+  /** The rows that it joins are loaded into the field of their relation. */
+  loads?: true;
+  /** An insert leaves the row that it meets alone. */
+  ignores?: true;
   join?: 'inner' | 'outer';
   /** The argument that names the columns on which an insert may meet an existing row. */
   conflict?: number;
@@ -72,6 +102,13 @@ export interface Method {
   where?: [number, ...string[]];
   /** Where the new rows are. */
   rows?: [number, ...string[]];
+  /** Where the values are that it stores in the rows that it finds. */
+  changes?: [number, ...string[]];
+  /** The argument that names a column which the database computes, as in `increment(filter, 'views', 1)`. */
+  computes?: number;
+  /** The option that, when true, makes an insert leave the row that it meets alone. */
+  ignores?: [number, string];
+  gives?: Gives;
   /** The argument that names the columns on which an insert may meet an existing row. */
   conflict?: number;
   /** The filter must name a unique row, so the library refuses one that is left empty. */

@@ -79,7 +79,9 @@ export class Scoping {
         return { scope: 'tenant', reason: `${leaf.name} builds its filter` };
       case 'unread':
         return (
-          (leaf.value && declaredKey(this.services, leaf.value, view.target.table)) ?? {
+          (leaf.value && !leaf.path
+            ? declaredKey(this.services, leaf.value, view.target.table)
+            : undefined) ?? {
             scope: 'unknown',
             reason: leaf.reason,
           }

@@ -7,11 +7,13 @@ import { receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
 import type { DataCall, Query } from '../query.js';
 import { locate } from '../../values/place.js';
-import { EMPTY_DRAFT, finish } from './draft.js';
+import { EMPTY_DRAFT, finish, type Draft } from './draft.js';
 import { BuilderWalk } from './walk.js';
 
 /** One data call for each builder that starts in a file. */
 export function builderCalls(context: Context, unit: SourceUnit): DataCall[] {
+  const finished = (drafts: Draft[]): Query[] =>
+    unique(drafts).map((draft) => finish(draft, context.library.results));
   return context.starts.in(unit).flatMap((start) => {
     const follow = (frame?: Frame): BuilderWalk => {
       const walk = new BuilderWalk(context, start);
@@ -20,7 +22,7 @@ export function builderCalls(context: Context, unit: SourceUnit): DataCall[] {
     };
     const { ends, values } = follow();
     const call = outermost(start, new Set(values));
-    const queries = unique(ends).map(finish);
+    const queries = finished(ends);
     if (!call || queries.length === 0) return [];
     return {
       call,
@@ -33,7 +35,7 @@ export function builderCalls(context: Context, unit: SourceUnit): DataCall[] {
             : start.callee,
       results: values.filter((value) => value.kind === 'call' && value.owner === start.owner),
       queries,
-      read: (frame) => unique(follow(frame).ends).map(finish),
+      read: (frame) => finished(follow(frame).ends),
     };
   });
 }
@@ -54,10 +56,10 @@ export function subqueryOf(context: Context, term: Term): Query | undefined {
   const { root, frame, source } = locate(term);
   if (root.kind === 'function' && !context.starts.beneath(root.returned[0] ?? root)) {
     const draft = new BuilderWalk(context).apply(term, EMPTY_DRAFT);
-    return draft && finish(draft);
+    return draft && finish(draft, context.library.results);
   }
   const expr = root.kind === 'function' ? root.returned[0]! : source.expr;
   const start = context.starts.beneath(expr);
   const draft = start && new BuilderWalk(context, start).valueOf({ expr, frame });
-  return draft && finish(draft);
+  return draft && finish(draft, context.library.results);
 }

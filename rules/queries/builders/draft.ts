@@ -1,8 +1,8 @@
-import type { Action, Outcome } from '../../adapters/data/library.js';
+import type { Action, Gives, Outcome, ResultStyle } from '../../adapters/data/library.js';
 import { unique } from '../../support/collections.js';
 import type { Term } from '../../calls/flow/frame.js';
-import { all, any, ANY_ROW, either, unread, type Predicate } from '../predicate.js';
-import type { Query, Source } from '../query.js';
+import { all, any, ANY_ROW, either, unread, type ColumnRef, type Predicate } from '../predicate.js';
+import type { Included, Query, Result, Source, Written } from '../query.js';
 
 /** A builder's query so far. Drafts never change, so branches can share them. */
 export interface Draft {
@@ -20,6 +20,15 @@ export interface Draft {
   row?: Predicate | undefined;
   conflict?: string[] | undefined;
   overwrites?: boolean | undefined;
+  ignoresConflicts?: boolean | undefined;
+  written: readonly Written[];
+  gives?: Gives | undefined;
+  /** Missing until a step names the fields of the result. */
+  fields?: Record<string, ColumnRef> | undefined;
+  column?: ColumnRef | undefined;
+  grouped?: boolean | undefined;
+  /** The relations that its joins load, each with its own alias and that of its holder. */
+  loaded: readonly { holder: string | undefined; field: string; source: Source; where: Predicate }[];
   /** The names of its subqueries. */
   defined: readonly string[];
   options: readonly Term[];
@@ -32,6 +41,8 @@ export const EMPTY_DRAFT: Draft = {
   joined: [],
   on: ANY_ROW,
   closed: [],
+  written: [],
+  loaded: [],
   defined: [],
   options: [],
 };
@@ -60,15 +71,32 @@ export function merge(one: Draft, other: Draft): Draft {
     closed: unique([...one.closed, ...other.closed]),
     open: (one.open ?? other.open) && either([one.open ?? ANY_ROW, other.open ?? ANY_ROW]),
     row: one.row && other.row ? either([one.row, other.row]) : (one.row ?? other.row),
+    written: mergeWritten(one.written, other.written),
+    ignoresConflicts: one.ignoresConflicts ?? other.ignoresConflicts,
+    overwrites: one.overwrites ?? other.overwrites,
+    conflict: one.conflict ?? other.conflict,
+    fields: (one.fields ?? other.fields) && { ...one.fields, ...other.fields },
+    loaded: unique([...one.loaded, ...other.loaded]),
     options: unique([...one.options, ...other.options]),
   };
+}
+
+function mergeWritten(one: readonly Written[], other: readonly Written[]): readonly Written[] {
+  if (one === other) return one;
+  const isIn = (parts: readonly Written[], part: Written): boolean =>
+    parts.some(({ kind, value }) => kind === part.kind && value && value === part.value) ||
+    parts.includes(part);
+  const added = other.filter((part) => !isIn(one, part));
+  return [...one, ...added].map((part) =>
+    isIn(one, part) && isIn(other, part) ? part : { ...part, optional: true },
+  );
 }
 
 export function filterOf({ closed, open }: Draft): Predicate {
   return any([...closed, open ?? ANY_ROW]);
 }
 
-export function finish(draft: Draft): Query {
+export function finish(draft: Draft, style: ResultStyle | undefined): Query {
   const { operation, outcome, immediate, source = { table: null }, defined, overwrites } = draft;
   const action = draft.action === 'insert' && overwrites ? 'upsert' : draft.action;
   const isNew = action === 'insert' || action === 'upsert' || action === 'save';
@@ -82,7 +110,33 @@ export function finish(draft: Draft): Query {
     ),
     where: all([draft.on, filterOf(draft)]),
     row: isNew ? (draft.row ?? unread('its rows could not be read')) : undefined,
+    written: action === 'read' || action === 'delete' ? undefined : [...draft.written],
+    result: resultOf(draft, style),
+    ignoresConflicts: draft.ignoresConflicts,
     conflict: overwrites ? (draft.conflict ?? []) : undefined,
     options: [...draft.options],
   };
+}
+
+function resultOf(draft: Draft, style: ResultStyle | undefined): Result {
+  const { gives, grouped, column, source, joined, action } = draft;
+  const isNested = style?.nestsJoins && action === 'read' && joined.length > 0 && !draft.fields;
+  const names = isNested ? [source, ...joined].flatMap((one) => one?.alias ?? one?.table ?? []) : [];
+  return {
+    ...(grouped && gives?.shape === 'summary' ? undefined : gives),
+    missing: style?.missing,
+    fields: isNested ? Object.fromEntries(names.map((of) => [of, { name: '*', of }])) : draft.fields,
+    column,
+    included: includedIn(source?.alias, draft.loaded),
+  };
+}
+
+function includedIn(alias: string | undefined, loaded: Draft['loaded']): Included | undefined {
+  const others = loaded.filter(({ holder }) => holder !== alias);
+  const entries = loaded.flatMap(({ holder, field, source, where }): [string, Included[string]][] =>
+    holder === alias && source.table
+      ? [[field, { table: source.table, where, included: includedIn(source.alias, others) }]]
+      : [],
+  );
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -15,7 +15,9 @@ import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { callsNamed } from '../filters/trusted.js';
 import { EMPTY_DRAFT, filterOf, merge, withFilter, type Draft } from './draft.js';
+import { withSelection } from './selections.js';
 import type { BuilderWalk } from './walk.js';
+import { withWritten, writtenBy } from './writes.js';
 
 /** The draft that a call of the client itself starts. */
 export function firstDraft(context: Context, { expr, frame }: Term): Draft {
@@ -40,12 +42,23 @@ export function afterStep(
       return withFilter(given, 'and', { kind: 'trusted', name: call.name });
     return { ...given, options: [...given.options, { expr: call, frame }, ...args] };
   }
-  let draft = { ...given, outcome: rule.outcome ?? given.outcome, immediate: rule.immediate };
+  let draft: Draft = { ...given, outcome: rule.outcome ?? given.outcome, immediate: rule.immediate };
   if (rule.action) draft = { ...draft, action: rule.action, operation: call.name };
   if (rule.overwrites) draft.overwrites = true;
+  if (rule.ignores) draft.ignoresConflicts = true;
+  if (rule.groups) draft.grouped = true;
+  if (rule.gives) draft.gives = rule.gives;
+  if (rule.selects) draft = withSelection(context, draft, rule.selects, args);
+  if (rule.writes) draft = withWritten(draft, writtenBy(context, rule.writes, args));
   if (rule.table) Object.assign(draft, namedTable(context, given, call, rule, frame));
   const rows = rule.rows && args[rule.table ? 1 : 0];
-  if (rows) draft.row = rowsOf(context, rows, draft.source?.table ?? undefined);
+  if (rows) {
+    draft.row = rowsOf(context, rows, draft.source?.table ?? undefined);
+    draft.written = [
+      ...draft.written,
+      ...writtenBy(context, 'values', [rows]).filter(({ kind }) => kind === 'object'),
+    ];
+  }
   if (rule.clears && args[0] && textsOf(services, args[0])?.[0] === rule.clears)
     return withFilter(draft, 'replace', ANY_ROW);
   if (rule.defines && args[0])
@@ -85,11 +98,15 @@ function namedTable(
   const isPatch = rule.action && first && locate(first).root.kind === 'object';
   const isAlias = isFirst && !second && !(first && definedSource(context, first));
   if (!first || isPatch || isAlias || (isFirst && known)) {
-    return { source: known && { ...known, alias: (isFirst ? aliasIn(first) : undefined) ?? known.alias } };
+    return {
+      source: known && { ...known, alias: (isFirst ? aliasIn(first) : undefined) ?? known.alias },
+      written: isPatch ? [{ kind: 'object', value: first }] : draft.written,
+    };
   }
   const named = sourceOf(context, first);
   return {
     source: { ...(named.table === null && known && rule.action ? known : named), alias: aliasIn(second) },
+    written: rule.action && second ? [{ kind: 'object', value: second }] : draft.written,
   };
 }
 
@@ -103,6 +120,7 @@ function joined(
   const { catalogue } = context.services;
   let source = sourceOf(context, target!);
   const links: Predicate[] = [];
+  let relation: { holder: string | undefined; field: string } | undefined;
   if (context.library.builder!.conditions === 'text') {
     const alias = rest[0] && textsOf(context.services, rest.shift()!)?.[0];
     const [owner, field] = textsOf(context.services, target!)?.[0]?.split('.') ?? [];
@@ -111,6 +129,7 @@ function joined(
       table: field ? (catalogue.schemaOf(holder?.table)?.relation(field)?.target ?? field) : source.table,
       alias,
     };
+    if (field) relation = { holder: owner, field };
     if (field) links.push({ kind: 'link', left: { name: '', of: owner }, right: { name: '', of: alias } });
   }
   const grouped = rest[0]?.expr.kind === 'function' && walk.apply(rest[0], EMPTY_DRAFT);
@@ -118,7 +137,12 @@ function joined(
   const on = grouped ? filterOf(grouped) : stepFilter(context, { test }, rest, target!.expr);
   // A row that fails the condition of an outer join is still there, with nulls beside it.
   const kept = rule.join === 'inner' ? [on] : leavesOf(on).filter(({ kind }) => kind === 'link');
-  return { ...draft, joined: [...draft.joined, source], on: all([draft.on, ...links, ...kept]) };
+  return {
+    ...draft,
+    joined: [...draft.joined, source],
+    on: all([draft.on, ...links, ...kept]),
+    loaded: rule.loads && relation ? [...draft.loaded, { ...relation, source, where: on }] : draft.loaded,
+  };
 }
 
 function conflicting(context: Context, walk: BuilderWalk, draft: Draft, target: Term | undefined): Draft {
@@ -135,7 +159,10 @@ function conflicting(context: Context, walk: BuilderWalk, draft: Draft, target: 
     );
   const conflict = option('target').flatMap((term) => columnNames(context, term));
   return withFilter(
-    { ...draft, conflict },
+    withWritten(
+      { ...draft, conflict },
+      option('set').map((value) => ({ kind: 'object', value })),
+    ),
     'and',
     all(option('where', 'setWhere').map((term) => condition(context, term))),
   );

@@ -8,11 +8,13 @@ import { eachTerm, valueFilter } from '../filters/object-filter.js';
 import { rowsOf } from '../filters/rows.js';
 import type { Context } from '../context.js';
 import { ANY_ROW, either, unread, type Predicate } from '../predicate.js';
-import type { Query, Source } from '../query.js';
+import type { Query, Result, Source, Written } from '../query.js';
 import { locate } from '../../values/place.js';
 import { isPossible } from '../../values/presence.js';
 import { scopeBehind } from '../filters/trusted.js';
 import { isIdName } from '../../tables/names.js';
+import { includedBy } from './included.js';
+import { valuesAt, type Found } from './options.js';
 
 /** The query of a call that takes its filter and its rows as arguments. */
 export function methodQuery(given: Context, call: Call, method: Method, source: Source, args: Term[]): Query {
@@ -23,15 +25,47 @@ export function methodQuery(given: Context, call: Call, method: Method, source: 
   const rows = method.rows && inside(context, args, method.rows, (term) => rowsOf(context, term, table));
   const isNew = method.action !== 'update' && method.action !== 'delete';
   const target = method.conflict === undefined ? undefined : args[method.conflict];
+  const mayBeTrue = ({ value, path }: Found): boolean =>
+    !path && context.services.reader.truth(value) !== false;
   return {
     operation: call.name,
     action: method.action,
     outcome: method.outcome,
     sources: [source],
     where: method.where ? inside(context, args, method.where, filter) : isNew ? ANY_ROW : (rows ?? ANY_ROW),
+    unique: method.unique,
     row: isNew ? rows : undefined,
+    written: writtenBy(context, method, args),
+    result: resultOf(context, method, args, table),
+    ignoresConflicts: method.ignores && valuesAt(context, args, method.ignores).some(mayBeTrue),
     conflict: target && columnNames(context, target),
     options: args,
+  };
+}
+
+function writtenBy(context: Context, method: Method, args: Term[]): Written[] | undefined {
+  const { action, rows, changes, computes } = method;
+  if (action === 'read' || action === 'delete') return undefined;
+  const objects = (at: Method['rows'], onConflict: boolean): Written[] =>
+    at ? valuesAt(context, args, at).map((found) => ({ kind: 'object', ...found, onConflict })) : [];
+  const computed = computes === undefined ? undefined : args[computes];
+  return [
+    ...objects(action === 'update' ? undefined : rows, false),
+    ...objects(changes, action === 'upsert'),
+    ...(computed ? columnNames(context, computed) : []).map((column): Written => ({
+      kind: 'column',
+      column,
+    })),
+  ];
+}
+
+function resultOf(context: Context, method: Method, args: Term[], table: string | undefined): Result {
+  const [position, name] = method.where ?? method.rows ?? [];
+  const options = position === undefined || name === undefined ? undefined : args[position];
+  return {
+    ...method.gives,
+    missing: context.library.results?.missing,
+    included: options && includedBy(context, options, table),
   };
 }
 
@@ -58,7 +92,7 @@ function inside(
   if (isIds(context, options)) return byIds(context, options);
   const trusted = scopeBehind(context.services, options);
   if (trusted) return trusted;
-  const lost = unread('its options could not be read');
+  const lost = { ...unread('its options could not be read', options), path: [name] };
   const parts = context.services.reader
     .readLocally(options)
     .filter(({ when }) => when.every((turn) => isPossible(context.services, turn)))

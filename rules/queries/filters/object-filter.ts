@@ -1,6 +1,6 @@
 import type { Expr } from '../../facts/syntax.js';
 import type { Term } from '../../calls/flow/frame.js';
-import type { Bag, Field } from '../../values/read/reading.js';
+import type { Bag, Field, Opaque } from '../../values/read/reading.js';
 import { meaningOf, type Context } from '../context.js';
 import { all, any, ANY_ROW, columnRef, either, type ColumnRef, type Predicate } from '../predicate.js';
 import { locate } from '../../values/place.js';
@@ -14,10 +14,30 @@ export function objectFilter(context: Context, bag: Bag, table: string | undefin
   );
   const spreads = spreadsOf(bag);
   const trusted = spreads.flatMap((term) => scopeBehind(context.services, term) ?? []);
-  const rest = bag.unread.map((opaque) =>
-    fromOpaque(context, opaque, spreads.length === 1 ? spreads[0] : undefined, table, 'and'),
-  );
+  const rest = bag.unread.map((opaque) => {
+    const spread = spreads.length === 1 ? spreads[0] : spreads.find((term) => holds(context, term, opaque));
+    const part = fromOpaque(context, opaque, spread, table, 'and');
+    return part.kind === 'unread' ? { ...part, overrides: spread && keysBefore(bag, spread) } : part;
+  });
   return all([...fields, ...trusted, ...rest]);
+}
+
+/** Whether a value is, or has spread into it, the part at which reading stopped. */
+function holds({ services }: Context, term: Term, { node, path }: Opaque): boolean {
+  return services.reader
+    .readLocally(term)
+    .flatMap((reading) =>
+      reading.kind === 'bag' ? reading.unread : reading.kind === 'opaque' ? reading : [],
+    )
+    .some((other) => other.node === node && other.path.join() === path.join());
+}
+
+function keysBefore({ node, fields }: Bag, spread: Term): string[] {
+  const items = node.kind === 'object' ? node.properties : [];
+  const later = items.slice(items.findIndex(({ value }) => value === spread.expr) + 1);
+  return [...fields].flatMap(([name, { at }]) =>
+    at.kind === 'assign' || later.some((item) => item === at) ? [] : name,
+  );
 }
 
 export function spreadsOf({ node, frame }: Bag): Term[] {

@@ -12,7 +12,8 @@ export interface Stack {
 /** What it shows, the scopes of its sites in order, a function's body, and any code beside that function. */
 export type Case = [title: string, scopes: string, body: string, beside?: string];
 
-const PARAMETERS = 'tenantId: string, id: string, maybe: string | undefined, flag: boolean, input: any';
+export const PARAMETERS =
+  'tenantId: string, id: string, maybe: string | undefined, flag: boolean, input: any';
 
 /** One test for each case. They share one project, in which each has a file of its own. */
 export function cases({ files, imports, settings }: Stack, list: Case[]): void {

@@ -1,0 +1,57 @@
+import type { Term } from '../../calls/flow/frame.js';
+import { isPossible } from '../../values/presence.js';
+import type { Reading } from '../../values/read/reading.js';
+import type { Context } from '../context.js';
+
+/** The value of an option. Where the options could not be read, it is somewhere at `path` inside them. */
+export interface Found {
+  value: Term;
+  path?: readonly string[] | undefined;
+  /** Only some branches give it. */
+  optional?: boolean | undefined;
+}
+
+/** What a value may be, but for the branches that cannot be taken. */
+export function possibleReadings({ services }: Context, term: Term): Reading[] {
+  return services.reader
+    .readLocally(term)
+    .filter(({ when }) => when.every((turn) => isPossible(services, turn)));
+}
+
+/** Each value that one member of an object of options may have. */
+export function optionOf(context: Context, options: Term, name: string): Found[] {
+  const readings = possibleReadings(context, options);
+  const fields = readings.map((reading) => (reading.kind === 'bag' ? reading.fields.get(name) : undefined));
+  const isUnread = readings.some(
+    (reading, at) =>
+      !fields[at] && (reading.kind === 'bag' ? reading.unread.length > 0 : reading.kind === 'opaque'),
+  );
+  const terms = [...new Set(fields.flatMap((field) => field?.terms ?? []))];
+  const optional = terms.length > 1 || fields.some((field) => !field || field.optional);
+  return [
+    ...terms.map((value) => ({ value, optional })),
+    ...(isUnread ? [{ value: options, path: [name], optional: terms.length > 0 }] : []),
+  ];
+}
+
+/** The values at an argument, or at a member of it. */
+export function valuesAt(context: Context, args: Term[], [position, name]: [number, ...string[]]): Found[] {
+  const value = args[position];
+  if (!value) return [];
+  return name === undefined ? [{ value }] : optionOf(context, value, name);
+}
+
+/** The members of an object that are in sight, each with every value that it may have. */
+export function membersOf(context: Context, object: Term): [string, Term][] {
+  return possibleReadings(context, object).flatMap((reading) =>
+    reading.kind === 'bag'
+      ? [...reading.fields].flatMap(([name, { terms }]) => terms.map((term): [string, Term] => [name, term]))
+      : [],
+  );
+}
+
+/** The items of a list that are in sight, or else the value itself. */
+export function itemsOf(context: Context, term: Term): Term[] {
+  const lists = possibleReadings(context, term).filter((reading) => reading.kind === 'list');
+  return lists.length > 0 ? lists.flatMap(({ items, sometimes = [] }) => [...items, ...sometimes]) : [term];
+}
