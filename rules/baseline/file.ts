@@ -12,7 +12,7 @@ import type { BaselineRecord } from './record.js';
 
 export const BASELINE_FILE = 'tenant-audit.baseline.json';
 
-const VERSION = 1;
+export const BASELINE_VERSION = 2;
 const ABOUT = 'Written by "tenant-audit baseline". The "//" lines keep files apart, so that branches merge.';
 
 /**
@@ -24,7 +24,7 @@ const SECTIONS = 128;
 type StoredRecord = Omit<BaselineRecord, 'file'>;
 
 interface Document {
-  version: typeof VERSION;
+  version: 1 | typeof BASELINE_VERSION;
   about?: string;
   accepted: Record<string, StoredRecord[]>;
 }
@@ -44,7 +44,7 @@ const RECORD = objectOf<StoredRecord>(
 );
 const DOCUMENT = objectOf<Document>(
   {
-    version: { enum: [VERSION] },
+    version: { enum: [1, BASELINE_VERSION] },
     about: STRING,
     accepted: { type: 'object', additionalProperties: listOf(RECORD) },
   },
@@ -67,7 +67,7 @@ export function formatBaseline(records: readonly BaselineRecord[]): string {
     // It closes the section, so that adding a file never adds a comma to another line.
     accepted[divider(section)] = [];
   }
-  return `${JSON.stringify({ version: VERSION, about: ABOUT, accepted } satisfies Document, null, 2)}\n`;
+  return `${JSON.stringify({ version: BASELINE_VERSION, about: ABOUT, accepted } satisfies Document, null, 2)}\n`;
 }
 
 export function parseBaseline(text: string, source: string): BaselineRecord[] {
@@ -79,7 +79,7 @@ export function parseBaseline(text: string, source: string): BaselineRecord[] {
   const { value, problem } = parseJson(text);
   if (problem)
     throw new InputError(`${source}:${problem.line} is not valid JSON: ${problem.reason}. ${REPAIR}`);
-  refuseNewer(value, VERSION, source);
+  refuseNewer(value, BASELINE_VERSION, source);
   const fault = problemWith(value, DOCUMENT);
   if (fault) throw new InputError(`${source} is not a valid baseline: ${fault} ${REPAIR}`);
   return Object.entries((value as Document).accepted).flatMap(([file, group]) =>
@@ -92,6 +92,11 @@ export function parseBothSides(text: string, source: string): BaselineRecord[] {
   const ours = parseBaseline(text.replace(CONFLICT, '$1'), source);
   const theirs = parseBaseline(text.replace(CONFLICT, '$2'), source);
   return [...ours, ...new Pairing(ours, theirs).by((record) => [sortKey(record)]).added];
+}
+
+/** Of a text that `parseBothSides` has read. */
+export function versionOf(text: string): number {
+  return (parseJson(text.replace(CONFLICT, '$1')).value as Document).version;
 }
 
 export function readBaselineText(path: string): string {

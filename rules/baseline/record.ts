@@ -1,8 +1,10 @@
 import type { Entry, Finding } from '../model/report.js';
+import { placeOf } from '../model/wording.js';
+import { groupBy, uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import { Pairing } from './pairing.js';
 
-/** What a finding is. It has no line number, so it outlives edits around the code that it names. */
+/** A site, a rule that it breaks, and the routes on which it may. It has no line number, so it outlives edits. */
 export interface BaselineRecord {
   file: string;
   rule: string;
@@ -10,18 +12,52 @@ export interface BaselineRecord {
   table: string | null;
   operation: string | null;
   shape: string;
-  /** For a bypass: the label of each request entry that reached it when it was accepted. */
+  /** The label of each accepted route. Version 1 named them only for a bypass, and otherwise accepts any. */
   entries?: string[];
 }
 
-const BYPASS_RULES: ReadonlySet<string> = new Set(['no-request-bypass', 'no-unproven-bypass']);
+/** What a call or a signature is, wherever in its file it stands. */
+export type Subject = Pick<BaselineRecord, 'file' | 'function' | 'table' | 'operation' | 'shape'>;
 
-export function recordOf(finding: Finding): BaselineRecord {
-  const { file, rule, table, operation, shape, entries } = finding;
-  const record = { file, rule, function: finding.function, table, operation, shape };
-  return entries || BYPASS_RULES.has(rule)
-    ? { ...record, entries: (entries ?? []).map(({ label }) => label).sort(compareText) }
-    : record;
+/** The data call that a finding is about, also when the finding stands at a caller. */
+export function subjectOf(finding: Finding): Subject {
+  const { table, operation, site = finding, dataCall = finding } = finding;
+  return { file: site.file, function: dataCall.function, table, operation, shape: dataCall.shape };
+}
+
+/** The findings of each data call or signature. Identical calls on different lines are kept apart. */
+export function bySubject(findings: readonly Finding[]): Finding[][] {
+  const keyOf = (finding: Finding): string =>
+    JSON.stringify([placeOf(finding.site ?? finding), ...callIdentity(subjectOf(finding))]);
+  return [...groupBy(findings, keyOf).values()];
+}
+
+/** One record for each site and rule, however many callers its findings stand at. */
+export function recordsOf(findings: readonly Finding[]): BaselineRecord[] {
+  return bySubject(findings).flatMap((group) =>
+    [...groupBy(group, ({ rule }) => rule)].map(([rule, same]) => ({
+      ...subjectOf(same[0]!),
+      rule,
+      entries: entriesOf(same)
+        .map(({ label }) => label)
+        .sort(compareText),
+    })),
+  );
+}
+
+export function entriesOf(findings: readonly Finding[]): Entry[] {
+  return uniqueBy(
+    findings.flatMap(({ entries = [] }) => entries),
+    entryKey,
+  );
+}
+
+export function entryKey({ label, file, line }: Entry): string {
+  return `${label}\0${file}:${line}`;
+}
+
+export function callIdentity(item: Subject): unknown[] {
+  return [item.function, item.table, item.operation, item.shape];
 }
 
 /** All that identifies a finding within its file. */

@@ -1,9 +1,8 @@
 import type { Finding } from '../model/report.js';
 import type { Config } from '../config/config.js';
 import { isRuleName } from '../model/rules.js';
-import { Pairing } from './pairing.js';
-import type { Baseline } from './baseline.js';
-import { type BaselineRecord, recordOf } from './record.js';
+import type { Judgement } from './baseline.js';
+import { type BaselineRecord, recordsOf } from './record.js';
 
 export interface Update {
   records: BaselineRecord[];
@@ -17,26 +16,22 @@ export function isStale({ rule }: BaselineRecord, config: Config): boolean {
   return !isRuleName(rule) || config.rules[rule] !== 'off';
 }
 
-export function acceptAll(baseline: Baseline, findings: Finding[], config: Config): Update {
-  const { open, unmatched } = baseline.judge(findings);
-  return {
-    records: [...findings.map(recordOf), ...unmatched.filter((record) => !isStale(record, config))],
-    accepted: open,
-    dropped: unmatched.filter((record) => isStale(record, config)),
-  };
+export function acceptAll({ open, accepted, unmatched }: Judgement, config: Config): Update {
+  return { ...rewrite([...accepted, ...open], unmatched, config), accepted: open };
 }
 
-/** Only ever accepts less: drops stale records, and entries that no longer reach a bypass. */
-export function prune(baseline: Baseline, findings: Finding[], config: Config): Update {
-  const { records, unmatched } = baseline.judge(findings);
-  const kept = [...records].map(([finding, { entries: known = [] }]): BaselineRecord => {
-    const { entries, ...record } = recordOf(finding);
-    if (!entries) return record;
-    return { ...record, entries: [...new Pairing(known, entries).by((label) => [label]).pairs.values()] };
-  });
+/** Only ever accepts less: drops stale records, and routes for which a finding no longer holds. */
+export function prune({ accepted, newEntries, unmatched }: Judgement, config: Config): Update {
+  const narrowed = [...newEntries].map(([finding, added]) => ({
+    ...finding,
+    entries: finding.entries?.filter((entry) => !added.includes(entry)),
+  }));
+  return { ...rewrite([...accepted, ...narrowed], unmatched, config), accepted: [] };
+}
+
+function rewrite(findings: Finding[], unmatched: BaselineRecord[], config: Config): Omit<Update, 'accepted'> {
   return {
-    records: [...kept, ...unmatched.filter((record) => !isStale(record, config))],
-    accepted: [],
+    records: [...recordsOf(findings), ...unmatched.filter((record) => !isStale(record, config))],
     dropped: unmatched.filter((record) => isStale(record, config)),
   };
 }

@@ -7,13 +7,24 @@ import {
   sortedEntries,
 } from '../checks/support/describe-sites.js';
 import { comparePlaces } from '../model/places.js';
-import { explain, type Target } from './explain.js';
+import { explain, type Target, waysTo } from './explain.js';
 import { allGaps } from '../calls/gaps.js';
 import { isEntry } from '../calls/graph/reach.js';
 import { entryOf } from '../calls/paths.js';
 import type { Directive } from '../program/directives.js';
-import { unitOf } from '../program/nodes.js';
-import type { Diagnostic, Entry, Explanation, Finding, Report, Site, Waiver } from '../model/report.js';
+import { functionName, unitOf } from '../program/nodes.js';
+import { shapeOf } from '../program/shape.js';
+import type {
+  Diagnostic,
+  Entry,
+  Explanation,
+  Finding,
+  Place,
+  Report,
+  Site,
+  Waiver,
+  Way,
+} from '../model/report.js';
 import type { DataSite } from '../queries/data-site.js';
 import type { Config } from '../config/config.js';
 import type { SourceUnit } from '../facts/unit.js';
@@ -128,6 +139,10 @@ export class Audit {
     return explain(this.#census, target);
   }
 
+  waysTo(site: Place): Way[] {
+    return waysTo(this.#census, site);
+  }
+
   #diagnosticsOf({ problems }: FileVerdict): Diagnostic[] {
     const all = problems.map((problem): Diagnostic => {
       const finding = this.#finding(problem);
@@ -200,6 +215,13 @@ export class Audit {
       table: site?.table ?? null,
       operation: site?.operation ?? null,
       shape,
+      ...(site && {
+        site: { file: unitOf(site.call).file, line: unitOf(site.call).lineAt(site.call.start) },
+      }),
+      ...(site &&
+        problem.blamed && {
+          dataCall: { function: functionName(site.call.owner), shape: shapeOf(site.call) },
+        }),
     };
     if (!listsEntries) return finding;
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.

@@ -1,5 +1,6 @@
 import { Mention } from '../facts/keys.js';
 import type { Fn, Node } from '../facts/syntax.js';
+import { uniqueBy } from '../support/collections.js';
 import type { Census } from './census.js';
 import { casesWith, describeSite } from '../checks/support/describe-sites.js';
 import { comparePlaces } from '../model/places.js';
@@ -7,7 +8,7 @@ import type { Edge } from '../calls/graph/edges.js';
 import { isEntry } from '../calls/graph/reach.js';
 import { entryOf, pathOf } from '../calls/paths.js';
 import { functionName, isModule, placeOf } from '../program/nodes.js';
-import type { Explanation, Place } from '../model/report.js';
+import type { Explanation, Place, Way } from '../model/report.js';
 
 export type Target = Place | { name: string };
 
@@ -32,6 +33,23 @@ export function explain(census: Census, target: Target): Explanation[] {
       ...search(census, each.call.owner, each.call, casesWith(each, site.scope)),
     };
   });
+}
+
+/** A path from each entry that reaches the data call on a line by resolved calls: the one with its worst scope. */
+export function waysTo(census: Census, { file, line }: Place): Way[] {
+  const unit = census.program.unit(file);
+  const sites = unit ? census.sites.in(unit).filter(({ call }) => unit.lineAt(call.start) === line) : [];
+  const ways = sites.flatMap((site) => {
+    const worst = casesWith(site, census.sites.scopeOf(site));
+    const chains = worst.length < site.cases.length ? [worst, site.cases] : [worst];
+    const routes = chains.flatMap((cases) => census.reach.resolvedRoutes(site.call.owner, cases));
+    return routes.flatMap((route): Way[] => {
+      if (!isEntry(route.origin)) return [];
+      const path = pathOf(route, site.call);
+      return [{ entry: { ...entryOf(route.origin), file: path[0]!.file, line: path[0]!.line }, path }];
+    });
+  });
+  return uniqueBy(ways, ({ entry }) => JSON.stringify(entry));
 }
 
 function functionsNamed({ program }: Census, name: string): Fn[] {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
 import { LiveCensus } from '../census/live-census.js';
-import type { Diagnostic, Finding } from '../model/report.js';
+import type { Diagnostic, Finding, Place, Way } from '../model/report.js';
 import { Audit } from '../census/audit.js';
 import type { Config } from '../config/config.js';
 import { presetRules, RULE_NAMES, type RuleName } from '../model/rules.js';
@@ -10,7 +10,7 @@ import { KnownDiagnostics } from '../census/known-diagnostics.js';
 import { someOf } from '../model/wording.js';
 import { SOURCE_FILE } from '../project/file-kinds.js';
 import { LiveProject, type Overlay, type Snapshot } from '../project/live-project.js';
-import { remember } from '../support/collections.js';
+import { once, remember } from '../support/collections.js';
 import { InputError } from '../support/input-error.js';
 import { LiveBaseline } from './live-baseline.js';
 
@@ -20,7 +20,11 @@ export interface ProjectOptions {
   cache: boolean | undefined;
 }
 
-type Diagnose = (file: string) => Diagnostic[];
+/** What is known of one version of a project. */
+interface Answers {
+  diagnose(file: string): Diagnostic[];
+  waysTo(site: Place): Way[];
+}
 
 /** ESLint's own command lints each file once, unless it is fixing them. */
 const IS_ONE_RUN = !isMainThread || /(?:^|[\\/])eslint(?:\.js)?$/.test(process.argv[1] ?? '');
@@ -32,7 +36,7 @@ export class LiveAudit {
   readonly #project: LiveProject;
   readonly #baseline: LiveBaseline;
   #census = new LiveCensus(!IS_ONE_RUN);
-  #last: { snapshot: Snapshot; enabled: string; diagnose: Diagnose } | undefined;
+  #last: { snapshot: Snapshot; enabled: string; answers: Answers } | undefined;
   #first: Snapshot | undefined;
   readonly #usesCache: boolean;
   readonly #known = new Map<string, ReturnType<KnownDiagnostics['read']>>();
@@ -73,8 +77,8 @@ export class LiveAudit {
 
     const baseline = useBaseline ? this.#baseline.current() : undefined;
     try {
-      const diagnose = this.#diagnoser(snapshot, enabled);
-      return baseline ? withoutAccepted(diagnose, file, baseline) : diagnose(file);
+      const answers = this.#answers(snapshot, enabled);
+      return baseline ? withoutAccepted(answers, file, baseline) : answers.diagnose(file);
     } catch (error) {
       // An audit that failed half way may hold half an answer.
       this.#last = undefined;
@@ -83,10 +87,10 @@ export class LiveAudit {
     }
   }
 
-  #diagnoser(snapshot: Snapshot, names: ReadonlySet<RuleName>): Diagnose {
+  #answers(snapshot: Snapshot, names: ReadonlySet<RuleName>): Answers {
     const enabled = [...names].sort().join();
     const last = this.#last;
-    if (last?.snapshot === snapshot && last.enabled === enabled) return last.diagnose;
+    if (last?.snapshot === snapshot && last.enabled === enabled) return last.answers;
     const { project, config } = snapshot;
     const rules = severities(config, names);
     // The command's answers are of no use once the project has been edited.
@@ -94,14 +98,16 @@ export class LiveAudit {
     const known = isUnedited
       ? remember(this.#known, enabled, () => new KnownDiagnostics(project.root, config, rules).read(project))
       : undefined;
-    let audit: Audit | undefined;
-    const diagnose: Diagnose = (file) => {
-      const found = known ? (known.get(file) ?? []) : 'unknown';
-      if (found !== 'unknown') return found;
-      return (audit ??= new Audit(this.#census.of(project, config), rules)).diagnostics(file);
+    const audit = once(() => new Audit(this.#census.of(project, config), rules));
+    const answers: Answers = {
+      diagnose(file) {
+        const found = known ? (known.get(file) ?? []) : 'unknown';
+        return found === 'unknown' ? audit().diagnostics(file) : found;
+      },
+      waysTo: (site) => audit().waysTo(site),
     };
-    this.#last = { snapshot, enabled, diagnose };
-    return diagnose;
+    this.#last = { snapshot, enabled, answers };
+    return answers;
   }
 }
 
@@ -116,17 +122,19 @@ function severities(config: Config, enabled: ReadonlySet<RuleName>): Config['rul
   return rules;
 }
 
-/** A record answers for one finding, so each is judged among all the findings of its own file. */
-function withoutAccepted(diagnose: Diagnose, file: string, baseline: Baseline): Diagnostic[] {
-  const shown = diagnose(file);
+/** A record answers for one site, so each finding is judged among all the findings of its own file. */
+function withoutAccepted(answers: Answers, file: string, baseline: Baseline): Diagnostic[] {
+  const shown = answers.diagnose(file);
   const accepted = new Set<string>();
   const newEntries = new Map<string, string[]>();
   for (const home of new Set(shown.map(({ finding }) => finding.file))) {
-    const findings = (home === file ? shown : diagnose(home))
+    const findings = (home === file ? shown : answers.diagnose(home))
       .filter(({ at }) => at === 'site')
       .map(({ finding }) => finding)
       .sort((a, b) => a.line - b.line || a.column - b.column);
-    const judgement = baseline.judge(findings);
+    const judgement = baseline.judge(findings, ({ site }) =>
+      site ? answers.waysTo(site).map(({ path }) => path) : [],
+    );
     for (const finding of judgement.accepted) accepted.add(keyOf(finding));
     for (const [finding, entries] of judgement.newEntries) {
       newEntries.set(

@@ -14,7 +14,8 @@ import { KnownDiagnostics } from '../census/known-diagnostics.js';
 import { requireEveryFile, requireTenantTable } from './preconditions.js';
 import { type Analysed, type Outline, ReportCache } from './report-cache.js';
 import type { Terminal } from './terminal.js';
-import { count } from '../model/wording.js';
+import type { Place, Way } from '../model/report.js';
+import { count, placeOf } from '../model/wording.js';
 
 export function rootOf({ folder, cwd }: Invocation, terminal: Terminal): string {
   const root = folder ? existingFolder(folder) : findProjectRoot(cwd);
@@ -93,6 +94,15 @@ export class Analysis {
     const value = await compute();
     file.write({ key, value });
     return value;
+  }
+
+  /** The path from each entry to each of these sites. They are kept under `purpose`, for the next run. */
+  async waysTo(purpose: string, sites: Place[], inputs: string): Promise<(site: Place) => Way[]> {
+    const ways = await this.remembered(`ways_${purpose}`, [inputs, sites.map(placeOf)], async () => {
+      const audit = await this.audit();
+      return new Map(sites.map((site) => [placeOf(site), audit.waysTo(site)]));
+    });
+    return (site) => ways.get(placeOf(site)) ?? [];
   }
 
   /** A report that is sound enough to pass or fail a project on. */

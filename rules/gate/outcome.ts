@@ -1,9 +1,11 @@
 import type { Finding, Report } from '../model/report.js';
 import type { BaselineRecord } from '../baseline/record.js';
+import type { OpenFinding } from '../baseline/reopened.js';
 import type { Changes } from './since/changes.js';
 
 /** A report as the baseline leaves it: `findings` holds only those that still count. */
 export interface Outcome extends Report {
+  findings: OpenFinding[];
   accepted: Finding[];
   /** Baseline records whose finding is gone. */
   stale: BaselineRecord[];

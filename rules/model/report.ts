@@ -72,6 +72,8 @@ export interface Finding extends Place {
   shape: string;
   /** The data call, also when the finding stands at a caller. */
   site?: Place;
+  /** Only where it stands at a caller: the `function` and `shape` of that data call. */
+  dataCall?: { function: string; shape: string };
   /** Where the client's value enters, if one does. */
   input?: Place & { text: string };
   /** Every request entry for which it holds. */
@@ -119,6 +121,12 @@ export interface Report {
   sweeps: Sweep[];
   waivers: Waiver[];
   tables: Table[];
+}
+
+/** How one entry comes to a site. */
+export interface Way {
+  entry: Entry;
+  path: Step[];
 }
 
 /** Who reaches one site or function, and where the search for more callers ended. */

@@ -149,7 +149,7 @@ describe('baseline', () => {
     ]);
     expect([findings[0]!.path[0]!.function, stale]).toEqual(['POST /open', []]);
 
-    const explained = vi.spyOn(Audit.prototype, 'explain');
+    const explained = vi.spyOn(Audit.prototype, 'waysTo');
     expect((await outcomeOf(root)).findings).toEqual(findings);
     expect(explained).not.toHaveBeenCalled();
     edit(root, 'src/dispatcher.ts', 'export', '\nexport');
@@ -193,6 +193,21 @@ describe('baseline', () => {
       expect(read(root, BASELINE_FILE)).toBe(text);
     },
   );
+
+  it.each([[['baseline']], [['baseline', '--prune']]])('reads version 1, which %j upgrades', async (args) => {
+    const root = await adopted();
+    const { accepted } = JSON.parse(read(root, BASELINE_FILE));
+    delete accepted['src/purge.ts'][0].entries;
+    write(root, { [BASELINE_FILE]: { version: 1, accepted } });
+    expect(await run(root, [])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('version 1 records'),
+    });
+
+    expect((await run(root, args)).stdout).toContain('Upgraded the baseline from version 1 to 2.');
+    expect(await run(root, [])).toMatchObject({ code: 0, stderr: '' });
+    expect((await run(root, args)).stdout).not.toContain('Upgraded');
+  });
 
   it('can be kept elsewhere', async () => {
     const root = backend({ 'src/purge.ts': unscopedWrite('purge') });

@@ -6,14 +6,14 @@ import type { Finding } from '../../rules/model/report.js';
 import { defaultConfig } from '../../rules/config/defaults.js';
 import { Baseline } from '../../rules/baseline/baseline.js';
 import { BASELINE_FILE, formatBaseline, parseBaseline, parseBothSides } from '../../rules/baseline/file.js';
-import { recordOf } from '../../rules/baseline/record.js';
+import { recordsOf } from '../../rules/baseline/record.js';
 import { acceptAll, prune } from '../../rules/baseline/update.js';
 import { ENCODINGS } from '../support/encodings.js';
 import { tree, write } from '../support/tree.js';
 import { commit, git, repository } from './support/git.js';
-import { entry, finding } from './support/reports.js';
+import { entry, finding, recordOf } from './support/reports.js';
 
-const textOf = (...findings: Finding[]) => formatBaseline(findings.map(recordOf));
+const textOf = (...findings: Finding[]) => formatBaseline(recordsOf(findings));
 const accepting = (...findings: Finding[]) =>
   Baseline.read(tree({ 'src/outbox.ts': '', [BASELINE_FILE]: textOf(...findings) }));
 
@@ -84,7 +84,9 @@ describe('updating', () => {
   const unchecked = finding({ rule: 'no-unscoped-read', entries: undefined });
 
   it("accepts today's findings, and keeps the records of a rule that is off", () => {
-    expect(acceptAll(accepting(finding(), fixed, unchecked), [finding(), fresh], defaultConfig())).toEqual({
+    expect(
+      acceptAll(accepting(finding(), fixed, unchecked).judge([finding(), fresh]), defaultConfig()),
+    ).toEqual({
       records: [finding(), fresh, unchecked].map(recordOf),
       accepted: [fresh],
       dropped: [recordOf(fixed)],
@@ -98,7 +100,7 @@ describe('updating', () => {
       unchecked,
     );
     const now = [finding({ entries: [entry('GET /kept'), entry('GET /new')] }), fresh];
-    expect(prune(before, now, defaultConfig()).records).toEqual([
+    expect(prune(before.judge(now), defaultConfig()).records).toEqual([
       { ...recordOf(finding()), entries: ['GET /kept'] },
       recordOf(unchecked),
     ]);
@@ -133,7 +135,7 @@ describe('the file', () => {
 
   it('holds a version, and no line number or total', () => {
     const { version, accepted, ...rest } = JSON.parse(textOf(finding()));
-    expect([version, Object.keys(rest)]).toEqual([1, ['about']]);
+    expect([version, Object.keys(rest)]).toEqual([2, ['about']]);
     expect(Object.values(accepted).flat()).toEqual([
       {
         function: 'Outbox.ack',
@@ -161,7 +163,7 @@ describe('the file', () => {
       /not a valid baseline.*is missing/,
     ],
     ['without a version', '{"accepted":{}}', /"version" is missing/],
-    ['newer', '{"version":2,"other":[]}', /version 2, which is newer.*Upgrade/],
+    ['newer', '{"version":3,"other":[]}', /version 3, which is newer.*Upgrade/],
   ])('is refused when %s', (_, text, message) => {
     expect(() => Baseline.read(tree({ [BASELINE_FILE]: text }))).toThrow(message);
   });

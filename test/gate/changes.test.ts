@@ -1,8 +1,7 @@
 import { expect, it } from 'vitest';
 import type { Report, Waiver } from '../../rules/model/report.js';
-import { recordOf } from '../../rules/baseline/record.js';
 import { compare, type Snapshot } from '../../rules/gate/since/changes.js';
-import { entry, finding, report, site } from './support/reports.js';
+import { entry, finding, recordOf, report, site } from './support/reports.js';
 
 const snapshot = (parts: Partial<Report>, more: Partial<Snapshot> = {}): Snapshot => ({
   report: report(parts),

@@ -1,8 +1,17 @@
 import { marked } from 'marked';
 import { describe, expect, it } from 'vitest';
-import { recordOf } from '../../rules/baseline/record.js';
 import { FORMATS } from '../../rules/gate/formats/index.js';
-import { CONTROLS, entry, finding, MARKUP, outcome, outcomeSaying, render, site } from './support/reports.js';
+import {
+  CONTROLS,
+  entry,
+  finding,
+  MARKUP,
+  outcome,
+  outcomeSaying,
+  recordOf,
+  render,
+  site,
+} from './support/reports.js';
 
 const warning = finding({
   rule: 'require-sweep-warrant',

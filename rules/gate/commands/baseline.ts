@@ -5,9 +5,17 @@ import { writeAtomically } from '../../support/write-atomically.js';
 import { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
 import { Baseline } from '../../baseline/baseline.js';
-import { BASELINE_FILE, formatBaseline, parseBothSides, readBaselineText } from '../../baseline/file.js';
+import {
+  BASELINE_FILE,
+  BASELINE_VERSION,
+  formatBaseline,
+  parseBothSides,
+  readBaselineText,
+  versionOf,
+} from '../../baseline/file.js';
 import { acceptAll, prune } from '../../baseline/update.js';
 import { Page } from '../formats/text/page.js';
+import { judge } from '../judge.js';
 import { warningsAbout } from '../preconditions.js';
 import type { Terminal } from '../terminal.js';
 import { count, number } from '../../model/wording.js';
@@ -18,15 +26,25 @@ export async function baseline(invocation: Invocation, terminal: Terminal): Prom
   const source = invocation.baseline || invocation.output || join(root, BASELINE_FILE);
   const target = invocation.output ?? source;
   // A file that cannot be read is refused and not replaced: it may be newer, or not a baseline at all.
-  const before =
-    invocation.prune || existsSync(source) ? parseBothSides(readBaselineText(source), source) : [];
-  const { report } = await analysis.verdict();
+  const text = invocation.prune || existsSync(source) ? readBaselineText(source) : undefined;
+  const before = text === undefined ? [] : parseBothSides(text, source);
+  const analysed = await analysis.verdict();
 
   const update = invocation.prune ? prune : acceptAll;
-  const { records, accepted, dropped } = update(new Baseline(root, before), report.findings, config);
+  const { records, accepted, dropped } = update(
+    await judge(new Baseline(root, before), analysis, analysed),
+    config,
+  );
   writeAtomically(target, formatBaseline(records));
 
   const page = new Page(terminal.palette());
+  if (text !== undefined && versionOf(text) < BASELINE_VERSION) {
+    page.line(
+      0,
+      `Upgraded the baseline from version ${versionOf(text)} to ${BASELINE_VERSION}. ` +
+        'Each record now names its routes, so a new route into an accepted site fails.',
+    );
+  }
   if (!invocation.prune)
     page.line(0, `Accepted ${count(accepted.length, before.length > 0 ? 'more finding' : 'finding')}.`);
   const byRule = [...groupBy(accepted, ({ rule }) => rule)].sort(([, a], [, b]) => b.length - a.length);
@@ -42,6 +60,6 @@ export async function baseline(invocation: Invocation, terminal: Terminal): Prom
       'Commit it, and "tenant-audit check" fails only on new findings.',
   );
   terminal.print(page.toString());
-  for (const warning of warningsAbout(report, config)) terminal.warn(warning);
+  for (const warning of warningsAbout(analysed.report, config)) terminal.warn(warning);
   return 0;
 }

@@ -1,18 +1,21 @@
 import { basename, dirname } from 'node:path';
-import type { Finding } from '../../model/report.js';
 import { relativePosix, repositoryRoot } from '../../support/paths.js';
 import { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
-import { Baseline, type Judgement } from '../../baseline/baseline.js';
-import { reopened } from '../../baseline/reopened.js';
+import { Baseline } from '../../baseline/baseline.js';
 import { isStale } from '../../baseline/update.js';
 import { type Context, loadReporter } from '../formats/index.js';
 import { verdictOf } from '../formats/summary.js';
+import { judge, openFindings } from '../judge.js';
 import { errorsIn, type Outcome } from '../outcome.js';
 import { warningsAbout } from '../preconditions.js';
 import { findRevision } from '../since/checkout.js';
 import { changesSince } from '../since/since.js';
 import type { Terminal } from '../terminal.js';
+
+const NAMES_NO_ROUTES =
+  'The baseline has version 1 records, which let a new route into an accepted site pass. ' +
+  'Run "tenant-audit baseline --prune" to upgrade it.';
 
 export async function check(invocation: Invocation, terminal: Terminal): Promise<number> {
   return errorsIn(await survey('check', invocation, terminal)) > 0 ? 1 : 0;
@@ -37,7 +40,7 @@ async function survey(
   const analysed = await (command === 'check' ? analysis.verdict() : analysis.report());
   const { report, outline, inputs } = analysed;
 
-  const judgement = baseline.judge(report.findings);
+  const judgement = await judge(baseline, analysis, analysed);
   const { accepted, unmatched } = judgement;
   // A part of a project, analysed alone, lacks findings that the whole still has.
   const isPart = !invocation.baseline && dirname(Baseline.find(root) ?? '') !== root;
@@ -61,26 +64,12 @@ async function survey(
   terminal.print((await loadReporter(format))(outcome, context), output);
   if (output) terminal.note(`${verdictOf(outcome)}. Wrote ${output}`);
   for (const warning of outcome.warnings) terminal.warn(warning);
+  if (baseline.records.some((record) => !record.entries && isStale(record, config)))
+    terminal.note(NAMES_NO_ROUTES);
   return outcome;
 }
 
 function baselineOf(root: string, { baseline }: Invocation): Baseline {
   if (baseline === false) return new Baseline(root);
   return baseline ? Baseline.readFile(root, baseline) : Baseline.read(root);
-}
-
-/** A report has one path for each finding, so the path from a new entry takes the analyser. */
-async function openFindings(
-  { open, newEntries }: Judgement,
-  analysis: Analysis,
-  inputs: string,
-): Promise<Finding[]> {
-  if (newEntries.size === 0) return open;
-  return analysis.remembered('open', [inputs, open, [...newEntries]], async () => {
-    const audit = await analysis.audit();
-    return open.map((finding) => {
-      const entries = newEntries.get(finding);
-      return entries ? reopened(finding, entries, audit) : finding;
-    });
-  });
 }

@@ -1,5 +1,12 @@
 import type { Entry, Finding, Gap, Reach, Report, Scope, Site, Waiver } from '../../model/report.js';
-import { type BaselineRecord, entriesBeyond, identityOf, identityWithFile } from '../../baseline/record.js';
+import {
+  type BaselineRecord,
+  callIdentity,
+  entriesBeyond,
+  identityOf,
+  identityWithFile,
+} from '../../baseline/record.js';
+import { answersFor } from '../../baseline/succession.js';
 import { Pairing } from '../../baseline/pairing.js';
 
 /** One version of a project. */
@@ -65,8 +72,8 @@ export function compare(before: Snapshot, after: Snapshot): Omit<Changes, 'ref' 
       .by(({ file, rule, reason }) => [file, rule, reason])
       .by(({ rule, reason, findings }) => [rule, reason, findings.map(identityOf)]).added,
     newBaselineRecords: new Pairing(before.baseline, after.baseline)
-      .by(identityWithFile, acceptsNoMore)
-      .by(identityOf, acceptsNoMore).added,
+      .by((record) => [record.file, ...callIdentity(record)], acceptsNoMore)
+      .by(callIdentity, acceptsNoMore).added,
     newGaps: new Pairing(before.report.gaps, after.report.gaps)
       .by(({ file, reason }) => [file, withoutLines(reason)])
       .by(
@@ -114,7 +121,9 @@ function newWaivedRoutes(before: Waiver[], after: Waiver[]): Changes['newWaivedR
 }
 
 function acceptsNoMore(before: BaselineRecord, after: BaselineRecord): boolean {
-  return new Pairing(before.entries ?? [], after.entries ?? []).by((label) => [label]).added.length === 0;
+  if (!answersFor(before, after.rule)) return false;
+  if (!before.entries || !after.entries) return !before.entries;
+  return new Pairing(before.entries, after.entries).by((label) => [label]).added.length === 0;
 }
 
 function withoutLines(reason: string): string {

@@ -1,4 +1,5 @@
 import type { Entry, Finding, Report, Site } from '../../../rules/model/report.js';
+import { recordsOf } from '../../../rules/baseline/record.js';
 import { type Context, type Format, loadReporter } from '../../../rules/gate/formats/index.js';
 import { paletteOf } from '../../../rules/gate/formats/text/palette.js';
 import type { Outcome } from '../../../rules/gate/outcome.js';
@@ -48,6 +49,8 @@ export const finding = (more: Partial<Finding> = {}): Finding => ({
   entries: [entry('POST /redeliver')],
   ...more,
 });
+
+export const recordOf = (found: Finding) => recordsOf([found])[0]!;
 
 export const report = (more: Partial<Report> = {}): Report => ({
   version: 1,
