@@ -52,7 +52,7 @@ export function entriesOf(findings: readonly Finding[]): Entry[] {
   );
 }
 
-export function entryKey({ label, file, line }: Entry): string {
+export function entryKey({ label, file, line }: Omit<Entry, 'kind'>): string {
   return `${label}\0${file}:${line}`;
 }
 

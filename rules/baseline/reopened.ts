@@ -19,7 +19,7 @@ export function reopened(finding: Finding, newEntries: Entry[], ways: Way[]): Op
 
   const added = new Set(newEntries.map(entryKey));
   const [start] = finding.path;
-  if (start && added.has(entryKey({ ...start, kind: 'request', label: start.function }))) return told;
+  if (start && added.has(entryKey({ ...start, label: start.function }))) return told;
   const way = ways.find(({ entry }) => added.has(entryKey(entry)));
   // The input belongs to the route whose path is being replaced.
   return way ? { ...told, path: way.path, input: undefined } : told;

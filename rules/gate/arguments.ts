@@ -15,6 +15,7 @@ const OPTIONS = {
   since: { type: 'string' },
   baseline: { type: 'string' },
   'no-baseline': { type: 'boolean' },
+  all: { type: 'boolean' },
   prune: { type: 'boolean' },
   'no-cache': { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
@@ -27,8 +28,9 @@ type Values = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'
 const SHARED: Option[] = ['config', 'preset', 'tenant-key', 'no-cache', 'help', 'version'];
 const REPORTING: Option[] = [...SHARED, 'format', 'output', 'since', 'baseline', 'no-baseline'];
 const OPTIONS_OF = {
-  check: REPORTING,
-  census: REPORTING,
+  check: [...REPORTING, 'all'],
+  census: [...REPORTING, 'all'],
+  routes: REPORTING,
   why: [...SHARED, 'format', 'output'],
   baseline: [...SHARED, 'baseline', 'output', 'prune'],
   init: SHARED,
@@ -52,6 +54,7 @@ export interface Invocation {
   since?: string;
   /** A file to use in place of the usual one, or false for none. */
   baseline?: string | false;
+  all: boolean;
   prune: boolean;
 }
 
@@ -86,6 +89,7 @@ export function parseArguments(args: string[], cwd: string): Invocation | 'help'
     cache: !values['no-cache'],
     since: values.since,
     baseline: values['no-baseline'] ? false : path(values.baseline),
+    all: values.all ?? false,
     prune: values.prune ?? false,
   };
 }

@@ -2,6 +2,7 @@ export const HELP = `Proves that each write carries its tenant, or is a sweep th
 
 Usage
   tenant-audit [check] [DIR]      report findings; exit 0 clean, 1 errors, 2 could not run
+  tenant-audit routes [DIR]       list every route: its tenant, checks, tables and findings
   tenant-audit census [DIR]       list every data call and its classification
   tenant-audit why TARGET [DIR]   show who reaches FILE:LINE or a function, and how
   tenant-audit baseline [DIR]     accept today's findings, so that only new ones fail
@@ -15,9 +16,10 @@ Options
   --config FILE        read this config, not the nearest tenant-audit.config.json
   --preset PRESET      recommended (default) or strict
   --tenant-key NAME    a name that holds the tenant; repeatable; replaces the defaults
-  --since REF          check, census: also show what changed since a git commit or branch
+  --all                check, census: give every finding in full, warnings too
+  --since REF          check, census, routes: also show what changed since a commit or branch
   --baseline FILE      use this baseline, not tenant-audit.baseline.json
-  --no-baseline        check, census: report accepted findings too
+  --no-baseline        check, census, routes: report accepted findings too
   --prune              baseline: drop what has been fixed, and accept nothing new
   --no-cache           neither read nor write the cache
   -h, --help           show this help

@@ -12,6 +12,7 @@ type Run = (invocation: Invocation, terminal: Terminal) => Promise<number> | num
 const COMMANDS: Record<Command, () => Promise<Run>> = {
   check: async () => (await import('./commands/check.js')).check,
   census: async () => (await import('./commands/check.js')).census,
+  routes: async () => (await import('./commands/check.js')).routes,
   why: async () => (await import('./commands/why.js')).why,
   baseline: async () => (await import('./commands/baseline.js')).baseline,
   init: async () => (await import('./commands/init.js')).init,

@@ -47,6 +47,7 @@ it.each([
   [['--baseline', 'a.json', '--no-baseline'], 'contradict'],
   [['cencus'], 'The nearest command is "census"'],
   [['check', 'a', 'b'], 'Unexpected argument "b"'],
+  [['routes', '--format', 'sarif'], 'Choose one of: text, json, markdown, html.'],
   [['why'], '"why" needs a target'],
   [['why', 'ack', '--format', 'sarif'], 'Choose text or json'],
 ])('refuses %j', async (args, message) => {

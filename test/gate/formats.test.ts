@@ -68,15 +68,14 @@ describe('text', () => {
       Stale baseline records, whose findings are gone. Run "tenant-audit baseline --prune" to drop them.
         src/outbox.ts  no-request-bypass in Outbox.old (update delivery)
 
-      src/a,b.ts:8:11  warning  require-sweep-warrant
-        The bypass has no reason.
-        Add one.
+      Warnings by cause. --all gives each in full.
+           1  require-sweep-warrant  src/a,b.ts:8  The bypass has no reason.
 
       src/outbox.ts:41:11  error  no-request-bypass
-        Outbox.ack bypasses the tenant audit, and a request reaches it:
+        Outbox.ack bypasses the tenant audit, and a request reaches it.
           POST /redeliver    src/routes.ts:12
           Service.redeliver  src/service.ts:30  (through a service key)
-          Outbox.ack         src/outbox.ts:41
+          Outbox.ack         src/outbox.ts:41   update delivery
         Pass the tenant.
 
       1 error, 1 warning; 1 accepted by the baseline; 1 waived; 1 stale baseline record.
@@ -138,8 +137,8 @@ describe('github', () => {
     expect(lines.filter((line) => line.startsWith('::'))).toMatchInlineSnapshot(`
       [
         "::warning title=tenant-audit::No entry point found.",
-        "::error file=api/src/outbox.ts,line=41,endLine=43,title=tenant-audit/no-request-bypass::Outbox.ack bypasses the tenant audit, and a request reaches it.%0A  POST /redeliver    src/routes.ts:12%0A  Service.redeliver  src/service.ts:30  (through a service key)%0A  Outbox.ack         src/outbox.ts:41%0APass the tenant.",
-        "::warning file=api/src/a%2Cb.ts,line=8,endLine=8,col=11,title=tenant-audit/require-sweep-warrant::The bypass has no reason.%0A  src/a,b.ts:8%0AAdd one.",
+        "::error file=api/src/outbox.ts,line=41,endLine=43,title=tenant-audit/no-request-bypass::Outbox.ack bypasses the tenant audit, and a request reaches it.%0A  POST /redeliver    src/routes.ts:12%0A  Service.redeliver  src/service.ts:30  (through a service key)%0A  Outbox.ack         src/outbox.ts:41   update delivery%0APass the tenant.",
+        "::warning file=api/src/a%2Cb.ts,line=8,endLine=8,col=11,title=tenant-audit/require-sweep-warrant::The bypass has no reason.%0A  src/a,b.ts:8%0AAlso on POST /redeliver.%0AAdd one.",
       ]
     `);
   });
@@ -157,7 +156,12 @@ describe('markdown', () => {
       | Finding | Site | Path from the entry | What is wrong |
       | --- | --- | --- | --- |
       | **error** \`no-request-bypass\` | \`src/outbox.ts:41\`<br>\`Outbox.ack\` | \`POST /redeliver\` → \`Service.redeliver\` → \`Outbox.ack\` | Outbox.ack bypasses the tenant audit, and a request reaches it. Pass the tenant. |
-      | **warning** \`require-sweep-warrant\` | \`src/a,b.ts:8\`<br>\`Outbox.ack\` |  | The bypass has no reason. Add one. |
+
+      ### Warnings by cause
+
+      | Count | Rule | First at | What is wrong |
+      | --- | --- | --- | --- |
+      | 1 | \`require-sweep-warrant\` | \`src/a,b.ts:8\` | The bypass has no reason. |
 
       ### Writes and bypasses
 
@@ -181,31 +185,117 @@ describe('markdown', () => {
     `);
   });
 
-  it('renders the text of a project as that text, inside its cell', async () => {
-    const htmlOf = async (text: string) =>
-      marked.parse(await render('markdown', outcomeSaying(text), { command: 'census' }));
-    const [rich, plain] = [await htmlOf(MARKUP), await htmlOf('PLAIN')];
-    const tags = (html: string) => html.replaceAll('<!---->', '').match(/<[^>]*>/g);
-    const named: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"' };
-    const textOf = (html: string) =>
-      html
-        .replace(/<[^>]*>/g, '')
-        .replace(/&(#?)(\w+);/g, (_, numeric, name) => (numeric ? String.fromCharCode(name) : named[name]!));
-    expect(tags(rich)).toEqual(tags(plain));
-    expect(textOf(rich)).toBe(textOf(plain).replaceAll('PLAIN', () => MARKUP));
-  });
+  it.each(['census', 'routes'])(
+    'renders the text of a project as that text, inside its cell, in %s',
+    async (command) => {
+      const htmlOf = async (text: string) =>
+        marked.parse(await render('markdown', outcomeSaying(text), { command }));
+      const [rich, plain] = [await htmlOf(MARKUP), await htmlOf('PLAIN')];
+      const tags = (html: string) => html.replaceAll('<!---->', '').match(/<[^>]*>/g);
+      const named: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"' };
+      const textOf = (html: string) =>
+        html
+          .replace(/<[^>]*>/g, '')
+          .replace(/&(#?)(\w+);/g, (_, numeric, name) =>
+            numeric ? String.fromCharCode(name) : named[name]!,
+          );
+      expect(tags(rich)).toEqual(tags(plain));
+      expect(textOf(rich)).toBe(textOf(plain).replaceAll('PLAIN', () => MARKUP));
+    },
+  );
 });
 
-describe.each(FORMATS)('%s, shown in a terminal or a CI log', (format) => {
+describe.each([
+  ...FORMATS.map((format) => ['census', format]),
+  ...['text', 'json', 'markdown'].map((format) => ['routes', format]),
+])('%s in %s, shown in a terminal or a CI log', (command, format) => {
   const commandsIn = (text: string) => text.split('\n').filter((line) => /^\s*::|##\[/.test(line));
 
   it.each([MARKUP, CONTROLS])('gives no orders for %j', async (text) => {
-    const shown = await render(format, outcomeSaying(text), { command: 'census' });
-    const plain = await render(format, outcomeSaying('PLAIN'), { command: 'census' });
+    const shown = await render(format, outcomeSaying(text), { command });
+    const plain = await render(format, outcomeSaying('PLAIN'), { command });
     expect(shown).toContain(text === MARKUP ? '::error' : 'forged');
     expect(shown.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
     expect(commandsIn(shown)).toHaveLength(commandsIn(plain).length);
   });
+});
+
+describe('findings by cause', () => {
+  const inHelper = (line: number, route: string) =>
+    finding({ line, cause: 'helper', site: { file: 'src/outbox.ts', line }, entries: [entry(route)] });
+  const doubt = (line: number, cause: string) => ({ ...warning, line, cause });
+  const grouped = outcome({
+    findings: [
+      doubt(1, 'rare'),
+      doubt(2, 'common'),
+      doubt(3, 'common'),
+      { ...inHelper(41, 'POST /redeliver'), input: { file: 'src/routes.ts', line: 12, text: 'req.body.id' } },
+      inHelper(50, 'POST /retry'),
+    ],
+  });
+
+  it('gives one item for the errors of a cause, and counts warnings', async () => {
+    expect(await render('text', grouped)).toMatchInlineSnapshot(`
+      "Warnings by cause. --all gives each in full.
+           2  require-sweep-warrant  src/a,b.ts:2  The bypass has no reason.
+           1  require-sweep-warrant  src/a,b.ts:1  The bypass has no reason.
+
+      src/outbox.ts:41:11  error  no-request-bypass
+        Outbox.ack bypasses the tenant audit, and a request reaches it.
+          POST /redeliver    src/routes.ts:12   req.body.id
+          Service.redeliver  src/service.ts:30  (through a service key)
+          Outbox.ack         src/outbox.ts:41   update delivery
+        Pass the tenant.
+        The same edit fixes 1 more finding:
+          src/outbox.ts:50:11  no-request-bypass  update delivery
+        Also on 1 route:
+          POST /retry  src/routes.ts:12
+
+      2 errors, 3 warnings.
+      3 files, 1 request entry, 0 background entries, 0 writes, 0 reads, 0 gaps.
+      "
+    `);
+    const markdown = await render('markdown', grouped);
+    expect(markdown.split('\n').filter((line) => /^\| (\*\*|\d)/.test(line))).toMatchInlineSnapshot(`
+      [
+        "| **error** \`no-request-bypass\` | \`src/outbox.ts:41\`<br>\`Outbox.ack\`<br>The same edit fixes \`src/outbox.ts:50\` | \`POST /redeliver\` → \`Service.redeliver\` → \`Outbox.ack\`<br>Input: \`req.body.id\` at \`src/routes.ts:12\`<br>Also on \`POST /retry\` | Outbox.ack bypasses the tenant audit, and a request reaches it. Pass the tenant. |",
+        "| 2 | \`require-sweep-warrant\` | \`src/a,b.ts:2\` | The bypass has no reason. |",
+        "| 1 | \`require-sweep-warrant\` | \`src/a,b.ts:1\` | The bypass has no reason. |",
+      ]
+    `);
+  });
+
+  it.each(['text', 'markdown'])('gives each finding in full in %s with --all', async (format) => {
+    const shown = await render(format, grouped, { all: true });
+    expect([shown.match(/Add one\./g).length, shown.match(/Pass the tenant\./g).length]).toEqual([3, 2]);
+  });
+
+  it('keeps many warnings and routes to a few lines, and counts the rest', async () => {
+    const findings = Array.from({ length: 300 }, (_, line) => doubt(line, `cause ${line % 100}`));
+    const entries = Array.from({ length: 40 }, (_, index) => entry(`GET /${index}`));
+    const text = await render('text', outcome({ findings: [...findings, finding({ entries })] }));
+    expect(text).toContain('270  of 90 other causes');
+    expect(text).toContain('and 30 more, which --all lists');
+    expect(text.split('\n').length).toBeLessThan(40);
+  });
+
+  it.each([
+    ['src/routes.ts', 14, /POST \/redeliver +src\/routes.ts:12 +req.id \(line 14\)/],
+    ['src/auth.ts', 3, /input +src\/auth.ts:3 +req.id\n +Service/],
+  ])('shows an input at %s:%i, which is on no step', async (file, line, row) => {
+    const findings = [finding({ input: { file, line, text: 'req.id' } })];
+    expect(await render('text', outcome({ findings }))).toMatch(row);
+  });
+
+  it.each(['text', 'github', 'sarif', 'markdown'])(
+    'names only the new routes of an accepted site in %s',
+    async (format) => {
+      const newEntries = [entry('POST /redeliver'), entry('POST /new')];
+      const findings = [{ ...finding({ entries: [entry('POST /old'), ...newEntries] }), newEntries }];
+      const shown = await render(format, outcome({ findings }));
+      expect([shown.includes('POST /new'), shown.includes('POST /old')]).toEqual([true, false]);
+    },
+  );
 });
 
 it('keeps every character in JSON', async () => {

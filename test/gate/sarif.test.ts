@@ -40,6 +40,30 @@ it("gives a finding its rule, its place from the repository's root, and its path
   );
 });
 
+it('starts the code flow at the input, and ends it on the query', async () => {
+  const input = { file: 'src/routes.ts', line: 14, text: 'req.body.id' };
+  const { results } = await runOf(outcome({ findings: [finding({ input })] }));
+  const steps = results[0].codeFlows[0].threadFlows[0].locations.map(({ location }) => [
+    location.message.text,
+    location.physicalLocation.region.startLine,
+  ]);
+  expect([steps[0], steps.at(-1)]).toEqual([
+    ['req.body.id (input of POST /redeliver)', 14],
+    ['Outbox.ack', 41],
+  ]);
+});
+
+it('says when there are more results than GitHub shows', async () => {
+  const notified = async (length: number) => {
+    const warnings = Array.from({ length }, () => finding({ severity: 'warning', path: [] }));
+    const log = JSON.parse(await render('sarif', outcome({ findings: [...warnings, finding()] })));
+    expect(log.runs[0].results[0].level).toBe('error');
+    return log.runs[0].invocations[0].toolExecutionNotifications.map(({ message }) => message.text);
+  };
+  expect(await notified(4999)).toEqual([]);
+  expect(await notified(5000)).toEqual([expect.stringMatching(/only 5,000 of these 5,001.*none of them/)]);
+});
+
 it('leaves out accepted findings, and has no code flow where there is no path', async () => {
   const { results } = await runOf(
     outcome({ findings: [finding({ path: [] })], accepted: [finding({ line: 1 })] }),

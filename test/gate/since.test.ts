@@ -54,6 +54,7 @@ it('shows what a green change did to stay green', async () => {
   commit(root);
   write(root, { 'src/open.ts': routeIntoSweep('/open') });
   expect(await changed(root)).toEqual({
+    newRoutes: [expect.objectContaining({ label: 'POST /open' })],
     newWaivedRoutes: [
       {
         finding: expect.objectContaining({ function: 'ack' }),

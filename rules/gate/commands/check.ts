@@ -5,7 +5,7 @@ import type { Invocation } from '../arguments.js';
 import { Baseline } from '../../baseline/baseline.js';
 import { isStale } from '../../baseline/update.js';
 import { type Context, loadReporter } from '../formats/index.js';
-import { verdictOf } from '../formats/summary.js';
+import { overflowOf, verdictOf } from '../formats/summary.js';
 import { judge, openFindings } from '../judge.js';
 import { errorsIn, type Outcome } from '../outcome.js';
 import { warningsAbout } from '../preconditions.js';
@@ -26,13 +26,19 @@ export async function census(invocation: Invocation, terminal: Terminal): Promis
   return 0;
 }
 
-/** The two commands report the same facts. Only `check` gives a verdict, so only it needs grounds for one. */
+export async function routes(invocation: Invocation, terminal: Terminal): Promise<number> {
+  await survey('routes', invocation, terminal);
+  return 0;
+}
+
+/** The three commands report the same facts. Only `check` gives a verdict, so only it needs grounds for one. */
 async function survey(
   command: Context['command'],
   invocation: Invocation,
   terminal: Terminal,
 ): Promise<Outcome> {
   const { format, output, since } = invocation;
+  const reporter = await loadReporter(format, command);
   const analysis = Analysis.of(invocation, terminal);
   const { root, config } = analysis;
   const baseline = baselineOf(root, invocation);
@@ -56,16 +62,20 @@ async function survey(
   const prefix = relativePosix(repositoryRoot(root) ?? root, root);
   const context: Context = {
     command,
+    all: invocation.all,
     name: basename(root),
     prefix: prefix && `${prefix}/`,
     palette: terminal.palette(output),
     source: (file) => outline.text(file),
+    waysTo: format === 'html' ? await analysis.waysTo('page', report.sites, inputs) : () => [],
   };
-  terminal.print((await loadReporter(format))(outcome, context), output);
+  terminal.print(reporter(outcome, context), output);
   if (output) terminal.note(`${verdictOf(outcome)}. Wrote ${output}`);
   for (const warning of outcome.warnings) terminal.warn(warning);
   if (baseline.records.some((record) => !record.entries && isStale(record, config)))
     terminal.note(NAMES_NO_ROUTES);
+  const overflow = format === 'sarif' && overflowOf(outcome);
+  if (overflow) terminal.warn(overflow);
   return outcome;
 }
 

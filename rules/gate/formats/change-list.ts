@@ -1,4 +1,6 @@
 import type { Site, Step } from '../../model/report.js';
+import { unique } from '../../support/collections.js';
+import { type Route, sourceOf } from '../routes.js';
 import type { Changes, Reclassified } from '../since/changes.js';
 import { callOf, placeOf, someOf } from '../../model/wording.js';
 import { describeRecord } from './summary.js';
@@ -9,6 +11,8 @@ export interface Change {
   line?: number;
   text: string;
   path?: Step[];
+  /** The label of the route that changed. */
+  route?: string;
 }
 
 export interface ChangeGroup {
@@ -24,10 +28,59 @@ export function changesTitle({ ref, commit }: Changes): string {
 
 export const NO_CHANGES = 'The census did not change.';
 
+function group(title: string, weakens: boolean, changes: Change[]): ChangeGroup[] {
+  return changes.length > 0 ? [{ title, weakens, changes }] : [];
+}
+
+/** What a change did to the table of routes. */
+export function listRouteChanges(changes: Changes): ChangeGroup[] {
+  const removed = changes.lostEntries.filter(({ kind }) => kind === 'request');
+  return [
+    ...routeGroups(changes),
+    ...group(
+      'Removed routes',
+      false,
+      removed.map(({ file, label }) => ({ file, text: label })),
+    ),
+  ];
+}
+
+function routeGroups({ newRoutes, changedRoutes }: Changes): ChangeGroup[] {
+  const about = ({ file, line, label }: Route, words: string[]): Change => ({
+    file,
+    line,
+    route: label,
+    text: `${label}: ${words.join('; ')}`,
+  });
+  const added = (hasFindings: boolean): Change[] =>
+    newRoutes
+      .filter(({ findings }) => findings.length > 0 === hasFindings)
+      .map((route) => about(route, describeRoute(route)));
+  const changed = (weakened: boolean): Change[] =>
+    changedRoutes
+      .filter((change) => change.weakened === weakened)
+      .map(({ route, differences }) => about(route, differences));
+  return [
+    ...group('Weakened routes', true, changed(true)),
+    ...group('New routes with findings', true, added(true)),
+    ...group('New routes', false, added(false)),
+    ...group('Changed routes', false, changed(false)),
+  ];
+}
+
+function describeRoute(route: Route): string[] {
+  const lists = {
+    'checked by': route.checks.map(({ text }) => text),
+    writes: route.writes,
+    reads: route.reads,
+    breaks: unique(route.findings.map(({ rule }) => rule)),
+  };
+  const filled = Object.entries(lists).filter(([, list]) => list.length > 0);
+  return [`tenant ${sourceOf(route)}`, ...filled.map(([lead, list]) => `${lead} ${list.join(', ')}`)];
+}
+
 /** The changes in words, the gravest first, for every format that people read. */
 export function listChanges(changes: Changes): ChangeGroup[] {
-  const group = (title: string, weakens: boolean, list: Change[]): ChangeGroup[] =>
-    list.length > 0 ? [{ title, weakens, changes: list }] : [];
   const waivedRoutes = changes.newWaivedRoutes.map(({ finding, entries }) => ({
     file: finding.file,
     line: finding.line,
@@ -36,7 +89,8 @@ export function listChanges(changes: Changes): ChangeGroup[] {
       5,
     )}`,
   }));
-  return [
+  const groups = [
+    ...routeGroups(changes),
     ...group('Sweeps that a request now reaches', true, changes.exposedSweeps.map(exposedSweep)),
     ...group('New routes into waived sites', true, waivedRoutes),
     ...group(
@@ -86,6 +140,7 @@ export function listChanges(changes: Changes): ChangeGroup[] {
       changes.removedSites.map((site) => ({ file: site.file, text: describeSite(site) })),
     ),
   ];
+  return groups.sort((a, b) => Number(b.weakens) - Number(a.weakens));
 }
 
 function exposedSweep(change: Reclassified): Change {

@@ -1,9 +1,11 @@
 import type { Finding } from '../../model/report.js';
 import type { Outcome } from '../outcome.js';
-import { placeOf, problemOf } from '../../model/wording.js';
+import { placeOf, problemOf, someOf } from '../../model/wording.js';
+import { otherRoutesOf, ROUTES_SHOWN } from './causes.js';
 import { listChanges } from './change-list.js';
 import type { Context } from './index.js';
 import { errorsFirst } from './summary.js';
+import { addEvidence } from './text/findings.js';
 import { Page } from './text/page.js';
 import { paletteOf } from './text/palette.js';
 import { printable, visible } from '../../support/printable.js';
@@ -42,7 +44,10 @@ export function github(outcome: Outcome, context: Context): string {
 function messageOf(finding: Finding): string {
   const page = new Page(paletteOf(false)).line(0, problemOf(finding));
   if (finding.path.length === 0) page.line(1, placeOf(finding));
-  return page.path(1, finding.path).line(0, finding.advice).toString().trimEnd();
+  addEvidence(page, 1, finding);
+  const others = otherRoutesOf([finding]).map(({ label }) => label);
+  if (others.length > 0) page.line(0, `Also on ${someOf(others, ROUTES_SHOWN)}.`);
+  return page.line(0, finding.advice).toString().trimEnd();
 }
 
 function command(name: string, properties: Properties, message: string): string {

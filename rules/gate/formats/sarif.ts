@@ -6,12 +6,14 @@ import { RULE_DESCRIPTIONS } from '../../config/rule-descriptions.js';
 import { presetRules, RULE_NAMES, type RuleName } from '../../model/rules.js';
 import { digest } from '../../support/digest.js';
 import { identityWithFile } from '../../baseline/record.js';
+import { openEntriesOf } from '../../baseline/reopened.js';
 import type { Outcome } from '../outcome.js';
 import { ownPackage } from '../../support/own-package.js';
-import { count } from '../../model/wording.js';
+import { count, someOf } from '../../model/wording.js';
+import { ROUTES_SHOWN } from './causes.js';
 import type { Context } from './index.js';
 import { json } from './json.js';
-import { errorsFirst } from './summary.js';
+import { errorsFirst, overflowOf } from './summary.js';
 import { visible } from '../../support/printable.js';
 
 /** GitHub code scanning refuses a whole upload that has more results, or more bytes once gzipped. */
@@ -28,9 +30,11 @@ export function sarif(outcome: Outcome, { prefix }: Context): string {
   }
 }
 
-function logOf({ findings, warnings, gaps }: Outcome, limit: number, prefix: string): object {
+function logOf(outcome: Outcome, limit: number, prefix: string): object {
+  const { findings, warnings, gaps } = outcome;
   const omitted = findings.length - limit;
   const cut = `Left out ${count(omitted, 'finding')} to stay within GitHub's limits. --format json has them all.`;
+  const overflow = overflowOf(outcome);
   const occurrences = new Map<string, number>();
   const results = errorsFirst(findings)
     .slice(0, limit)
@@ -40,7 +44,7 @@ function logOf({ findings, warnings, gaps }: Outcome, limit: number, prefix: str
       return resultOf(finding, `${identity}:${occurrences.get(identity)}`, prefix);
     });
   const toolExecutionNotifications = [
-    ...[...warnings, ...(omitted > 0 ? [cut] : [])].map((text) => ({
+    ...[...warnings, ...(omitted > 0 ? [cut] : []), ...(overflow ? [overflow] : [])].map((text) => ({
       level: 'warning',
       message: messageOf(text),
     })),
@@ -86,18 +90,30 @@ function ruleOf(name: RuleName): object {
 
 function resultOf(finding: Finding, fingerprint: string, prefix: string): object {
   const { rule, severity, message, path, column, endLine } = finding;
+  const routes = openEntriesOf(finding).map(({ label }) => label);
   const location = locationOf(finding, prefix, { startColumn: column, endLine });
   return {
     ruleId: rule,
     ruleIndex: RULE_NAMES.indexOf(rule),
     level: severity,
-    message: messageOf(message),
+    message: messageOf(routes.length > 0 ? `${message} On ${someOf(routes, ROUTES_SHOWN)}.` : message),
     locations: [
       { ...location, logicalLocations: [{ fullyQualifiedName: finding.function, kind: 'function' }] },
     ],
     partialFingerprints: { 'tenantAuditIdentity/v1': fingerprint },
-    codeFlows: path.length > 0 ? [{ threadFlows: [{ locations: flowOf(path, prefix) }] }] : undefined,
+    codeFlows:
+      path.length > 0 ? [{ threadFlows: [{ locations: flowOf(fromInput(finding), prefix) }] }] : undefined,
   };
+}
+
+/** The client's value takes the place of the route's registration, and names the route. */
+function fromInput({ path, input }: Finding): Step[] {
+  const [entry, ...steps] = path;
+  if (!entry || !input) return path;
+  return [
+    { file: input.file, line: input.line, function: input.text, note: `input of ${entry.function}` },
+    ...steps,
+  ];
 }
 
 /** A path that is too long loses its middle, and keeps the entry and the site. */

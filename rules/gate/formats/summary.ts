@@ -1,5 +1,7 @@
 import type { Finding, Reach, Scope, Site } from '../../model/report.js';
 import type { BaselineRecord } from '../../baseline/record.js';
+import { groupBy } from '../../support/collections.js';
+import { type Route, sourceOf, TENANT_SOURCES } from '../routes.js';
 import { errorsIn, type Outcome } from '../outcome.js';
 import { count, number } from '../../model/wording.js';
 
@@ -40,6 +42,17 @@ export function coverageOf({ files, entries, sites, gaps }: Outcome): string {
   ].join(', ');
 }
 
+/** For example "12 routes, by the source of their tenant: 1 unchecked input, 11 session". */
+export function routeTotalsOf(routes: Route[]): string {
+  const bySource = groupBy(routes, sourceOf);
+  const totals = [...Object.keys(TENANT_SOURCES), 'no tenant table']
+    .filter((source) => bySource.has(source))
+    .map((source) => `${number(bySource.get(source)!.length)} ${source}`);
+  return routes.length > 0
+    ? `${count(routes.length, 'route')}, by the source of their tenant: ${totals.join(', ')}`
+    : 'No routes';
+}
+
 /** For each scope that occurs, the number of sites of each reach in `REACHES`. */
 export function totalsOf(sites: Site[]): [Scope, number[]][] {
   return SCOPES.flatMap((scope) => {
@@ -56,4 +69,17 @@ export function errorsFirst(findings: Finding[]): Finding[] {
 export function describeRecord(record: BaselineRecord): string {
   const call = [record.operation, record.table].filter(Boolean).join(' ');
   return `${record.rule} in ${record.function}${call && ` (${call})`}`;
+}
+
+/** GitHub code scanning shows no more results of one run than this. */
+const SHOWN_BY_GITHUB = 5000;
+
+export function overflowOf(outcome: Outcome): string | undefined {
+  const { length } = outcome.findings;
+  if (length <= SHOWN_BY_GITHUB) return undefined;
+  const hidden = Math.max(errorsIn(outcome) - SHOWN_BY_GITHUB, 0);
+  return (
+    `GitHub shows only ${number(SHOWN_BY_GITHUB)} of these ${number(length)} results. Errors come first, and ` +
+    `${hidden > 0 ? `${number(hidden)} of them are` : 'none of them is'} among the rest. --format json has them all.`
+  );
 }

@@ -8,6 +8,7 @@ import {
 } from '../../baseline/record.js';
 import { answersFor } from '../../baseline/succession.js';
 import { Pairing } from '../../baseline/pairing.js';
+import { compareRoutes, type RouteChanges } from './route-changes.js';
 
 /** One version of a project. */
 export interface Snapshot {
@@ -27,7 +28,7 @@ export interface Reclassified {
 }
 
 /** What a change did to the census. Removed sites and lost entries have their earlier places. */
-export interface Changes {
+export interface Changes extends RouteChanges {
   ref: string;
   commit: string;
   exposedSweeps: Reclassified[];
@@ -62,6 +63,7 @@ export function compare(before: Snapshot, after: Snapshot): Omit<Changes, 'ref' 
     site.scope === 'bypass' && before.scope === 'bypass' && EXPOSURE[site.reach] > EXPOSURE[before.reach];
 
   return {
+    ...compareRoutes(before.report, after.report),
     exposedSweeps: changed.filter(isExposedSweep),
     reclassified: changed.filter((change) => !isExposedSweep(change)),
     newSites: sites.added,

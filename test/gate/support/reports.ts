@@ -1,10 +1,11 @@
-import type { Entry, Finding, Report, Site } from '../../../rules/model/report.js';
+import type { Finding, ListedEntry, Report, Site } from '../../../rules/model/report.js';
 import { recordsOf } from '../../../rules/baseline/record.js';
 import { type Context, type Format, loadReporter } from '../../../rules/gate/formats/index.js';
 import { paletteOf } from '../../../rules/gate/formats/text/palette.js';
 import type { Outcome } from '../../../rules/gate/outcome.js';
+import { routesOf } from '../../../rules/gate/routes.js';
 
-export const entry = (label: string, more: Partial<Entry> = {}): Entry => ({
+export const entry = (label: string, more: Partial<ListedEntry> = {}): ListedEntry => ({
   kind: 'request',
   label,
   file: 'src/routes.ts',
@@ -82,9 +83,11 @@ export async function render(format: Format, shown: Outcome, more: Partial<Conte
     prefix: '',
     palette: paletteOf(false),
     source,
+    all: false,
+    waysTo: () => [],
     ...more,
   };
-  return (await loadReporter(format))(shown, context);
+  return (await loadReporter(format, context.command))(shown, context);
 }
 
 /** Text that means something to a browser, a Markdown renderer, a CI runner or a terminal. */
@@ -96,9 +99,11 @@ export const CONTROLS = '\x1b[31m\x9b2J\u202e\n::warning::forged';
 export function outcomeSaying(text: string): Outcome {
   const place = { file: text, line: 1 };
   const path = [0, 1].map(() => ({ ...place, function: text, note: text }));
-  const entries = [entry(text, place)];
+  const checks = [{ ...place, text }];
+  const reached = [{ ...place, column: 11, scope: 'bypass' as const }];
+  const entries = [entry(text, { ...place, sites: reached, tenant: 'session', checks })];
   const call = { ...place, endLine: 1, function: text, table: text, operation: text, path };
-  const found = finding({ ...call, message: `${text} ${text}`, advice: text, entries });
+  const found = finding({ ...call, message: `${text} ${text}`, advice: text, entries, input: checks[0] });
   const sites = [site({ ...call, reason: text })];
   const gaps = [{ ...place, kind: 'limit' as const, reason: text }];
   const waivers = [{ ...place, rule: found.rule, reason: text, findings: [found] }];
@@ -106,6 +111,7 @@ export function outcomeSaying(text: string): Outcome {
   const changed = [
     { site: sites[0]!, before: { scope: 'bypass', reach: 'background' } as const, fileChanged: false },
   ];
+  const [route] = routesOf(report({ entries, sites, findings: [found] }));
   return outcome({
     entries,
     sites,
@@ -119,6 +125,8 @@ export function outcomeSaying(text: string): Outcome {
     changes: {
       ref: text,
       commit: '0123456789abcdef',
+      newRoutes: [route!],
+      changedRoutes: [{ route: route!, before: route!, weakened: true, differences: [text] }],
       exposedSweeps: changed,
       reclassified: changed,
       newSites: sites,

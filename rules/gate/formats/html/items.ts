@@ -4,7 +4,7 @@ import type { Outcome } from '../../outcome.js';
 import type { Changes } from '../../since/changes.js';
 import { callOf, count, placeOf, problemOf, someOf } from '../../../model/wording.js';
 import { listChanges, whereIs } from '../change-list.js';
-import { type Charge, Discharges } from '../discharge.js';
+import { type Charge, CrossReference as Discharges } from '../../cross-reference.js';
 import { describeRecord, PRUNE_ADVICE, REACHES, SCOPES } from '../summary.js';
 import type { Excerpts } from './excerpts.js';
 

@@ -1,11 +1,10 @@
 import type { Changes } from '../../since/changes.js';
 import { number } from '../../../model/wording.js';
-import { changesTitle, listChanges, NO_CHANGES, whereIs } from '../change-list.js';
+import { type ChangeGroup, changesTitle, NO_CHANGES, whereIs } from '../change-list.js';
 import type { Page } from './page.js';
 
-export function addChanges(page: Page, changes: Changes): void {
+export function addChanges(page: Page, changes: Changes, groups: ChangeGroup[]): void {
   const { dim, yellow } = page.palette;
-  const groups = listChanges(changes);
   page.heading(changesTitle(changes));
   if (groups.length === 0) page.line(1, NO_CHANGES);
   for (const { title, weakens, changes: list } of groups) {

@@ -39,13 +39,16 @@ export class Page {
     return this;
   }
 
-  path(depth: number, steps: Step[]): this {
+  path(depth: number, steps: (Step & { detail?: string })[]): this {
     const { cyan, dim } = this.palette;
     return this.table(
       depth,
       steps.map((step, index) => [
         [step.function, index === 0 ? cyan : String],
-        [placeOf(step) + (step.note ? `  (${step.note})` : ''), dim],
+        [placeOf(step), dim],
+        step.detail
+          ? step.detail + (step.note ? `  (${step.note})` : '')
+          : [step.note ? `(${step.note})` : '', dim],
       ]),
     );
   }

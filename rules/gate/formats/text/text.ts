@@ -1,19 +1,21 @@
-import type { Finding, Gap } from '../../../model/report.js';
+import type { Gap } from '../../../model/report.js';
 import { groupBy } from '../../../support/collections.js';
 import { errorsIn, type Outcome } from '../../outcome.js';
-import { count, number, placeOf, problemOf } from '../../../model/wording.js';
+import { count, number, placeOf } from '../../../model/wording.js';
+import { listChanges } from '../change-list.js';
 import type { Context } from '../index.js';
 import { coverageOf, describeRecord, PRUNE_ADVICE, verdictOf } from '../summary.js';
 import { addCensus } from './census.js';
 import { addChanges } from './changes.js';
+import { addFindings } from './findings.js';
 import { type Cell, Page } from './page.js';
 
 /** Of gaps and stale records, which do not fail `check` and must not bury what does. */
 const SHOWN_BY_CHECK = 10;
 
-export function text(outcome: Outcome, { command, palette }: Context): string {
+export function text(outcome: Outcome, { command, palette, all }: Context): string {
   const page = new Page(palette);
-  const limit = command === 'check' ? SHOWN_BY_CHECK : Infinity;
+  const limit = command === 'check' && !all ? SHOWN_BY_CHECK : Infinity;
   const list = (title: string, rows: Cell[][]): void => {
     page.section(title, rows.slice(0, limit));
     if (rows.length <= limit) return;
@@ -32,11 +34,8 @@ export function text(outcome: Outcome, { command, palette }: Context): string {
     `Stale baseline records, whose findings are gone. ${PRUNE_ADVICE}`,
     outcome.stale.map((record) => [[record.file, palette.dim], describeRecord(record)]),
   );
-  // Errors come last, where a terminal or a CI log is read first.
-  for (const severity of ['warning', 'error']) {
-    for (const finding of outcome.findings) if (finding.severity === severity) addFinding(page, finding);
-  }
-  if (outcome.changes) addChanges(page, outcome.changes);
+  addFindings(page, outcome.findings, all);
+  if (outcome.changes) addChanges(page, outcome.changes, listChanges(outcome.changes));
 
   const doubtful = outcome.findings.length + outcome.warnings.length > 0;
   const colour = errorsIn(outcome) > 0 ? palette.red : doubtful ? palette.yellow : palette.green;
@@ -52,20 +51,4 @@ function oncePerReason(gaps: Gap[]): Gap[] {
     ...first!,
     reason: rest.length > 0 ? `${reason} (and in ${count(rest.length, 'more place')})` : reason,
   }));
-}
-
-function addFinding(page: Page, finding: Finding): void {
-  const { bold, dim, red, yellow } = page.palette;
-  const { column, severity, rule, path, advice } = finding;
-  page
-    .blank()
-    .line(
-      0,
-      [`${placeOf(finding)}:${column}`, bold],
-      [severity, severity === 'error' ? red : yellow],
-      [rule, dim],
-    )
-    .line(1, path.length > 0 ? problemOf(finding).replace(/\.$/, ':') : problemOf(finding))
-    .path(2, path);
-  if (advice) page.line(1, advice);
 }

@@ -1,5 +1,5 @@
-import { count } from '../../model/wording.js';
-import { visible } from '../../support/printable.js';
+import { count } from '../../../model/wording.js';
+import { visible } from '../../../support/printable.js';
 
 /** A longer table is folded, so that it does not take over a pull request. */
 const UNFOLDED_ROWS = 25;
@@ -29,4 +29,8 @@ export function table(head: string[], rows: string[][]): string {
 /** A heading with a table below it, or nothing if there are no rows. */
 export function section(title: string, head: string[], rows: string[][]): string {
   return rows.length > 0 ? `### ${title}\n\n${table(head, rows)}` : '';
+}
+
+export function documentOf(blocks: string[]): string {
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,12 +1,14 @@
-import type { Finding, Reach, Site, Step } from '../../model/report.js';
-import { errorsIn, type Outcome } from '../outcome.js';
-import type { Changes } from '../since/changes.js';
-import { callOf, number, placeOf, someOf } from '../../model/wording.js';
-import { changesTitle, listChanges, NO_CHANGES, whereIs } from './change-list.js';
-import { type Charge, Discharges } from './discharge.js';
-import type { Context } from './index.js';
-import { code, prose, section, table } from './markdown-syntax.js';
-import { coverageOf, describeRecord, errorsFirst, verdictOf } from './summary.js';
+import type { Reach, Site } from '../../../model/report.js';
+import { callOf, number, placeOf, someOf } from '../../../model/wording.js';
+import { unique } from '../../../support/collections.js';
+import { type Charge, CrossReference } from '../../cross-reference.js';
+import { errorsIn, type Outcome } from '../../outcome.js';
+import { listChanges } from '../change-list.js';
+import type { Context } from '../index.js';
+import { coverageOf, describeRecord, verdictOf } from '../summary.js';
+import { changeBlocks, gapSection, warningBlocks } from './blocks.js';
+import { findingBlocks } from './findings.js';
+import { code, documentOf, prose, section } from './syntax.js';
 
 const UNREACHED: Record<Reach, string> = {
   request: 'a request',
@@ -15,70 +17,34 @@ const UNREACHED: Record<Reach, string> = {
   none: 'nothing',
 };
 
-export function markdown(outcome: Outcome, { command }: Context): string {
+export function markdown(outcome: Outcome, { command, all }: Context): string {
   const { findings, warnings, changes, gaps, stale } = outcome;
-  const blocks = [
+  return documentOf([
     `## Tenant audit: ${errorsIn(outcome) > 0 ? 'failed' : 'passed'}`,
     `**${verdictOf(outcome)}.** ${coverageOf(outcome)}.`,
-    ...warnings.map((warning) => `> [!WARNING]\n> ${prose(warning)}`),
-    section(
-      'Findings',
-      ['Finding', 'Site', 'Path from the entry', 'What is wrong'],
-      errorsFirst(findings).map(findingRow),
-    ),
-    ...(changes ? changeBlocks(changes) : []),
+    ...warningBlocks(warnings),
+    ...findingBlocks(findings, all),
+    ...(changes ? changeBlocks(changes, listChanges(changes)) : []),
     siteSection(outcome, command),
     ...(command === 'census' ? censusBlocks(outcome) : []),
-    section(
-      'Gaps',
-      ['Place', 'What the analysis could not read or follow'],
-      (changes && command === 'check' ? [] : gaps).map((gap) => [code(placeOf(gap)), prose(gap.reason)]),
-    ),
+    gapSection(changes && command === 'check' ? [] : gaps),
     section(
       'Stale baseline records',
       ['File', 'Finding that is gone'],
       stale.map((record) => [code(record.file), prose(describeRecord(record))]),
     ),
-  ];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
-}
-
-function findingRow(finding: Finding): string[] {
-  return [
-    `**${finding.severity}** ${code(finding.rule)}`,
-    `${code(placeOf(finding))}<br>${code(finding.function)}`,
-    pathOf(finding.path),
-    prose(finding.message),
-  ];
-}
-
-function pathOf(path: Step[]): string {
-  return path.map((step) => code(step.function)).join(' → ');
-}
-
-function changeBlocks(changes: Changes): string[] {
-  const rows = listChanges(changes).flatMap(({ title, weakens, changes: list }) =>
-    list.map((change) => [
-      weakens ? `**${title}**` : title,
-      code(whereIs(change)),
-      prose(change.text) + (change.path ? `<br>${pathOf(change.path)}` : ''),
-    ]),
-  );
-  return [
-    `### ${prose(changesTitle(changes))}`,
-    rows.length > 0 ? table(['Change', 'Place', 'What'], rows) : NO_CHANGES,
-  ];
+  ]);
 }
 
 /** `census` lists every site. `check` lists what a reviewer signs off: the change, or else what is at stake. */
 function siteSection(outcome: Outcome, command: Context['command']): string {
   const { sites, changes } = outcome;
-  const discharges = new Discharges(outcome);
+  const links = new CrossReference(outcome);
   const list = (title: string, listed: Site[]): string =>
     section(
       title,
       ['Site', 'Reachable from', 'Classification', 'How it is discharged'],
-      listed.map((site) => siteRow(site, discharges)),
+      listed.map((site) => siteRow(site, links)),
     );
   if (command === 'census') return list('Sites', sites);
   if (changes) {
@@ -88,15 +54,17 @@ function siteSection(outcome: Outcome, command: Context['command']): string {
   const isAtStake = (site: Site): boolean =>
     site.scope === 'bypass' ||
     (site.access === 'write' && site.scope !== 'exempt') ||
-    discharges.chargesAt(site).length > 0;
+    links.chargesAt(site).length > 0;
   return list('Writes and bypasses', sites.filter(isAtStake));
 }
 
-function siteRow(site: Site, discharges: Discharges): string[] {
-  const sweep = discharges.sweepAt(site);
-  const labels = sweep?.reach === 'background' ? sweep.entries.map(({ label }) => label) : [];
+function siteRow(site: Site, links: CrossReference): string[] {
+  const sweep = links.sweepAt(site);
+  const reaching =
+    sweep?.reach === 'background' ? sweep.entries : links.visitsTo(site).map(({ entry }) => entry);
+  const labels = reaching.map(({ label }) => label);
   const entries = labels.length > 0 ? labels : site.path.slice(0, 1).map((step) => step.function);
-  const charges = discharges.chargesAt(site).map(chargeOf);
+  const charges = unique(links.chargesAt(site).map(chargeOf));
   const grounds = sweep?.warrant ? `Warrant: ${sweep.warrant.reason}` : site.reason;
   return [
     `${code(placeOf(site))}<br>${code(site.function)}: ${prose(callOf(site))}`,
