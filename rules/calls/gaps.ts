@@ -2,6 +2,7 @@ import { UNREAD_LIBRARIES } from '../adapters/data/index.js';
 import { Mention, Trait } from '../facts/keys.js';
 import type { Resolution } from '../project/project.js';
 import { uniqueBy } from '../support/collections.js';
+import type { Index } from '../facts/syntax.js';
 import type { CallServices } from './services.js';
 import { isOpaque } from './flow/value.js';
 import { callOf, globalName, placeOf } from '../program/nodes.js';
@@ -13,10 +14,17 @@ import { compareText } from '../support/paths.js';
 export function allGaps(services: CallServices): Gap[] {
   const gaps = [
     ...services.project.gaps,
-    ...services.gaps,
     ...fileGaps(services),
     ...libraryGaps(services),
     ...dynamicGaps(services),
+    // These grow while the ones above are looked for.
+    ...services.gaps,
+    ...services.questions.failures,
+    ...services.flow.cutShort().map((at): Gap => ({
+      ...placeOf(at),
+      kind: 'limit',
+      reason: 'too many values pass through this file to follow them all',
+    })),
   ];
   const sorted = gaps.sort((a, b) => comparePlaces(a, b) || compareText(a.reason, b.reason));
   return uniqueBy(sorted, ({ file, line, reason }) => `${file}:${line}:${reason}`);
@@ -55,7 +63,7 @@ function libraryGaps({ project, program }: CallServices): Gap[] {
   });
 }
 
-function dynamicGaps({ program, flow, entries }: CallServices): Gap[] {
+function dynamicGaps({ program, flow, entries, questions }: CallServices): Gap[] {
   const dynamic = program.unitsWith(Mention.trait, Trait.dynamic).flatMap(({ modules, calls }) => [
     ...modules
       .filter(({ specifier }) => specifier === undefined)
@@ -72,13 +80,21 @@ function dynamicGaps({ program, flow, entries }: CallServices): Gap[] {
         reason: `${call.name}() runs code that is not in the source`,
       })),
   ]);
-  const computed = flow.computedCallees().filter((read) => {
+  const isUnknown = (read: Index): boolean => {
     const { object } = read;
     const call = callOf(read);
     if (call && entries.claims(call)) return false;
     const holders = flow.values({ expr: object });
     return holders.every(isOpaque) && !holders.some((value) => value.kind === 'library' && !value.derived);
-  });
+  };
+  const computed = flow.computedCallees().filter((read) =>
+    questions.ask(
+      read,
+      'following this call',
+      () => isUnknown(read),
+      () => false,
+    ),
+  );
   return [
     ...dynamic,
     ...computed.map((read): Gap => ({

@@ -1,3 +1,5 @@
+import type { QuestionOptions } from '../program/questions.js';
+import { placeOf } from '../model/wording.js';
 import { Census } from './census.js';
 import {
   describeSite,
@@ -51,8 +53,8 @@ export class Audit {
   readonly #allSites = once((): DataSite[] => this.#census.sites.all());
   readonly #allVerdicts = once((): FileVerdict[] => this.#judge(this.#allSites()));
 
-  static of(project: Project, config: Config): Audit {
-    return new Audit(new Census(project, config), config.rules);
+  static of(project: Project, config: Config, options?: QuestionOptions): Audit {
+    return new Audit(new Census(project, config, options), config.rules);
   }
 
   constructor(
@@ -113,7 +115,7 @@ export class Audit {
     const census = this.#census;
     const unit = census.program.unit(file);
     if (!unit) return [];
-    const own = this.#diagnosticsOf(this.#inspection.verdictOn(unit, sitesBelow(census, unit)));
+    const own = this.#diagnosticsOf(this.#verdictOn(unit, () => sitesBelow(census, unit)));
     const marks = handlerMarksIn(census, this.#inspection, unit).map(
       ({ problem, span: { start, end }, message }): Diagnostic => ({
         finding: this.#finding(problem),
@@ -123,6 +125,9 @@ export class Audit {
         suggestions: [],
       }),
     );
+    const fault = census.questions.failures.find(({ kind }) => kind === 'internal-error');
+    // An editor shows no gaps, and silence would look like a pass.
+    if (fault) throw new Error(`${placeOf(fault)}: ${fault.reason}`);
     return [...own, ...marks.sort((a, b) => a.span.start - b.span.start)];
   }
 
@@ -168,7 +173,16 @@ export class Audit {
       .filter((file) => known.has(file) || candidates.mayHaveFindings(file))
       .sort(compareText)
       .map((file) => program.unit(file)!)
-      .map((unit) => this.#inspection.verdictOn(unit, blaming.get(unit) ?? []));
+      .map((unit) => this.#verdictOn(unit, () => blaming.get(unit) ?? []));
+  }
+
+  #verdictOn(unit: SourceUnit, blaming: () => DataSite[]): FileVerdict {
+    return this.#census.questions.ask(
+      unit.main,
+      'applying the rules to this file',
+      () => this.#inspection.verdictOn(unit, blaming()),
+      () => ({ problems: [], waivers: new Map() }),
+    );
   }
 
   /** Top-level code is registered nowhere, so it is listed where it starts a site's path. */

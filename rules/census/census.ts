@@ -25,6 +25,7 @@ import type { SiteServices } from '../provenance/services.js';
 import { Sites } from '../provenance/sites.js';
 import { DataCalls } from '../queries/calls/data-calls.js';
 import type { GapKind } from '../model/gaps.js';
+import { type QuestionOptions, Questions } from '../program/questions.js';
 import { feedbackFrom } from './feedback.js';
 
 /** Wires the layers together for one version of a project. Nothing is worked out until it is asked. */
@@ -32,6 +33,7 @@ export class Census implements SiteServices {
   readonly program: Program;
   readonly tenancy: Tenancy;
   readonly adapters: Adapters;
+  readonly questions: Questions;
   readonly definitions: Definitions;
   readonly types: Types;
   readonly flow: Flow;
@@ -53,7 +55,9 @@ export class Census implements SiteServices {
   constructor(
     project: Project,
     readonly config: Config,
+    options?: QuestionOptions,
   ) {
+    this.questions = new Questions(options);
     this.program = new Program(project);
     this.tenancy = new Tenancy(config);
     this.adapters = new Adapters(this.program, config);
@@ -76,7 +80,10 @@ export class Census implements SiteServices {
    * That leaves `gaps` incomplete. False if it could not, and is of no further use.
    */
   update(project: Project, edited: readonly string[]): boolean {
-    const { solver } = this.#flowGraph;
+    const { solver, allowances } = this.#flowGraph;
+    // What was cut short has not recorded all that it depends on.
+    if (allowances.spent().length > 0 || this.questions.failures.length > 0) return false;
+    allowances.renew();
     if (!solver.isTracking || !this.program.update(project, edited)) return false;
     const [was, is] = [this.adapters, new Adapters(this.program, this.config)];
     if (!isSame([...is.active, ...is.libraries], [...was.active, ...was.libraries])) return false;

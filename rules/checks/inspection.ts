@@ -65,12 +65,19 @@ export class Inspection {
   }
 
   problemsAt(site: DataSite): Problem[] {
-    return remember(this.#problems, site, () => [
-      ...subjectsOf(this.services, site).flatMap((subject) => this.#first(subject) ?? []),
-      ...INDEPENDENT.flatMap(
-        ([rule, check]) => (this.isOn(rule) && check(this.services, { site, cases: site.cases })) || [],
+    return remember(this.#problems, site, () =>
+      this.services.questions.ask(
+        site.call,
+        'applying the rules to this call',
+        () => [
+          ...subjectsOf(this.services, site).flatMap((subject) => this.#first(subject) ?? []),
+          ...INDEPENDENT.flatMap(
+            ([rule, check]) => (this.isOn(rule) && check(this.services, { site, cases: site.cases })) || [],
+          ),
+        ],
+        () => [],
       ),
-    ]);
+    );
   }
 
   /** `others` must hold every site of another file that blames a call in this one. */

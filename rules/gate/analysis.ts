@@ -11,7 +11,7 @@ import { InputError } from '../support/input-error.js';
 import type { Invocation } from './arguments.js';
 import { inputsOf } from '../census/inputs.js';
 import { KnownDiagnostics } from '../census/known-diagnostics.js';
-import { requireEveryFile, requireTenantTable } from './preconditions.js';
+import { requireEveryFile, requireNoFault, requireTenantTable } from './preconditions.js';
 import { type Analysed, type Outline, ReportCache } from './report-cache.js';
 import type { Terminal } from './terminal.js';
 import type { Place, Way } from '../model/report.js';
@@ -108,6 +108,7 @@ export class Analysis {
   /** A report that is sound enough to pass or fail a project on. */
   async verdict(): Promise<Analysed> {
     const analysed = await this.report(({ unreadable }) => requireEveryFile(unreadable));
+    requireNoFault(analysed.report);
     requireTenantTable(analysed.report, this.config);
     return analysed;
   }

@@ -15,6 +15,18 @@ export function requireEveryFile(unreadable: Gap[]): void {
   );
 }
 
+/** The question that failed may be the one that would have found a leak. */
+export function requireNoFault({ gaps }: Report): void {
+  const [first, ...rest] = gaps.filter(({ kind }) => kind === 'internal-error');
+  if (!first) return;
+  const others =
+    rest.length > 0 ? ` "tenant-audit census" lists ${count(rest.length, 'more such place')}.` : '';
+  throw new InputError(
+    `${placeOf(first)}: ${first.reason.replace(/\.$/, '')}. This is a fault in tenant-audit, and no verdict holds ` +
+      `without this place. Run again with TENANT_AUDIT_DEBUG=1 and --no-cache for a stack trace to report.${others}`,
+  );
+}
+
 /** With the wrong tenant key every table is exempt, and the gate would be green for ever. */
 export function requireTenantTable(report: Report, config: Config): void {
   if (lacksTenantTable(report)) throw new InputError(noTenantTable(report, config));

@@ -33,7 +33,7 @@ interface Kept {
 }
 
 /** Stands in for a file that the kept report never saw. Its hash matches nothing. */
-const UNSEEN: Source = { stamp: undefined, hash: '', refusal: { reason: 'unseen', fatal: false } };
+const UNSEEN: Source = { stamp: undefined, hash: '', refusal: { reason: 'unseen', fatal: true } };
 
 /**
  * The last report of a folder. It is served only if loading the project again, by the same code, gives

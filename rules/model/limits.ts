@@ -10,6 +10,21 @@ export interface Limit {
 }
 
 export const LIMIT_TABLE = {
+  // Every question
+  questionSteps: {
+    value: 20_000_000,
+    of: 'Steps of one question, such as what a call filters by or who reaches it.',
+    reason:
+      'The bounds below multiply, and this one holds whatever they allow. Each question that meets it halves it for the rest.',
+    past: 'A gap. Scope `unknown`, or reach `possible`.',
+  },
+  leastQuestionSteps: {
+    value: 200_000,
+    of: 'Steps that a question keeps after such halving.',
+    reason: 'Ordinary questions must still be answered.',
+    past: 'The same.',
+  },
+
   // Files
   fileBytes: {
     value: 10 * 2 ** 20,
@@ -63,10 +78,22 @@ export const LIMIT_TABLE = {
   },
 
   // Value flow
+  flowSteps: {
+    value: 1_000_000,
+    of: 'Steps of value flow inside one file.',
+    reason: 'Generated code can send every function to every call.',
+    past: 'A gap. Values in the file are unknown, and functions are not followed through it.',
+  },
   dataTypeDepth: {
     value: 4,
     of: 'Levels of a type that are searched for a function.',
     reason: 'A type may contain itself.',
+    past: 'The value is followed as if it held one.',
+  },
+  dataTypeParts: {
+    value: 500,
+    of: 'Objects and lists in a type that are searched for a function.',
+    reason: 'A generic type may unfold for ever.',
     past: 'The value is followed as if it held one.',
   },
   everydayReads: {

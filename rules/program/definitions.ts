@@ -31,9 +31,12 @@ export class Definitions {
     (start: Expr | Variable): Expr => {
       let current = 'kind' in start ? start : unwrap(start.self ?? constantValue(start)!);
       if (this.#depth++ === 0) this.#steps = 0;
-      for (let next; this.#steps++ < LIMITS.aliasSteps && (next = this.step(current));)
-        current = unwrap(next);
-      this.#depth--;
+      try {
+        for (let next; this.#steps++ < LIMITS.aliasSteps && (next = this.step(current));)
+          current = unwrap(next);
+      } finally {
+        this.#depth--;
+      }
       return current;
     },
     { isFinal: () => this.#steps < LIMITS.aliasSteps },

@@ -3,6 +3,7 @@ import type { Call, Class, Expr, Fn, Node, ObjectLiteral, Property } from '../fa
 import type { SourceUnit } from '../facts/unit.js';
 import { compareText } from '../support/paths.js';
 import type { Place, Span } from '../model/report.js';
+import { step } from '../support/steps.js';
 
 export function unitOf(node: Node): SourceUnit {
   return node.owner.unit;
@@ -52,6 +53,7 @@ export function isInside(inner: Fn, outer: Fn): boolean {
 
 /** Looks through casts and `await`, which leave a value as it is. */
 export function unwrap(expr: Expr): Expr {
+  step();
   while (expr.kind === 'cast' || expr.kind === 'await') expr = expr.value;
   return expr;
 }

@@ -6,6 +6,7 @@ import type { Directives } from './directives.js';
 import type { Program } from './program.js';
 import type { Tenancy } from './tenancy.js';
 import type { Types } from './types/types.js';
+import type { Questions } from './questions.js';
 
 /** What the `program` layer answers: names, definitions and declared types. */
 export interface ProgramServices {
@@ -17,4 +18,5 @@ export interface ProgramServices {
   readonly definitions: Definitions;
   readonly types: Types;
   readonly directives: Directives;
+  readonly questions: Questions;
 }

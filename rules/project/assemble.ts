@@ -3,6 +3,8 @@ import type { Config } from '../config/config.js';
 import type { PackedFacts } from '../facts/packed.js';
 import { lineAt } from '../support/decode.js';
 import { compareText } from '../support/paths.js';
+import { summarise } from '../facts/summarise.js';
+import { remember } from '../support/collections.js';
 import { Globs } from './globs.js';
 import type { Layout } from './layout.js';
 import type { Project } from './project.js';
@@ -22,8 +24,15 @@ export interface SourceReader {
   text(file: string): string;
 }
 
+/** A stored summary depends on the text alone, so a bundle has none, and one that the config wants is read here. */
+const includedBundles = new WeakMap<Source, PackedFacts>();
+
 export function assemble(root: string, config: Config, layout: Layout, reader: SourceReader): LoadedProject {
-  const { sources, outside } = readImported(layout, reader);
+  const factsOf = (file: string, source: Source): PackedFacts | undefined =>
+    source.refusal?.fatal === false && layout.sources.get(file)!.isIncluded
+      ? remember(includedBundles, source, () => summarise(file, reader.text(file)))
+      : source.facts;
+  const { sources, outside } = readImported(layout, reader, factsOf);
   const files = new Map<string, PackedFacts>();
   const gaps = outside.map(({ file, specifier }): Gap => ({
     file,
@@ -32,7 +41,9 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
     reason: `imports "${specifier}", which lies outside the analysed folder`,
   }));
   const unreadable: Gap[] = [];
-  for (const [file, { facts, refusal }] of sources) {
+  for (const [file, source] of sources) {
+    const facts = factsOf(file, source);
+    const refusal = facts ? undefined : source.refusal;
     if (facts) files.set(file, facts);
     if (facts?.problem) unreadable.push({ file, kind: 'unreadable-file', ...facts.problem });
     if (refusal)
@@ -69,6 +80,7 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
 function readImported(
   layout: Layout,
   reader: SourceReader,
+  factsOf: (file: string, source: Source) => PackedFacts | undefined,
 ): { sources: Map<string, Source>; outside: { file: string; specifier: string }[] } {
   const all = [...layout.sources.keys()];
   const read = new Map<string, Source>();
@@ -78,7 +90,7 @@ function readImported(
     reader.read(wave).forEach((source, index) => read.set(wave[index]!, source));
     const imported = new Set<string>();
     for (const file of wave) {
-      for (const specifier of read.get(file)!.facts?.specifiers ?? []) {
+      for (const specifier of factsOf(file, read.get(file)!)?.specifiers ?? []) {
         const target = layout.resolve(specifier, file);
         if (target.kind === 'outside') outside.push({ file, specifier });
         if (target.kind === 'file' && !read.has(target.file)) imported.add(target.file);

@@ -2,7 +2,7 @@ import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { derive } from '../support/tracking/derive.js';
 import type { SiteServices } from './services.js';
-import type { DataSite } from '../queries/data-site.js';
+import { type DataSite, unknownSite } from '../queries/data-site.js';
 import { configuredBypass, statedBypass, withWrappedCallers } from './grants/bypass.js';
 import type { DataCall } from '../queries/query.js';
 import { Cases, isExempt } from './verdicts/cases.js';
@@ -28,7 +28,15 @@ export class LibrarySites {
   /** Only the calls that are wanted are judged. */
   where(unit: SourceUnit, wanted: (call: Call) => boolean): DataSite[] {
     const calls = this.services.dataCalls.in(unit).filter(({ call }) => wanted(call));
-    return calls.flatMap((call) => this.#site(call) ?? []);
+    return calls.flatMap(
+      (call) =>
+        this.services.questions.ask(
+          call.call,
+          'judging this call',
+          () => this.#site(call),
+          (reason) => unknownSite(call.call, call.form, reason),
+        ) ?? [],
+    );
   }
 
   readonly #site = derive((call: DataCall): DataSite | undefined => {

@@ -88,6 +88,13 @@ export class Sites {
   #sitesOf(units: SourceUnit[]): DataSite[] {
     return unique(units)
       .sort((a, b) => (a.file < b.file ? -1 : 1))
-      .flatMap((unit) => this.in(unit));
+      .flatMap((unit) =>
+        this.services.questions.ask(
+          unit.main,
+          'looking for the data calls of this file',
+          () => this.in(unit),
+          () => [],
+        ),
+      );
   }
 }

@@ -48,3 +48,9 @@ export interface DataSite {
   options?: Expr | undefined;
   payload?: Expr | undefined;
 }
+
+/** Stands for a call that could not be judged. It may write any table. */
+export function unknownSite(call: Call, form: string, reason: string): DataSite {
+  const cases: Case[] = [{ scope: 'unknown', reason, hops: [] }];
+  return { call, form, operation: call.name, access: 'write', table: null, cases };
+}

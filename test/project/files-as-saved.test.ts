@@ -39,7 +39,9 @@ describe('what cannot be analysed is named', () => {
     ['a binary file', Buffer.from([0x47, 0x40, 0x11, 0x10, 0, 0x42, 0xf0, 0x25, 0, 1]), 1, /does not parse/],
   ])('%s', (_, content, line, reason) => {
     const project = load(tree({ 'bad.ts': content, ...modules('good.ts') }));
-    expect(project.unreadable).toEqual([{ file: 'bad.ts', line, reason: expect.stringMatching(reason) }]);
+    expect(project.unreadable).toEqual([
+      { file: 'bad.ts', line, kind: 'unreadable-file', reason: expect.stringMatching(reason) },
+    ]);
     expect(project.files.has('good.ts')).toBe(true);
   });
 

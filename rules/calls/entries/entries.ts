@@ -60,7 +60,14 @@ export class Entries {
       .unitsWith(Mention.trait, Trait.directives)
       .flatMap((unit) => unit.functions);
     const entries = [
-      ...this.#sources.all().flatMap((registration) => this.#pointsOf(registration)),
+      ...this.#sources.all().flatMap((registration) =>
+        this.services.questions.ask(
+          registration.node,
+          'looking for this handler',
+          () => this.#pointsOf(registration),
+          () => [],
+        ),
+      ),
       ...functions.flatMap((fn) => (this.statedOn(fn) ? this.of(fn) : [])),
     ];
     const sorted = [...new Set(entries)].sort(

@@ -88,7 +88,7 @@ export class Calls {
 
   /** What the callback at one position of `map` or `then` returns. */
   callbackResult(call: Call, position: number, frame: Frame | undefined): ValueCell {
-    const cell = this.graph.valueCell();
+    const cell = this.graph.valueCell(call);
     const callback = call.args[position];
     if (!callback) return cell;
     this.graph.values.of(callback, frame).each((value) => {

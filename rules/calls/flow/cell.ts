@@ -1,5 +1,6 @@
 import { grown, NO_ITEMS } from '../../support/collections.js';
 import { current, Dependency, switchTo } from '../../support/tracking/dependency.js';
+import { step } from '../../support/steps.js';
 import type { Filling } from './filling.js';
 import type { Solver } from './solver.js';
 
@@ -114,6 +115,7 @@ export class Cell<Item> {
 }
 
 export function deliver<Item>(item: Item, target: Listener<Item>['target']): void {
+  step();
   if (typeof target === 'function') target(item);
   else target.add(item);
 }

@@ -39,7 +39,7 @@ export class Collections {
       this.computedInto(collection.node, target, keys, collection);
     };
     if (!keys.open) return fill(cell);
-    remember(this.#contents, collection, () => this.graph.valueCell(fill)).into(cell);
+    remember(this.#contents, collection, () => this.graph.valueCell(collection.node, fill)).into(cell);
   }
 
   /** An array that is written out in full keeps its positions, as `Promise.all` and tuples need. */
@@ -123,7 +123,7 @@ export class Collections {
       }
       return;
     }
-    const items = hasPairs ? this.graph.valueCell() : cell;
+    const items = hasPairs ? this.graph.valueCell(node) : cell;
     this.itemsInto(values.of(first, frame), items);
     if (hasPairs) items.each((pair) => members.of(pair, '1').into(cell));
   }

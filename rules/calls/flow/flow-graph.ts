@@ -2,6 +2,7 @@ import type { Adapters } from '../../program/active-adapters.js';
 import type { Definitions } from '../../program/definitions.js';
 import type { Program } from '../../program/program.js';
 import type { Types } from '../../program/types/types.js';
+import type { Expr } from '../../facts/syntax.js';
 import { Calls } from './calls.js';
 import { Collections } from './collections.js';
 import { Frames } from './frame.js';
@@ -14,6 +15,7 @@ import { Relevance } from './relevance.js';
 import { Solver } from './solver.js';
 import { ValueCell, ValuePool } from './value.js';
 import { Values } from './values.js';
+import { Allowances } from './allowance.js';
 
 /**
  * The parts of value flow. They answer in cells and may ask each other anything, in any cycle. None may
@@ -21,6 +23,7 @@ import { Values } from './values.js';
  */
 export class FlowGraph {
   readonly solver = new Solver();
+  readonly allowances = new Allowances();
   readonly frames = new Frames();
   readonly pool = new ValuePool();
   readonly relevance: Relevance = new Relevance(this);
@@ -40,7 +43,8 @@ export class FlowGraph {
     readonly adapters: Adapters,
   ) {}
 
-  valueCell(fill?: (cell: ValueCell) => void): ValueCell {
-    return this.solver.start(new ValueCell(this.solver), fill);
+  /** Its steps are charged to the file of `at`. The members of a library have none, and take no steps. */
+  valueCell(at: Expr | undefined, fill?: (cell: ValueCell) => void): ValueCell {
+    return this.solver.start(new ValueCell(this.solver, at, at && this.allowances.for(at)), fill);
   }
 }

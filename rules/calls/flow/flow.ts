@@ -160,6 +160,11 @@ export class Flow {
     return terms.sort((a, b) => compareNodes(a.expr, b.expr));
   }
 
+  /** Where a file's steps ran out. */
+  cutShort(): Expr[] {
+    return this.graph.allowances.spent();
+  }
+
   /** The computed members that are called anywhere. */
   computedCallees(): Index[] {
     return this.graph.places.computedCallees();

@@ -61,7 +61,9 @@ export class Members {
   /** The empty name stands for every member. */
   of(value: Value, name: string): ValueCell {
     const cells = remember(this.#cells, value, () => new Map());
-    return remember(cells, name, () => this.graph.valueCell((cell) => this.#fill(cell, value, name)));
+    return remember(cells, name, () =>
+      this.graph.valueCell(value.node, (cell) => this.#fill(cell, value, name)),
+    );
   }
 
   /** The initial values of a field, and what the class's own code assigns to it. */

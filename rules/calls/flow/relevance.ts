@@ -9,6 +9,7 @@ import { LIMITS } from '../../model/limits.js';
 import { mayWrap } from './calls.js';
 import type { FlowGraph } from './flow-graph.js';
 import { isCalled } from './places.js';
+import { isDataType, isKnownGlobal } from './data-types.js';
 
 export const CODE_WORD =
   /fn|func|handle|callback|cb$|listener|action|impl|run|exec|hook|job|task|method|resolve|middleware|step|work/i;
@@ -155,29 +156,12 @@ export class Relevance {
   });
 
   /** Whether a declared type has no place for a function, at any depth. */
-  isData(types: Type[], depth = 0): boolean {
+  isData(types: Type[]): boolean {
     const known = present(types);
-    return (
-      known.length > 0 &&
-      known.every((type) => (depth === 0 ? this.#isDataAtTop(type) : this.#isDataType(type, depth)))
-    );
+    return known.length > 0 && known.every(this.#isDataType);
   }
 
-  readonly #isDataAtTop = derive((type: Type): boolean => this.#isDataType(type, 0), { weak: true });
-
-  #isDataType(type: Type, depth: number): boolean {
-    if (type.kind === 'collection')
-      return !(depth === 0 && type.items()[0]?.kind === 'unknown') && this.isData(type.items(), depth + 1);
-    if (type.kind === 'library') return !type.package && isKnownGlobal(type.name);
-    if (type.kind !== 'object')
-      return type.kind === 'primitive' || type.kind === 'text' || (depth > 0 && type.kind === 'unknown');
-    if (type.class ?? type.libraries.length > 0) return false;
-    return (
-      depth < LIMITS.dataTypeDepth &&
-      type.members.size > 0 &&
-      [...type.members.values()].every((member) => this.isData(member.types(), depth + 1))
-    );
-  }
+  readonly #isDataType = derive(isDataType, { weak: true });
 
   /** Whether an assigned value shows that it is a function, or an object that has some. */
   readonly isCode = derive((value: Expr): boolean => {
@@ -289,10 +273,6 @@ export class Relevance {
       ({ value }) => (value && definitions.functionOf(value)) ?? [],
     );
   });
-}
-
-function isKnownGlobal(name: string): boolean {
-  return /^(?:Headers|URL|URLSearchParams|FormData|Date|RegExp|Buffer|Request|Response|Error)$/.test(name);
 }
 
 export function isScalar(types: Type[]): boolean {

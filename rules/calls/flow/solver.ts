@@ -1,5 +1,7 @@
 import { remember } from '../../support/collections.js';
 import { isTracking, runIn, switchTo } from '../../support/tracking/dependency.js';
+import { LIMITS } from '../../model/limits.js';
+import { withinSteps } from '../../support/steps.js';
 import { Cell, type AnchorOf } from './cell.js';
 import { Filling } from './filling.js';
 import { Refill } from './refill.js';
@@ -86,18 +88,31 @@ export class Solver {
     this.#tasks.push(cells ? new Filling(fill, cells, this.#suspects) : fill);
   }
 
+  /** A task that fails is the fault of the question that waits for it. The others still run, as later ones need them. */
   #drain(): void {
+    const errors: unknown[] = [];
     while (this.#tasks.length > 0) {
       const tasks = this.#tasks;
       this.#tasks = [];
       for (const task of tasks) {
-        if (typeof task === 'function') task();
-        else if (task instanceof Cell) task.flush();
-        else {
-          switchTo(task);
-          task.fill();
+        try {
+          withinSteps(LIMITS.questionSteps, () => run(task));
+        } catch (error) {
+          errors.push(error);
+          // Its other listeners have yet to be told.
+          if (task instanceof Cell) this.#tasks.push(task);
         }
       }
     }
+    if (errors.length > 0) throw errors[0];
+  }
+}
+
+function run(task: Task): void {
+  if (typeof task === 'function') task();
+  else if (task instanceof Cell) task.flush();
+  else {
+    switchTo(task);
+    task.fill();
   }
 }

@@ -30,6 +30,9 @@ interface Visits {
   returns: boolean;
 }
 
+/** Comparing two states is far cheaper than any other step. */
+const SEARCHED_IN_A_STEP = 16;
+
 /** Follows one subject forward, a step for each place that it reaches. */
 export class Trail {
   readonly #seen = new Map<Expr | Variable, State[]>();
@@ -58,6 +61,8 @@ export class Trail {
 
   #isNew(key: Expr | Variable, state: State): boolean {
     const earlier = this.#seen.get(key) ?? [];
+    const at = 'kind' in key ? key : key.owner;
+    if (!this.graph.allowances.for(at).spend(at, 1 + earlier.length / SEARCHED_IN_A_STEP)) return false;
     for (const other of earlier) if (covers(other, state)) return false;
     this.#seen.set(key, grown(earlier, state));
     return true;

@@ -3,6 +3,8 @@ import { grown, remember } from '../../support/collections.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Frame } from './frame.js';
 import { Cell } from './cell.js';
+import type { Allowance } from './allowance.js';
+import type { Solver } from './solver.js';
 
 interface Made<Kind, Node> {
   kind: Kind;
@@ -57,7 +59,23 @@ export function isOpaque({ kind }: Value): boolean {
 export class ValueCell extends Cell<Value> {
   #plain = 0;
 
+  constructor(
+    solver: Solver,
+    private readonly at: Expr | undefined,
+    private readonly allowance: Allowance | undefined,
+  ) {
+    super(solver);
+  }
+
+  /** Takes one step. If its file has none left, it holds `unknown` and takes no more values. */
+  mayGrow(): boolean {
+    if (!this.allowance || this.allowance.spend(this.at!)) return true;
+    super.add(UNKNOWN);
+    return false;
+  }
+
   override add(value: Value): void {
+    if (!this.mayGrow()) return;
     if (!(value as CollectionValue).plain) super.add(value);
     else if (!this.has(value)) super.add(this.#plain++ < LIMITS.plainObjects ? value : UNKNOWN);
   }

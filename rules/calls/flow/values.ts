@@ -26,12 +26,12 @@ export class Values {
   of(given: Expr, givenFrame?: Frame): ValueCell {
     const expr = unwrap(given);
     if (expr.kind === 'literal' || expr.kind === 'template')
-      return (this.#nothing ??= this.graph.valueCell());
+      return (this.#nothing ??= this.graph.valueCell(expr));
     const frame = trim(expr, givenFrame);
     const cells = frame ? remember(this.#framed, frame, () => new Map()) : this.#unframed;
     const key = expr.kind === 'ref' ? expr.variable : expr;
     let cell = cells.get(key);
-    if (!cell) cells.set(key, (cell = this.graph.valueCell((made) => this.#fill(made, expr, frame))));
+    if (!cell) cells.set(key, (cell = this.graph.valueCell(expr, (made) => this.#fill(made, expr, frame))));
     return cell;
   }
 
@@ -39,7 +39,7 @@ export class Values {
   argument(fn: Fn, position: number, frame: Frame | undefined): ValueCell {
     const cells = remember(this.#arguments, frame ?? fn, () => new Map());
     return remember(cells, position, () =>
-      this.graph.valueCell((cell) => {
+      this.graph.valueCell(fn, (cell) => {
         if (this.graph.relevance.isDataMethod(fn)) return cell.add(UNKNOWN);
         if (frame) return this.#pass(cell, frame, position, frame.caller);
         this.graph.invocations.of(fn).each((invocation) => this.#pass(cell, invocation, position, undefined));
@@ -64,6 +64,7 @@ export class Values {
 
   #fill(cell: ValueCell, expr: Expr, frame: Frame | undefined): void {
     const { pool, members, calls, collections, relevance } = this.graph;
+    if (!cell.mayGrow()) return;
     if ((expr.kind === 'object' || expr.kind === 'array') && relevance.isPlainData(expr)) return;
     const include = (inner: Expr): void => this.of(inner, frame).into(cell);
     switch (expr.kind) {

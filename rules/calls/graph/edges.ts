@@ -76,9 +76,11 @@ export class Edges {
   readonly #choices = derive(
     (call: Call): Choices | undefined => {
       this.#nesting++;
-      const choices = this.#choose(call);
-      this.#nesting--;
-      return choices;
+      try {
+        return this.#choose(call);
+      } finally {
+        this.#nesting--;
+      }
     },
     { inCycle: () => undefined },
   );

@@ -47,6 +47,18 @@ export class Reaches {
 
   /** With `hops`, only by way of that chain of calls into the function. */
   of(fn: Fn, hops: Hop[] = [], entered: Entered = false): Reached {
+    return this.services.questions.ask(
+      fn,
+      'looking for the callers of this function',
+      () => this.#reach(fn, hops, entered),
+      (reason) => ({
+        reach: 'possible',
+        route: routeOf({ cost: COST.guess, origin: { node: fn, reason }, start: fn }),
+      }),
+    );
+  }
+
+  #reach(fn: Fn, hops: Hop[], entered: Entered): Reached {
     const top = hops.at(-1)?.at.owner ?? fn;
     const above = entered ? this.#origins(top, entered) : this.#solve(top);
     const [request, escape, background] = SOURCES.map(
@@ -61,7 +73,7 @@ export class Reaches {
 
   /** The best route from every entry, and from every escape, that reaches a function by way of these chains. */
   routes(fn: Fn, chains: Edge[] = [{ hops: [] }]): Survey {
-    return survey(this.services, fn, chains, KINDS);
+    return this.#survey(fn, chains, KINDS);
   }
 
   /** The same for resolved routes alone. Hooks link nearly everything, so they count only where no request calls it. */
@@ -70,10 +82,19 @@ export class Reaches {
       remember(this.#resolved, chains[0] ?? fn, () => new Map()),
       chains.length,
       () => {
-        const { routes } = survey(this.services, fn, chains, ['call']);
+        const { routes } = this.#survey(fn, chains, ['call']);
         const isRequested = routes.some(({ origin }) => isEntry(origin) && origin.kind === 'request');
-        return isRequested ? routes : survey(this.services, fn, chains, ['call', 'hook']).routes;
+        return isRequested ? routes : this.#survey(fn, chains, ['call', 'hook']).routes;
       },
+    );
+  }
+
+  #survey(fn: Fn, chains: Edge[], kinds: Parameters<typeof survey>[3]): Survey {
+    return this.services.questions.ask(
+      fn,
+      'listing the entries that reach this function',
+      () => survey(this.services, fn, chains, kinds),
+      () => ({ routes: [], visited: [] }),
     );
   }
 

@@ -8,6 +8,7 @@ import { constantValue, type Definitions } from '../definitions.js';
 import { unitOf, unwrap } from '../nodes.js';
 import type { Program } from '../program.js';
 import { LIMITS } from '../../model/limits.js';
+import { step } from '../../support/steps.js';
 import { inferredType } from './inferred-types.js';
 import type { Bindings, ObjectType, Type, TypeMember } from './type.js';
 import { emptyObject, extend, OTHER } from './type.js';
@@ -45,10 +46,13 @@ export abstract class DeclaredTypes {
 
   #deeper(node: TypeNode, unit: SourceUnit, bindings: Bindings | undefined): Type[] {
     if (this.#depth >= LIMITS.typeDepth) return OTHER;
+    step();
     this.#depth++;
-    const types = this.#resolveNode(node, unit, bindings);
-    this.#depth--;
-    return types;
+    try {
+      return this.#resolveNode(node, unit, bindings);
+    } finally {
+      this.#depth--;
+    }
   }
 
   /** What a member is on every type of a union that has it. */
@@ -77,8 +81,11 @@ export abstract class DeclaredTypes {
     for (const base of this.definitions.lineage(node).slice(1, LIMITS.typeDepth)) {
       if (type.declarations.includes(base) || this.#depth >= LIMITS.typeDepth) continue;
       this.#depth++;
-      type = extend(type, this.instanceOf(base));
-      this.#depth--;
+      try {
+        type = extend(type, this.instanceOf(base));
+      } finally {
+        this.#depth--;
+      }
     }
     for (const base of gather(node.heritage, (clause) => this.resolve(clause, unitOf(node)))) {
       if (base.kind !== 'object' || !type.declarations.includes(base.declarations[0]!))

@@ -25,17 +25,21 @@ export class Types extends DeclaredTypes {
     // Checking an answer after an edit may come here in the middle of another question.
     const [steps, depth] = [this.#steps, this.#depth];
     [this.#steps, this.#depth] = [1, 1];
-    const types = 'kind' in subject ? this.#of(subject) : this.#ofVariable(subject);
-    [this.#steps, this.#depth] = [steps, depth];
-    return types;
+    try {
+      return 'kind' in subject ? this.#of(subject) : this.#ofVariable(subject);
+    } finally {
+      [this.#steps, this.#depth] = [steps, depth];
+    }
   });
 
   #within(expr: Expr): Type[] {
     if (this.#steps++ > LIMITS.typeSteps) return [];
     this.#depth++;
-    const types = this.#of(expr);
-    this.#depth--;
-    return types;
+    try {
+      return this.#of(expr);
+    } finally {
+      this.#depth--;
+    }
   }
 
   member(type: Type, name: string): TypeMember | undefined {

@@ -24,7 +24,8 @@ const MEANINGFUL_DOT_FOLDER = /^\.(?:server|client|well-known)$/;
 const TEST_FILE = /(?:\.(?:test|spec|test-d|e2e|cy|stories|fixtures?)|\.\w+-spec)\.[cm]?[jt]sx?$/;
 const TEST_HELPER_FILE = /(?:^|\.)(?:test[-_.]?(?:utils?|helpers?|setup)|setup[-_.]?tests?)\.|\.mocks?\./i;
 const TEST_SETUP_FILE = /^(?:jest|vitest|playwright|cypress)\.(?:[\w-]+\.)*(?:config|setup|workspace)\./;
-const BUNDLE_FILE = /[.-](?:min|bundle)\.[cm]?js$|^\.pnp\./;
+const BUNDLE_FILE = /[.-](?:min|bundle)\.[cm]?js$/;
+const INSTALLER_FILE = /^\.pnp\./;
 
 export function folderStanding(name: string, zone: Zone, isPackage: boolean): Standing {
   if (NEVER_SOURCE.test(name)) return 'out';
@@ -44,9 +45,14 @@ export function zoneInside(name: string, zone: Zone, isPackage: boolean): Zone {
 }
 
 export function fileStanding(name: string, folder: Standing): Exclude<Standing, 'output'> {
-  if (folder === 'out' || BUNDLE_FILE.test(name) || TEST_SETUP_FILE.test(name)) return 'out';
+  if (folder === 'out' || isBundleName(name) || INSTALLER_FILE.test(name) || TEST_SETUP_FILE.test(name))
+    return 'out';
   if (folder === 'output' && isEmittable(name)) return 'out';
   return folder !== 'source' || isTestFile(name) || TEST_HELPER_FILE.test(name) ? 'doubtful' : 'source';
+}
+
+export function isBundleName(name: string): boolean {
+  return BUNDLE_FILE.test(name);
 }
 
 export function isTestFile(name: string): boolean {

@@ -9,6 +9,7 @@ import { Globs } from '../globs.js';
 import {
   fileStanding,
   folderStanding,
+  isBundleName,
   type Standing,
   worseOf,
   type Zone,
@@ -21,6 +22,8 @@ export interface FoundFile {
   /** With every symbolic link resolved. */
   realPath: string;
   isLink: boolean;
+  /** The config's `include` names it, so it is read even if it is a bundle. */
+  isIncluded: boolean;
   /** The outermost folder among real source whose name made this file doubtful. */
   suspect?: string;
 }
@@ -126,7 +129,15 @@ class Walk {
     if (!isPartOfProject(name)) return;
     const byName = fileStanding(name, parent.standing);
     const wanted = byName !== 'out' && !this.#isIgnored(parent, path);
-    const standing = this.#include.matches(path) ? 'source' : wanted ? byName : undefined;
+    const isIncluded = this.#include.matches(path);
+    const standing = isIncluded ? 'source' : wanted ? byName : undefined;
+    if (!standing && parent.standing === 'source' && isBundleName(name) && !this.#isIgnored(parent, path))
+      this.#found.gaps.push({
+        file: path,
+        line: 1,
+        kind: 'bundle',
+        reason: 'left out as a bundle by its name',
+      });
     if (!standing) return;
     if (kind === 'file') {
       this.#visited.add(realPath);
@@ -134,6 +145,7 @@ class Walk {
         standing,
         realPath,
         isLink: target !== undefined,
+        isIncluded,
         suspect: parent.suspect,
       });
     } else if (standing === 'source' && SOURCE_FILE.test(name) && !name.startsWith('.#')) {

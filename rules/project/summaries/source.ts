@@ -8,6 +8,7 @@ import { describeError } from '../../support/input-error.js';
 import { DECLARATION_FILE, SCRIPT_FILE, SIZE_LIMIT } from '../file-kinds.js';
 import { type Stamp, stampOf } from '../stamp.js';
 import { LIMITS } from '../../model/limits.js';
+import { bundleKind } from './bundles.js';
 
 /** One version of one source file. It has either facts or a refusal. */
 export interface Source {
@@ -45,18 +46,9 @@ export function summariseSource(file: string, read: SourceText | Source): Source
   if (!('text' in read)) return read;
   const { stamp, hash, text } = read;
   if (text.length > LIMITS.fileBytes) return tooLarge(text.length);
-  if (SCRIPT_FILE.test(file) && isMinified(text)) {
-    return { stamp, hash, refusal: { reason: 'left out as a minified bundle', fatal: false } };
-  }
+  const bundle = SCRIPT_FILE.test(file) ? bundleKind(text) : undefined;
+  if (bundle) return { stamp, hash, refusal: { reason: `left out as a ${bundle} bundle`, fatal: false } };
   return { stamp, hash, facts: summarise(file, text) };
-}
-
-/** Long lines alone may be embedded data. A bundle has long lines of code, and little else. */
-function isMinified(text: string): boolean {
-  const lines = text.split('\n', text.length / 500 + 1);
-  return (
-    text.length > 20_000 && lines.length < text.length / 500 && text.split(/[;}][a-z]/, 101).length > 100
-  );
 }
 
 function tooLarge(size: number): Source {

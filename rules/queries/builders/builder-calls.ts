@@ -7,6 +7,7 @@ import { receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
 import type { DataCall, Query } from '../query.js';
 import { locate } from '../../values/place.js';
+import { attempted } from '../calls/attempt.js';
 import { EMPTY_DRAFT, finish, type Draft } from './draft.js';
 import { BuilderWalk } from './walk.js';
 
@@ -14,30 +15,32 @@ import { BuilderWalk } from './walk.js';
 export function builderCalls(context: Context, unit: SourceUnit): DataCall[] {
   const finished = (drafts: Draft[]): Query[] =>
     unique(drafts).map((draft) => finish(draft, context.library.results));
-  return context.starts.in(unit).flatMap((start) => {
-    const follow = (frame?: Frame): BuilderWalk => {
-      const walk = new BuilderWalk(context, start);
-      walk.follow(frame);
-      return walk;
-    };
-    const { ends, values } = follow();
-    const call = outermost(start, new Set(values));
-    const queries = finished(ends);
-    if (!call || queries.length === 0) return [];
-    return {
-      call,
-      form: context.library.name,
-      client:
-        start.kind !== 'call'
-          ? start
-          : context.starts.kindOf(start) === 'step'
-            ? receiverOf(start)!
-            : start.callee,
-      results: values.filter((value) => value.kind === 'call' && value.owner === start.owner),
-      queries,
-      read: (frame) => finished(follow(frame).ends),
-    };
-  });
+  return context.starts.in(unit).flatMap(
+    attempted(context, (start) => {
+      const follow = (frame?: Frame): BuilderWalk => {
+        const walk = new BuilderWalk(context, start);
+        walk.follow(frame);
+        return walk;
+      };
+      const { ends, values } = follow();
+      const call = outermost(start, new Set(values));
+      const queries = finished(ends);
+      if (!call || queries.length === 0) return [];
+      return {
+        call,
+        form: context.library.name,
+        client:
+          start.kind !== 'call'
+            ? start
+            : context.starts.kindOf(start) === 'step'
+              ? receiverOf(start)!
+              : start.callee,
+        results: values.filter((value) => value.kind === 'call' && value.owner === start.owner),
+        queries,
+        read: (frame) => finished(follow(frame).ends),
+      };
+    }),
+  );
 }
 
 /** The last call of the expression that a builder starts in, helpers around it included. */

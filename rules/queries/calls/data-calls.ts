@@ -35,11 +35,18 @@ export class DataCalls {
     if (project.isImplementation(unit.file) || isMigration(unit)) return [];
     const isNested = (call: Call): boolean =>
       this.#contexts.some(({ starts, library }) => library.builder && starts.isNested(call));
-    const found = this.#contexts.flatMap((context) => [
-      ...builderCalls(context, unit),
-      ...methodCalls(context, unit),
-      ...sqlCalls(context, unit, isNested),
-    ]);
+    const find = (): DataCall[] =>
+      this.#contexts.flatMap((context) => [
+        ...builderCalls(context, unit),
+        ...methodCalls(context, unit),
+        ...sqlCalls(context, unit, isNested),
+      ]);
+    const found = this.services.questions.ask(
+      unit.main,
+      'looking for the queries of this file',
+      find,
+      () => [],
+    );
     const calls = uniqueBy(found, ({ call }) => call).filter(({ call }) => !engineSites.siteAt(call));
 
     return calls.sort((a, b) => a.call.start - b.call.start || a.call.end - b.call.end);

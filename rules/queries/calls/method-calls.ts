@@ -12,6 +12,7 @@ import { textsOf } from '../../values/texts.js';
 import { isProjectCall, originOf } from './clients.js';
 import { entityBehind, entityOfValue } from './entities.js';
 import { methodQuery } from './method-query.js';
+import { attempted } from './attempt.js';
 
 /** The table of a call, and its arguments after the one that names the table. */
 type Target = { source: Source; args: Term[] } | undefined;
@@ -37,16 +38,18 @@ function callsOf(
   recognise: Recogniser,
 ): DataCall[] {
   return Object.entries(methods).flatMap(([name, method]) =>
-    (unit.calls.get(name) ?? []).flatMap((call) => {
-      const client = receiverOf(call);
-      const target = client && recognise(call, client, method, undefined);
-      if (!target || isProjectCall(context, call, client)) return [];
-      const query = ({ source, args }: NonNullable<Target>): Query[] => [
-        methodQuery(context, call, method, source, args),
-      ];
-      const read = (frame: Frame): Query[] => query(recognise(call, client, method, frame) ?? target);
-      return { call, form: context.library.name, client, results: [call], queries: query(target), read };
-    }),
+    (unit.calls.get(name) ?? []).flatMap(
+      attempted(context, (call) => {
+        const client = receiverOf(call);
+        const target = client && recognise(call, client, method, undefined);
+        if (!target || isProjectCall(context, call, client)) return [];
+        const query = ({ source, args }: NonNullable<Target>): Query[] => [
+          methodQuery(context, call, method, source, args),
+        ];
+        const read = (frame: Frame): Query[] => query(recognise(call, client, method, frame) ?? target);
+        return { call, form: context.library.name, client, results: [call], queries: query(target), read };
+      }),
+    ),
   );
 }
 

@@ -11,7 +11,7 @@ import { BRIEF, THOROUGH, type Effort } from '../../calls/graph/split.js';
 import { unitOf, unwrap } from '../../program/nodes.js';
 import { turnsAt } from '../../values/read/control.js';
 import { truthOf } from '../../values/read/reading.js';
-import type { Case, DataSite } from '../data-site.js';
+import { type Case, type DataSite, unknownSite } from '../data-site.js';
 import { enginePatternOf, ID_WORD, isRelay } from './engine-calls.js';
 import { describeFlags, describeStop, EngineOptions, namesIn } from './engine-options.js';
 import { EngineTables } from './engine-tables.js';
@@ -64,7 +64,15 @@ export class EngineSites {
 
   readonly #sites = derive((call: Call): DataSite | undefined => {
     const pattern = this.#patternOf(call);
-    return pattern && this.#site(call, pattern);
+    return (
+      pattern &&
+      this.services.questions.ask(
+        call,
+        'judging this call',
+        () => this.#site(call, pattern),
+        (reason) => unknownSite(call, 'engine', reason),
+      )
+    );
   });
 
   readonly tablesOf = derive(

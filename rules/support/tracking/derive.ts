@@ -1,4 +1,5 @@
 import { remember } from '../collections.js';
+import { step } from '../steps.js';
 import { Computation, isTracking, runIn } from './dependency.js';
 import { isSame } from './sameness.js';
 
@@ -45,17 +46,27 @@ export function derive<Key, Value>(
     return value;
   };
 
-  return (key) => {
-    const found = known.get(key);
-    if (found === NOTHING) return undefined as Value;
-    if (isTracking && found instanceof Answer) return found.isFinal ? (found.read() as Value) : track(key);
-    if (found !== undefined) return found as Value;
-    if (isTracking) return track(key);
+  const workOut = (key: Key): Value => {
     if (inCycle) keep(key, inCycle(key));
     const value = compute(key);
     if (isFinal && !isFinal(value)) known.delete(key);
     else keep(key, value);
     return value;
+  };
+
+  return (key) => {
+    step();
+    const found = known.get(key);
+    if (found === NOTHING) return undefined as Value;
+    if (isTracking && found instanceof Answer) return found.isFinal ? (found.read() as Value) : track(key);
+    if (found !== undefined) return found as Value;
+    try {
+      return isTracking ? track(key) : workOut(key);
+    } catch (error) {
+      // What stood in for the answer in a cycle must not be taken for it.
+      known.delete(key);
+      throw error;
+    }
   };
 }
 
