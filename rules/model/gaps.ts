@@ -41,6 +41,11 @@ export const GAP_KINDS = {
     hides: 'Every query or route of a library that has no adapter.',
     remedy: 'Describe it under `adapters`, or acknowledge it under `unread`.',
   },
+  'unknown-method': {
+    hides:
+      "What a method, getter, operator or option that a library's adapter does not know does to a query.",
+    remedy: 'If it scopes the query, list it under `scopes`. Otherwise review the query yourself.',
+  },
   'missing-handler': {
     hides: 'What a route does.',
     remedy: 'Mark its handler with `tenant-audit: entry request`.',

@@ -392,6 +392,18 @@ export const LIMIT_TABLE = {
     reason: 'Helpers that build them may be recursive.',
     past: 'The condition is unknown.',
   },
+  relationDepth: {
+    value: 8,
+    of: 'Relations inside one another in what a call loads or writes.',
+    reason: 'Helpers that build them may be recursive.',
+    past: 'A deeper write is unknown. Deeper rows that are loaded prove nothing.',
+  },
+  selectionDepth: {
+    value: 4,
+    of: 'Lists and objects inside one another in the fields of a result.',
+    reason: 'They may form a cycle.',
+    past: 'Deeper fields prove nothing.',
+  },
   rowDepth: {
     value: 8,
     of: 'Lists and helpers between an insert and its rows.',

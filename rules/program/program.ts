@@ -126,7 +126,7 @@ export class Program {
 
   /** The packages that the project depends on or imports. */
   readonly #packages = deriveOnce((): ReadonlySet<string> => {
-    const packages = new Set(this.#project.dependencies);
+    const packages = new Set(this.#project.dependencies.keys());
     for (const file of this.#project.files.keys())
       for (const target of this.resolutions(file).values())
         if (target.kind === 'package') packages.add(target.name);

@@ -1,6 +1,7 @@
 import { dirname, join, posix } from 'node:path';
 import type { Gap } from '../model/report.js';
 import type { Config } from '../config/config.js';
+import { append } from '../support/collections.js';
 import { compareText, isWithin, repositoryRoot } from '../support/paths.js';
 import { CacheFile } from './cache.js';
 import { isTestFile } from './discover/conventions.js';
@@ -25,7 +26,7 @@ interface Survey {
   sources: Map<string, FoundFile>;
   manifests: string[];
   schemas: Map<string, string>;
-  dependencies: Set<string>;
+  dependencies: Map<string, string[]>;
   gaps: Gap[];
   /** Where imports lead, by file and then by specifier, as far as anyone has asked. */
   targets: Map<string, Map<string, Target>>;
@@ -44,7 +45,7 @@ export class Layout {
   readonly unsaved: string | undefined;
   readonly sources: ReadonlyMap<string, FoundFile>;
   readonly schemas: ReadonlyMap<string, string>;
-  readonly dependencies: ReadonlySet<string>;
+  readonly dependencies: ReadonlyMap<string, readonly string[]>;
   readonly #kept: Kept;
   readonly #cache: CacheFile<Kept> | undefined;
   readonly #json: JsonFiles;
@@ -137,7 +138,10 @@ export class Layout {
         gaps.push({ file, line: 1, kind: 'unreadable-file', reason: `the file ${UNREADABLE}` });
       else schemas.set(file, text);
     }
-    const dependencies = new Set(packages.all.flatMap(({ dependencies }) => [...dependencies.keys()]).sort());
+    const dependencies = new Map<string, string[]>();
+    const ranges = packages.all.flatMap(({ dependencies }) => [...dependencies]);
+    for (const [name, range] of ranges.sort(([a], [b]) => compareText(a, b)))
+      append(dependencies, name, range);
     this.#resolver = new Resolver(root, sources, packages, tsconfigs, disk);
     return { sources, manifests, schemas, dependencies, gaps, targets: new Map() };
   }

@@ -17,8 +17,8 @@ export interface Project {
   files: ReadonlyMap<string, PackedFacts>;
   /** The text of each `.prisma` and `.sql` file. */
   schemas: ReadonlyMap<string, string>;
-  /** The packages that any `package.json` of the project depends on. */
-  dependencies: ReadonlySet<string>;
+  /** The packages that any `package.json` of the project depends on, each with the ranges that they give. */
+  dependencies: ReadonlyMap<string, readonly string[]>;
   /** What could not be read, apart from each file's own `problem`. */
   gaps: readonly Gap[];
   /** Keeps its identity for as long as its answers stay the same. */

@@ -1,6 +1,7 @@
 import type { DataLibrary } from '../adapters/data/library.js';
 import type { QueryServices } from './services.js';
 import type { SchemaReader } from '../tables/schemas/readers.js';
+import type { FilterUse } from './filters/drops.js';
 import type { Starts } from './builders/starts.js';
 
 /** What is needed to read the calls of one library. */
@@ -10,7 +11,7 @@ export interface Context {
   schema: SchemaReader;
   starts: Starts;
   /** The values for which an object filter leaves a condition out, in this project. */
-  drops(): readonly ('undefined' | 'null')[];
+  drops(use?: FilterUse): readonly ('undefined' | 'null')[];
 }
 
 /** A name's meaning in one of a library's tables. `constructor` and its like have none. */

@@ -1,4 +1,6 @@
 import type { Term } from '../calls/flow/frame.js';
+import type { Node } from '../facts/syntax.js';
+import { remember } from '../support/collections.js';
 import type { Query } from './query.js';
 
 export interface ColumnRef {
@@ -40,6 +42,8 @@ export interface Unread {
   path?: readonly string[] | undefined;
   /** The keys that stand before it in `{ tenantId, ...value }`, and that it may therefore replace. */
   overrides?: readonly string[] | undefined;
+  /** The method, getter, operator or option that the adapter does not know. It is reported as a gap. */
+  unknown?: Node | undefined;
 }
 
 export interface Combination {
@@ -90,6 +94,14 @@ export function unread(reason: string, value?: Term): Unread {
   return { kind: 'unread', reason, value };
 }
 
+export function unknownName(
+  at: Node,
+  what: 'method' | 'getter' | 'operator' | 'option',
+  name: string,
+): Unread {
+  return { kind: 'unread', reason: `the ${what} ${name || '[computed]'} is not known`, unknown: at };
+}
+
 /** `documents.id`, `"d"."id"` or `id`. */
 export function columnRef(text: string): ColumnRef {
   const [name = '', of] = text.replace(/["`]/g, '').split('.').reverse();
@@ -116,4 +128,24 @@ export function leavesOf(root: Predicate): Predicate[] {
   for (const predicate of found)
     if ('parts' in predicate) for (const part of predicate.parts) found.add(part);
   return [...found].filter((predicate) => !('parts' in predicate));
+}
+
+/** The leaves of a predicate, with those inside its relations and subqueries. */
+export function allLeavesOf(root: Predicate): Predicate[] {
+  return leavesOf(root).flatMap((leaf) => {
+    const inner =
+      leaf.kind === 'related' ? leaf.where : leaf.kind === 'subquery' ? leaf.query.where : undefined;
+    return inner ? [leaf, ...allLeavesOf(inner)] : leaf;
+  });
+}
+
+export function mapLeaves(root: Predicate, change: (leaf: Predicate) => Predicate): Predicate {
+  const known = new Map<Predicate, Predicate>([[ANY_ROW, ANY_ROW]]);
+  const visit = (predicate: Predicate): Predicate =>
+    remember(known, predicate, () => {
+      if (!('parts' in predicate)) return change(predicate);
+      const parts = predicate.parts.map(visit);
+      return predicate.kind === 'all' ? all(parts) : { ...predicate, parts };
+    });
+  return visit(root);
 }

@@ -18,17 +18,18 @@ export interface Source {
 }
 
 /** Part of what a statement stores. A later part overrides an earlier one. */
-export type Written = /** `value` is missing where the database computes it. */
-(
-  | { kind: 'column'; column: string; value?: Term | undefined }
-  /** An object, or a list of objects, whose keys are columns or relations. It is at `path` inside `value`. */
-  | { kind: 'object'; value: Term; path?: readonly string[] | undefined }
-) & {
-  /** An upsert stores it in the row that it meets, so it overrides nothing of the new row. */
-  onConflict?: boolean | undefined;
-  /** Only some branches store it, so it overrides nothing for certain. */
-  optional?: boolean | undefined;
-};
+export type Written =
+  /** `value` is missing where the database computes it. */
+  (
+    | { kind: 'column'; column: string; value?: Term | undefined }
+    /** An object, or a list of objects, whose keys are columns or relations. It is at `path` inside `value`. */
+    | { kind: 'object'; value: Term; path?: readonly string[] | undefined }
+  ) & {
+    /** An upsert stores it in the row that it meets, so it overrides nothing of the new row. */
+    onConflict?: boolean | undefined;
+    /** Only some branches store it, so it overrides nothing for certain. */
+    optional?: boolean | undefined;
+  };
 
 /** Related rows that are loaded with each row, by the field that holds them. */
 export type Included = Record<string, { table: string; where: Predicate; included?: Included | undefined }>;
@@ -51,6 +52,14 @@ export interface Result {
   included?: Included | undefined;
 }
 
+/** An existing row that a write points at through its nested data. */
+export interface Reference {
+  table: string;
+  where: Predicate;
+  /** The way to it from the query's own table, such as `project` or `tasks.assigneeId`. */
+  field: string;
+}
+
 /** One statement, in terms that are the same for every library. */
 export interface Query {
   operation: string;
@@ -66,6 +75,10 @@ export interface Query {
   row?: Predicate | undefined;
   /** What an insert, an update or either half of an upsert stores, scoping or not. */
   written?: Written[] | undefined;
+  /** The rows that it connects, and those that nested rows point at. Its own foreign keys are in `written`. */
+  references?: Reference[] | undefined;
+  /** It is a write to related rows, made beside the call's first query. It has no part in the call's result. */
+  nested?: true | undefined;
   result?: Result | undefined;
   /** An insert that leaves an existing row alone, and so does not show that its key is new. */
   ignoresConflicts?: boolean | undefined;
@@ -80,6 +93,8 @@ export interface DataCall {
   /** The whole call, or the last call of the chain that starts the builder. */
   call: Call;
   form: string;
+  /** For a call that runs a prepared statement: where that is written. */
+  prepared?: Call | undefined;
   /** What it is called on. */
   client: Expr;
   /** The calls whose value is its result. */

@@ -4,6 +4,7 @@ import { each, type DataLibrary } from './library.js';
 export const drizzle: DataLibrary = {
   name: 'drizzle',
   packages: ['drizzle-orm'],
+  clients: ['*db', 'database', '*trx', 'tx', 'transaction', 'conn', 'connection', 'pg'],
   builder: {
     starts: [],
     hints: ['from', 'insert', 'update', 'delete', '$count'],
@@ -39,11 +40,22 @@ export const drizzle: DataLibrary = {
       findMany: { action: 'read', outcome: 'many', where: [0, 'where'] },
       findFirst: { action: 'read', outcome: 'one', where: [0, 'where'] },
     },
+    options: ['where', 'with', 'columns', 'extras', 'orderBy', 'limit', 'offset', 'comment'],
   },
   sql: { tags: ['sql'], verbatim: ['raw', 'identifier'] },
   filters: {
     drops: ['undefined'],
-    keys: { AND: 'and', OR: 'or', NOT: 'other', RAW: 'and', eq: 'equal', in: 'in', isNull: 'null' },
+    dropsIn: { package: 'drizzle-orm', range: '<1.0.0-rc.6' },
+    skips: ['EmptyFilter'],
+    keys: {
+      ...each('AND RAW', 'and'),
+      OR: 'or',
+      eq: 'equal',
+      in: 'in',
+      isNull: 'null',
+      ...each('NOT ne gt gte lt lte notIn like ilike notLike notIlike isNotNull', 'other'),
+      ...each('arrayContains arrayContained arrayOverlaps', 'other'),
+    },
     functions: {
       and: 'and',
       or: 'or',

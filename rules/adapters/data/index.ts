@@ -26,3 +26,13 @@ export const UNREAD_LIBRARIES: readonly string[] = [
   'objection',
   'sequelize',
 ];
+
+/** Their chains look like a query builder's, so their clients are never taken for one. */
+export const LOOK_ALIKES: readonly string[] = [
+  '@supabase/*',
+  'firebase*',
+  '@google-cloud/*',
+  'mongo*',
+  'objection',
+  'lodash*',
+];

@@ -17,6 +17,7 @@ const gives = { shape: 'count' } as const;
 export const knex: DataLibrary = {
   name: 'knex',
   packages: ['knex', 'nestjs-knex', 'nest-knexjs'],
+  clients: ['*knex*', '*db', 'database', '*trx', 'tx', 'transaction', 'conn', 'connection', 'pg'],
   builder: {
     starts: ['batchInsert'],
     hints: ['from', 'into', 'table'],

@@ -3,6 +3,8 @@ export interface DataLibrary {
   name: string;
   /** Switches it on when the project depends on or imports one of these. `*` is a wildcard. */
   packages: string[];
+  /** What its clients are usually called, in lower case. It counts where a client's origin is not in sight. */
+  clients?: string[];
   builder?: BuilderStyle;
   models?: ModelStyle;
   repositories?: RepositoryStyle;
@@ -111,6 +113,10 @@ export interface Method {
   gives?: Gives;
   /** The argument that names the columns on which an insert may meet an existing row. */
   conflict?: number;
+  /** The argument whose primary key alone finds the rows. Its other fields are no conditions. */
+  key?: number;
+  /** Its arguments are in a language that is not read. */
+  unread?: true;
   /** The filter must name a unique row, so the library refuses one that is left empty. */
   unique?: true;
 }
@@ -122,6 +128,33 @@ export interface ModelStyle {
   methods: Record<string, Method>;
   /** Methods whose names other objects have too. */
   ambiguous?: string[];
+  /** Every member that the options of a method may have. Any other makes the query unknown. */
+  options?: string[];
+  /** What each key under a relation does, in the data of a write. */
+  nested?: Record<string, NestedWrite>;
+  /** Calls on the client that run a command which is not read. */
+  commands?: string[];
+  /** Calls on the client that are given `name(...values)`, and run the file `folder/name.sql`. */
+  statementFiles?: { calls: string[]; folder: string };
+  /** How the type of a model ends, as in `DocumentDelegate`. */
+  typeSuffix?: string;
+  /** Methods that a project adds to models, in `call({ [option]: { document: { method() {} } } })`. */
+  extensions?: { calls: string[]; option: string; self: string };
+}
+
+/** Each place is a member of the key's value, or empty for that value itself. The value may be a list. */
+export interface NestedWrite {
+  /** What it does to the rows that are related already. */
+  action?: 'update' | 'delete';
+  /** Where the filter on those is. */
+  where?: string;
+  /** Where the filter on any rows is, which become related. */
+  connects?: string;
+  /** Where the new rows are. */
+  rows?: string;
+  /** Where the values are that it stores. With `bare`, the key's value may be those itself. */
+  changes?: string;
+  bare?: true;
 }
 
 /** Calls on an entity's repository, on its class, or on a manager that is given the entity first. */
@@ -136,6 +169,14 @@ export interface RepositoryStyle {
   makers: string[];
   /** Methods that an entity has for writing itself. */
   own: string[];
+  /** Calls that give a repository with more methods, and where the original is: their receiver or their argument. */
+  extenders?: Record<string, 'receiver' | 'argument'>;
+  /** Calls whose callback is given a manager. */
+  transactions?: string[];
+  /** Every member that the options of a method may have. Any other makes the query unknown. */
+  options?: string[];
+  /** The other methods of a repository, which touch no rows. One in no list makes a query that is unknown. */
+  harmless?: string[];
   methods: Record<string, Method>;
 }
 
@@ -155,6 +196,14 @@ export type Operator = 'and' | 'or' | 'equal' | 'in' | 'null' | 'exists' | 'raw'
 export interface FilterStyle {
   /** Values for which an object filter leaves the condition out. */
   drops?: ('undefined' | 'null')[];
+  /** The versions of a package that drop those values. The others refuse them. */
+  dropsIn?: { package: string; range: string };
+  /** A setting such as `{ undefined: 'ignore' }` that overrides the version. Only with it do writes drop a value. */
+  dropSetting?: string;
+  /** The library's own values that leave a condition out. */
+  skips?: string[];
+  /** Calls of the form `name()(value)` that give the value back. */
+  validators?: string[];
   /** The special keys of an object filter. `through` leads into a relation. */
   keys?: Record<string, Operator | 'through'>;
   /** Functions that make a condition, or the value side of one. */
@@ -164,7 +213,12 @@ export interface FilterStyle {
 /** Where a library keeps what it knows of tables. Each format has a reader in `tables/schemas`. */
 export type SchemaFormat = 'prisma' | 'drizzle' | 'typeorm' | 'kysely' | 'knex';
 
+/** A list of names, written with spaces between them. */
+export function names(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
 /** Gives several names one meaning. */
-export function each<const Meaning>(names: string, meaning: Meaning): Record<string, Meaning> {
-  return Object.fromEntries(names.split(/\s+/).map((name) => [name, meaning]));
+export function each<const Meaning>(text: string, meaning: Meaning): Record<string, Meaning> {
+  return Object.fromEntries(names(text).map((name) => [name, meaning]));
 }

@@ -1,4 +1,4 @@
-import { each, type DataLibrary, type Method } from './library.js';
+import { each, names, type DataLibrary, type Method } from './library.js';
 
 const where: Method['where'] = [0, 'where'];
 const data: Method['rows'] = [0, 'data'];
@@ -8,6 +8,7 @@ const gives: Method['gives'] = { shape: 'count', under: 'count' };
 export const prisma: DataLibrary = {
   name: 'prisma',
   packages: ['prisma', '@prisma/*', 'nestjs-prisma'],
+  clients: ['*prisma*', '*db', 'database', 'tx', 'trx', 'transaction'],
   models: {
     methods: {
       ...each('findMany groupBy', { action: 'read', outcome: 'many', where }),
@@ -33,8 +34,28 @@ export const prisma: DataLibrary = {
       },
       delete: { action: 'delete', outcome: 'throws', where, unique: true },
       deleteMany: { action: 'delete', outcome: 'many', where, gives },
+      ...each('findRaw aggregateRaw', { action: 'read', outcome: 'many', unread: true }),
     },
     ambiguous: ['create', 'update', 'upsert', 'delete', 'count', 'aggregate', 'groupBy'],
+    options: names(`
+      where data create update skipDuplicates limit select include omit orderBy take skip cursor distinct
+      by having _count _sum _avg _min _max relationLoadStrategy cacheStrategy
+    `),
+    nested: {
+      ...each('connect set', { connects: '' }),
+      connectOrCreate: { connects: 'where', rows: 'create' },
+      create: { rows: '' },
+      createMany: { rows: 'data' },
+      update: { action: 'update', where: 'where', changes: 'data', bare: true },
+      updateMany: { action: 'update', where: 'where', changes: 'data' },
+      upsert: { action: 'update', where: 'where', changes: 'update', rows: 'create' },
+      disconnect: { action: 'update', where: '' },
+      ...each('delete deleteMany', { action: 'delete', where: '' }),
+    },
+    commands: ['$runCommandRaw'],
+    statementFiles: { calls: ['$queryRawTyped'], folder: 'sql' },
+    typeSuffix: 'Delegate',
+    extensions: { calls: ['$extends', 'defineExtension'], option: 'model', self: 'getExtensionContext' },
   },
   sql: {
     calls: ['$queryRaw', '$executeRaw', '$queryRawUnsafe', '$executeRawUnsafe'],
@@ -43,13 +64,17 @@ export const prisma: DataLibrary = {
   },
   filters: {
     drops: ['undefined'],
+    skips: ['skip'],
+    validators: ['validator'],
     keys: {
       AND: 'and',
       OR: 'or',
       equals: 'equal',
       in: 'in',
-      ...each('is some connect create', 'through'),
+      ...each('is some', 'through'),
       ...each('NOT not notIn isNot none every lt lte gt gte contains startsWith endsWith mode', 'other'),
+      ...each('search has hasSome hasEvery isEmpty isSet path string_contains string_starts_with', 'other'),
+      ...each('string_ends_with array_contains array_starts_with array_ends_with', 'other'),
     },
   },
   results: { missing: 'null', includes: ['include', 'select'] },

@@ -1,4 +1,4 @@
-import { each, type DataLibrary, type Method } from './library.js';
+import { each, names, type DataLibrary, type Method } from './library.js';
 
 const options: Method['where'] = [0, 'where'];
 const count: Method['gives'] = { shape: 'count' };
@@ -8,12 +8,20 @@ const pair: Method['gives'] = { under: '0' };
 export const typeorm: DataLibrary = {
   name: 'typeorm',
   packages: ['typeorm', '@nestjs/typeorm'],
+  clients: ['*repo', '*repository'],
   repositories: {
     sources: ['getRepository', 'getTreeRepository', 'InjectRepository', 'EntityRepository'],
     types: ['Repository', 'TreeRepository'],
     managers: ['manager', 'entityManager', 'transactionalEntityManager', 'getManager', 'EntityManager'],
     makers: ['create', 'merge', 'preload'],
     own: ['save', 'remove', 'softRemove', 'recover'],
+    extenders: { extend: 'receiver', withRepository: 'argument' },
+    transactions: ['transaction'],
+    options: names(`
+      where select relations join order skip take cache lock withDeleted comment transaction
+      loadEagerRelations loadRelationIds relationLoadStrategy
+    `),
+    harmless: ['hasId', 'getId'],
     methods: {
       find: { action: 'read', outcome: 'many', where: options },
       findAndCount: { action: 'read', outcome: 'many', where: options, gives: pair },
@@ -39,8 +47,12 @@ export const typeorm: DataLibrary = {
       }),
       restore: { action: 'update', outcome: 'many', where: [0], gives: affected },
       ...each('delete softDelete', { action: 'delete', outcome: 'many', where: [0], gives: affected }),
-      ...each('remove softRemove', { action: 'delete', outcome: 'many', rows: [0] }),
-      recover: { action: 'update', outcome: 'many', rows: [0] },
+      ...each('remove softRemove', { action: 'delete', outcome: 'many', key: 0 }),
+      recover: { action: 'update', outcome: 'many', key: 0 },
+      ...each('preload findDescendantsTree findAncestorsTree', { action: 'read', outcome: 'one', key: 0 }),
+      ...each('findDescendants findAncestors', { action: 'read', outcome: 'many', key: 0 }),
+      ...each('countDescendants countAncestors', { action: 'read', outcome: 'one', key: 0, gives: count }),
+      ...each('findTrees findRoots', { action: 'read', outcome: 'many' }),
       updateAll: { action: 'update', outcome: 'many', changes: [0], gives: affected },
       ...each('clear deleteAll', { action: 'delete', outcome: 'many' }),
     },
@@ -84,6 +96,8 @@ export const typeorm: DataLibrary = {
   sql: { calls: ['query'], tags: ['sql'] },
   filters: {
     drops: ['undefined', 'null'],
+    dropsIn: { package: 'typeorm', range: '<1.0.0-0' },
+    dropSetting: 'invalidWhereValuesBehavior',
     functions: {
       Brackets: 'group',
       Equal: 'equal',
@@ -91,7 +105,10 @@ export const typeorm: DataLibrary = {
       IsNull: 'null',
       And: 'and',
       Or: 'or',
-      ...each('NotBrackets Not Like ILike Between Raw ArrayContains JsonContains', 'other'),
+      ...each(
+        'NotBrackets Not Like ILike Between Raw ArrayContains ArrayContainedBy ArrayOverlap JsonContains',
+        'other',
+      ),
       ...each('LessThan LessThanOrEqual MoreThan MoreThanOrEqual', 'other'),
     },
   },

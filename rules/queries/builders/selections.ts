@@ -1,6 +1,7 @@
 import type { StepRule } from '../../adapters/data/library.js';
 import type { Term } from '../../calls/flow/frame.js';
 import type { Call, Expr } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { itemsOf, membersOf } from '../calls/options.js';
@@ -14,7 +15,6 @@ import type { Draft } from './draft.js';
 const COMPUTED: ColumnRef = { name: '' };
 const SQL_AGGREGATE =
   /^\W*(?:(?:coalesce|cast|round)\s*\(\s*)*(?:count|sum|avg|min|max|bool_\w+|\w+_agg)\s*\((?![^]*\bover\b)/i;
-const MAX_DEPTH = 4;
 
 /** The draft after a step that names what its result holds. */
 export function withSelection(
@@ -48,7 +48,7 @@ class Selection {
 
   add(term: Term, depth: number): void {
     const { root, path, frame } = locate(term);
-    if (depth > MAX_DEPTH) return;
+    if (depth > LIMITS.selectionDepth) return;
     const inner = (expr: Expr): void => this.add({ expr, frame }, depth + 1);
     const text = this.textOf(term);
     if (text !== undefined) return this.#addText(text);
@@ -72,7 +72,7 @@ class Selection {
     const { context } = this;
     const { root, path } = locate(value);
     const table = definedSource(context, value);
-    if (!table && root.kind === 'object' && path.length === 0 && depth < MAX_DEPTH) {
+    if (!table && root.kind === 'object' && path.length === 0 && depth < LIMITS.selectionDepth) {
       for (const [inner, term] of membersOf(context, value))
         this.addField(`${name}.${inner}`, term, depth + 1);
       return;

@@ -6,7 +6,7 @@ import { unique } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { callGiven, chainNames, receiverOf, rewrap, thisClass } from '../../program/nodes.js';
-import { isProjectCall, originOf } from '../calls/clients.js';
+import { isClientName, isProjectCall, originOf } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
 import { definedSource } from '../sources.js';
 import { LIMITS } from '../../model/limits.js';
@@ -14,8 +14,6 @@ import { chainAfter, chainLinks, withoutCasts } from './chains.js';
 
 /** How a builder comes to be: from a step that names a table, a call of the client, or a helper. */
 export type StartKind = 'step' | 'client' | 'factory';
-
-const CLIENT_NAME = /knex|^(?:db|database|trx|tx|transaction|conn|connection|pg)$|Db$|Trx$/i;
 
 /** Finds the expressions at which one library's builders start. */
 export class Starts {
@@ -35,7 +33,7 @@ export class Starts {
       .flatMap((name) => unit.calls.get(name) ?? [])
       .flatMap((step) => this.#bottoms(step));
     const bare = callable
-      ? [...unit.calls].flatMap(([name, calls]) => (CLIENT_NAME.test(name) ? calls : []))
+      ? [...unit.calls].flatMap(([name, calls]) => (isClientName(this.context(), name) ? calls : []))
       : [];
     // What a factory of this file makes may go straight into a helper.
     const made = named.flatMap(({ owner }) =>
@@ -178,7 +176,7 @@ export class Starts {
     const steps = [...chainLinks(receiver), ...this.#nextSteps(call)].filter(({ name }) => this.ruleOf(name));
     const hasValueTables = context.schema.tableOf !== undefined;
     const isDefined = definedSource(context, { expr: table }) !== undefined;
-    if (steps.length === 0 && !isDefined && !CLIENT_NAME.test(chainNames(receiver)[0] ?? '')) return false;
+    if (steps.length === 0 && !isDefined && !isClientName(context, chainNames(receiver)[0])) return false;
     if (hasValueTables && context.services.definitions.textOf(table) !== undefined) return false;
     if (isProjectCall(context, call, receiver)) return false;
     if (isDefined) return true;
@@ -193,7 +191,7 @@ export class Starts {
     const context = this.context();
     const [table] = call.args;
     if (!table || table.kind === 'function' || isConfiguration(call, context)) return false;
-    const isNamed = CLIENT_NAME.test(call.name);
+    const isNamed = isClientName(context, call.name);
     const isContinued = this.#isContinued(call);
     const hasFilter = this.#nextSteps(call).some(({ name }) => name.startsWith('where'));
     if (!isNamed && !hasFilter && !(isContinued && (isText(table, context) || !receiverOf(call))))

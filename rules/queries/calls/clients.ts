@@ -1,4 +1,5 @@
-import { DATA_LIBRARIES } from '../../adapters/data/index.js';
+import { DATA_LIBRARIES, LOOK_ALIKES } from '../../adapters/data/index.js';
+import type { DataLibrary } from '../../adapters/data/library.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { QueryServices } from '../services.js';
@@ -7,9 +8,6 @@ import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.j
 import { matchesAny } from '../../program/wildcards.js';
 import type { Context } from '../context.js';
 import { LIMITS } from '../../model/limits.js';
-
-/** Their chains look like a query builder's, and their filters are not read. */
-const LOOK_ALIKES = ['@supabase/*', 'firebase*', '@google-cloud/*', 'mongo*', 'objection', 'lodash*'];
 
 /**
  * Whose a client is. A value that comes from a web framework or a container is of `unknown` origin, since
@@ -22,6 +20,23 @@ export function originOf({ services, library }: Context, client: Expr): 'own' | 
     matchesAny(LOOK_ALIKES, name) ||
     DATA_LIBRARIES.some((other) => other.builder && matchesAny(other.packages, name));
   return packages.some(isRival) ? 'other' : 'unknown';
+}
+
+export function isClientName({ library }: Context, name = ''): boolean {
+  return !!library.clients && matchesAny(library.clients, name.toLowerCase());
+}
+
+/** The names of clients that have no wildcard, for finding the files that mention one. */
+export function plainClientNames({ clients = [] }: DataLibrary): string[] {
+  return clients.map((name) => name.replaceAll('*', ''));
+}
+
+/** Whether an expression is imported from the library, or is a member of something that is. */
+export function isLibraryExport({ services, library }: Context, expr: Expr): boolean {
+  let link = services.definitions.of(expr);
+  while (link.kind === 'member') link = services.definitions.of(link.object);
+  const target = link.kind === 'module' ? services.program.resolve(link) : undefined;
+  return target?.kind === 'package' && matchesAny(library.packages, target.name);
 }
 
 /** Whether a call runs a function of the project's own, whose body then holds the site. */

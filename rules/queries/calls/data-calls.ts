@@ -2,7 +2,7 @@ import type { DataLibrary } from '../../adapters/data/library.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { unique, uniqueBy } from '../../support/collections.js';
-import { derive, deriveOnce, derivePair } from '../../support/tracking/derive.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { QueryServices } from '../services.js';
 import type { Frame } from '../../calls/flow/frame.js';
 import { isInside, unitOf } from '../../program/nodes.js';
@@ -11,9 +11,14 @@ import { schemaReaderOf } from '../../tables/schemas/readers.js';
 import { builderCalls } from '../builders/builder-calls.js';
 import { Starts } from '../builders/starts.js';
 import type { Context } from '../context.js';
+import { droppedValues, type FilterUse } from '../filters/drops.js';
+import { allLeavesOf, ANY_ROW } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';
 import { sqlCalls, wrapperNames } from '../sql/sql-calls.js';
+import { plainClientNames } from './clients.js';
 import { methodCalls } from './method-calls.js';
+import { statementFileCalls } from './statement-files.js';
+import { unknownCalls, unknownNames } from './unknown-calls.js';
 
 /** The calls of data libraries in each file, read but not yet judged. */
 export class DataCalls {
@@ -26,7 +31,11 @@ export class DataCalls {
   /** A file that calls none of these has no data call. */
   get names(): string[] {
     return unique(
-      this.#contexts.flatMap((context) => [...callNames(context.library), ...wrapperNames(context)]),
+      this.#contexts.flatMap((context) => [
+        ...callNames(context.library),
+        ...wrapperNames(context),
+        ...unknownNames(context),
+      ]),
     );
   }
 
@@ -39,6 +48,8 @@ export class DataCalls {
       this.#contexts.flatMap((context) => [
         ...builderCalls(context, unit),
         ...methodCalls(context, unit),
+        ...statementFileCalls(context, unit),
+        ...unknownCalls(context, unit),
         ...sqlCalls(context, unit, isNested),
       ]);
     const found = this.services.questions.ask(
@@ -48,9 +59,20 @@ export class DataCalls {
       () => [],
     );
     const calls = uniqueBy(found, ({ call }) => call).filter(({ call }) => !engineSites.siteAt(call));
-
+    for (const call of calls) this.#reportUnknownNames(call);
     return calls.sort((a, b) => a.call.start - b.call.start || a.call.end - b.call.end);
   });
+
+  #reportUnknownNames({ queries, form }: DataCall): void {
+    const predicates = queries.flatMap(({ where, row, references = [] }) => [
+      where,
+      row ?? ANY_ROW,
+      ...references.map((one) => one.where),
+    ]);
+    for (const leaf of predicates.flatMap(allLeavesOf))
+      if (leaf.kind === 'unread' && leaf.unknown)
+        this.services.gap(leaf.unknown, 'unknown-method', `${leaf.reason} to the ${form} adapter`);
+  }
 
   /** The data call whose result a call gives. */
   behind(call: Call): DataCall | undefined {
@@ -72,19 +94,19 @@ export class DataCalls {
 }
 
 function contextFor(services: QueryServices, library: DataLibrary): Context {
+  const drops = derive((use: FilterUse) => droppedValues(context, use));
   const context: Context = {
     services,
     library,
     schema: schemaReaderOf(library),
     starts: new Starts(() => context),
-    drops: deriveOnce(() =>
-      context.schema.refusesUndefined?.(services) ? [] : (library.filters?.drops ?? []),
-    ),
+    drops: (use = 'find') => drops(use),
   };
   return context;
 }
 
-function callNames({ builder, models, repositories, sql }: DataLibrary): string[] {
+function callNames(library: DataLibrary): string[] {
+  const { builder, models, repositories, sql } = library;
   const steps = Object.entries(builder?.steps ?? {}).filter(
     ([name, rule]) =>
       (rule.table ?? rule.action ?? rule.rows ?? rule.outcome ?? name.startsWith('where')) ||
@@ -92,8 +114,9 @@ function callNames({ builder, models, repositories, sql }: DataLibrary): string[
   );
   return [
     ...steps.map(([name]) => name),
-    ...(builder?.callable ? ['knex', 'db', 'trx'] : []),
+    ...(builder?.callable ? plainClientNames(library) : []),
     ...Object.keys({ ...models?.methods, ...repositories?.methods }),
+    ...(models?.statementFiles?.calls ?? []),
     ...(sql?.calls ?? []),
     ...(sql?.tags ?? []),
   ];

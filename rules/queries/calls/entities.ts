@@ -3,7 +3,7 @@ import type { Expr } from '../../facts/syntax.js';
 import type { Term } from '../../calls/flow/frame.js';
 import { receiverOf, thisClass, unitOf, unwrap } from '../../program/nodes.js';
 import type { Type } from '../../program/types/type.js';
-import type { Context } from '../context.js';
+import { meaningOf, type Context } from '../context.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/place.js';
@@ -12,7 +12,7 @@ import { LIMITS } from '../../model/limits.js';
 /** The entity whose repository, or whose class, a value is. Its table is null where it could not be read. */
 export function entityBehind(context: Context, term: Term, depth = 0): Source | undefined {
   const { services, library } = context;
-  const { sources } = library.repositories!;
+  const { sources, extenders } = library.repositories!;
   const { expr: written, frame } = locate(term).source;
   const expr = services.definitions.of(written);
   const inner = (other: Expr | undefined): Source | undefined =>
@@ -24,9 +24,8 @@ export function entityBehind(context: Context, term: Term, depth = 0): Source | 
     const entity = { expr: expr.args[0], frame };
     return repositoryIn(context, services.types.of(expr)) ?? looseSource(context, entity);
   }
-  if (expr.kind === 'call' && /^(?:extend|withRepository)$/.test(expr.name)) {
-    return inner(expr.name === 'extend' ? receiverOf(expr) : expr.args[0]);
-  }
+  const original = expr.kind === 'call' && meaningOf(extenders, expr.name);
+  if (original) return inner(original === 'receiver' ? receiverOf(expr) : expr.args[0]);
   const declared =
     repositoryIn(context, services.types.of(term.expr)) ?? repositoryIn(context, services.types.of(expr));
   if (declared?.table) return declared;
@@ -44,7 +43,7 @@ export function entityBehind(context: Context, term: Term, depth = 0): Source | 
       return (
         (self?.static
           ? inner(self.class)
-          : holder.kind === 'call' && holder.name === 'extend'
+          : holder.kind === 'call' && meaningOf(extenders, holder.name)
             ? inner(holder)
             : undefined) ?? declared
       );

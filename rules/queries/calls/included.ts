@@ -1,13 +1,12 @@
 import type { Term } from '../../calls/flow/frame.js';
+import { LIMITS } from '../../model/limits.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import type { Context } from '../context.js';
-import { condition } from '../filters/conditions.js';
-import { ANY_ROW, either, unread, type Predicate } from '../predicate.js';
+import { filterAt } from '../filters/conditions.js';
+import { ANY_ROW, either, type Predicate } from '../predicate.js';
 import type { Included } from '../query.js';
 import { itemsOf, membersOf, optionOf } from './options.js';
-
-const MAX_DEPTH = 5;
 
 /** The related rows that the options of a call load, as in `{ include: { members: { where } } }`. */
 export function includedBy(
@@ -31,7 +30,7 @@ function addRelations(
   table: string | undefined,
   depth: number,
 ): void {
-  if (depth > MAX_DEPTH) return;
+  if (depth > LIMITS.relationDepth) return;
   // A repository takes `['project.team']` or `{ project: { team: true } }`, with no options in between.
   const isBare = context.library.repositories !== undefined;
   for (const item of isBare ? itemsOf(context, list) : [])
@@ -70,10 +69,7 @@ function targetOf({ services }: Context, table: string | undefined, field: strin
 }
 
 function filterIn(context: Context, options: Term, table: string): Predicate {
-  return either(
-    optionOf(context, options, 'where').flatMap(({ value, path, optional }) => [
-      path ? { ...unread('its options could not be read', value), path } : condition(context, value, table),
-      ...(optional ? [ANY_ROW] : []),
-    ]),
-  );
+  const filters = optionOf(context, options, 'where');
+  const mayLack = filters.some(({ optional }) => optional);
+  return either([...filters.map((found) => filterAt(context, found, table)), ...(mayLack ? [ANY_ROW] : [])]);
 }

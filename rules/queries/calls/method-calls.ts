@@ -1,24 +1,21 @@
 import type { Method, ModelStyle, RepositoryStyle } from '../../adapters/data/library.js';
-import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
-import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
+import { callGiven, chainNames, receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
 import type { DataCall, Query, Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/place.js';
-import { textsOf } from '../../values/texts.js';
 import { isProjectCall, originOf } from './clients.js';
 import { entityBehind, entityOfValue } from './entities.js';
-import { methodQuery } from './method-query.js';
+import { methodQueries } from './method-query.js';
+import { modelOf } from './models.js';
 import { attempted } from './attempt.js';
 
 /** The table of a call, and its arguments after the one that names the table. */
 type Target = { source: Source; args: Term[] } | undefined;
 type Recogniser = (call: Call, receiver: Expr, method: Method, frame: Frame | undefined) => Target;
-
-const CLIENT_NAME = /prisma|^(?:db|tx|trx|database|transaction)$|Db$/i;
 
 /** The calls in a file that are made on a model, a repository or a manager. */
 export function methodCalls(context: Context, unit: SourceUnit): DataCall[] {
@@ -43,9 +40,8 @@ function callsOf(
         const client = receiverOf(call);
         const target = client && recognise(call, client, method, undefined);
         if (!target || isProjectCall(context, call, client)) return [];
-        const query = ({ source, args }: NonNullable<Target>): Query[] => [
-          methodQuery(context, call, method, source, args),
-        ];
+        const query = ({ source, args }: NonNullable<Target>): Query[] =>
+          methodQueries(context, call, method, source, args);
         const read = (frame: Frame): Query[] => query(recognise(call, client, method, frame) ?? target);
         return { call, form: context.library.name, client, results: [call], queries: query(target), read };
       }),
@@ -61,27 +57,8 @@ function onModel(
   _: Method,
   frame: Frame | undefined,
 ): Target {
-  const { catalogue } = context.services;
-  const model = unwrap(locate({ expr: receiver, frame }).source.expr);
-  if (model.kind !== 'member' && model.kind !== 'index') return undefined;
-  if (style.through ? nameOf(model.object) !== style.through : nameOf(model.object) === 'query')
-    return undefined;
-  const names =
-    model.kind === 'member' ? [model.name] : textsOf(context.services, { expr: model.key, frame });
-  const tables = names?.map((name) => catalogue.schemaOf(name)?.name ?? name);
-  const source = tables?.length === 1 ? { table: tables[0]! } : { table: null, candidates: tables };
-  const target = { source, args: call.args.map((expr) => ({ expr, frame })) };
-  const isDeclared = catalogue.schemaOf(names?.[0]) !== undefined;
-  const isDistinct = !style.ambiguous?.includes(call.name);
-  const options = call.args[0] && locate({ expr: call.args[0] }).root;
-  const fits =
-    options?.kind === 'object' &&
-    options.properties.some((item) => item.kind === 'property' && /^(?:where|data)$/.test(item.name));
-  if (isDeclared ? isDistinct || fits : isDistinct && fits) return target;
-  if (!isDeclared && !isDistinct && !fits) return undefined;
-  return CLIENT_NAME.test(chainNames(model.object)[0] ?? '') || originOf(context, model.object) === 'own'
-    ? target
-    : undefined;
+  const source = modelOf(context, style, call, { expr: receiver, frame });
+  return source && { source, args: call.args.map((expr) => ({ expr, frame })) };
 }
 
 function onEntity(
@@ -110,14 +87,18 @@ function onEntity(
   }
   if (!first || !isManager(context, style, receiver)) return undefined;
   const takesEntity =
-    method.rows &&
+    (method.rows ?? method.key) !== undefined &&
     (args.length === 1 || locate(args[1]!).root.kind === 'object') &&
     style.own.includes(call.name);
   if (takesEntity) return { source: entityOfValue(context, first) ?? { table: null }, args };
   return { source: sourceOf(context, first), args: args.slice(1) };
 }
 
-function isManager(context: Context, { managers }: RepositoryStyle, receiver: Expr): boolean {
+function isManager(
+  context: Context,
+  { managers, transactions = [] }: RepositoryStyle,
+  receiver: Expr,
+): boolean {
   const { types } = context.services;
   const declared = types.of(receiver);
   if (declared.some((type) => type.kind === 'library' && managers.includes(type.name))) {
@@ -125,7 +106,7 @@ function isManager(context: Context, { managers }: RepositoryStyle, receiver: Ex
   }
   const { expr } = locate({ expr: receiver }).source;
   const opened = expr.kind === 'ref' && expr.variable.parameter && callGiven(expr.variable.owner);
-  const isNamed = opened ? opened.name === 'transaction' : managers.includes(chainNames(expr)[0] ?? '');
+  const isNamed = opened ? transactions.includes(opened.name) : managers.includes(chainNames(expr)[0] ?? '');
   return (
     isNamed &&
     !declared.some(({ kind }) => kind === 'object' || kind === 'collection') &&

@@ -7,40 +7,89 @@ import { condition } from '../filters/conditions.js';
 import { eachTerm, valueFilter } from '../filters/object-filter.js';
 import { rowsOf } from '../filters/rows.js';
 import type { Context } from '../context.js';
-import { ANY_ROW, either, unread, type Predicate } from '../predicate.js';
+import { ANY_ROW, either, mapLeaves, unknownName, unread, type Predicate } from '../predicate.js';
 import type { Query, Result, Source, Written } from '../query.js';
 import { locate } from '../../values/place.js';
-import { isPossible } from '../../values/presence.js';
 import { scopeBehind } from '../filters/trusted.js';
 import { isIdName } from '../../tables/names.js';
 import { includedBy } from './included.js';
-import { valuesAt, type Found } from './options.js';
+import { withNestedWrites } from './nested-writes.js';
+import { possibleReadings, valuesAt, type Found } from './options.js';
 
-/** The query of a call that takes its filter and its rows as arguments. */
-export function methodQuery(given: Context, call: Call, method: Method, source: Source, args: Term[]): Query {
+/** The query of a call that takes its filter and its rows as arguments, then those of its nested writes. */
+export function methodQueries(
+  given: Context,
+  call: Call,
+  method: Method,
+  source: Source,
+  args: Term[],
+): Query[] {
   const table = source.table ?? undefined;
-  const context = method.unique && hasOneField(args[0]) ? { ...given, drops: () => [] } : given;
-  const filter = (term: Term): Predicate =>
-    isIds(context, term, method) ? byIds(context, term) : condition(context, term, table);
-  const rows = method.rows && inside(context, args, method.rows, (term) => rowsOf(context, term, table));
-  const isNew = method.action !== 'update' && method.action !== 'delete';
+  const drops =
+    method.unique && hasOneField(args[0]) ? [] : given.drops(method.action === 'read' ? 'find' : 'write');
+  const context = { ...given, drops: () => drops };
+  const lost = method.unread
+    ? unread(`the arguments of ${call.name} are not read`)
+    : unknownOption(context, optionsOf(method, args));
   const target = method.conflict === undefined ? undefined : args[method.conflict];
   const mayBeTrue = ({ value, path }: Found): boolean =>
     !path && context.services.reader.truth(value) !== false;
-  return {
+  const query: Query = {
     operation: call.name,
     action: method.action,
     outcome: method.outcome,
     sources: [source],
-    where: method.where ? inside(context, args, method.where, filter) : isNew ? ANY_ROW : (rows ?? ANY_ROW),
+    where: lost ?? filterOf(context, method, args, table),
     unique: method.unique,
-    row: isNew ? rows : undefined,
+    row: method.rows && (lost ?? inside(context, args, method.rows, (term) => rowsOf(context, term, table))),
     written: writtenBy(context, method, args),
     result: resultOf(context, method, args, table),
     ignoresConflicts: method.ignores && valuesAt(context, args, method.ignores).some(mayBeTrue),
     conflict: target && columnNames(context, target),
     options: args,
   };
+  return withNestedWrites(context, query);
+}
+
+function filterOf(context: Context, method: Method, args: Term[], table: string | undefined): Predicate {
+  const keyed = method.key === undefined ? undefined : args[method.key];
+  if (keyed) return byPrimaryKey(context, keyed, table);
+  const filter = (term: Term): Predicate =>
+    isIds(context, term, method) ? byIds(context, term) : condition(context, term, table);
+  return method.where ? inside(context, args, method.where, filter) : ANY_ROW;
+}
+
+/** The rows that have the primary keys of the given ones. `{ id, tenantId }` finds a row of any tenant. */
+export function byPrimaryKey(context: Context, rows: Term, table: string | undefined): Predicate {
+  const schema = context.services.catalogue.schemaOf(table);
+  const isPrimary = (column: string): boolean => schema?.isPrimary(column) ?? column === 'id';
+  return mapLeaves(rowsOf(context, rows, table), (leaf) => {
+    const isField = leaf.kind === 'related' || leaf.kind === 'null' || leaf.kind === 'trusted';
+    return isField || (leaf.kind === 'equals' && !isPrimary(leaf.column.name)) ? ANY_ROW : leaf;
+  });
+}
+
+/** The filter in an object of options, for a step that takes the same ones as a method. */
+export function optionsFilter(context: Context, options: Term, table: string | undefined): Predicate {
+  return (
+    unknownOption(context, options) ??
+    inside(context, [options], [0, 'where'], (term) => condition(context, term, table))
+  );
+}
+
+function optionsOf({ where, rows }: Method, args: Term[]): Term | undefined {
+  const [position, name] = where ?? rows ?? [];
+  return position === undefined || name === undefined ? undefined : args[position];
+}
+
+function unknownOption(context: Context, options: Term | undefined): Predicate | undefined {
+  const { services, library } = context;
+  const known = (library.models ?? library.repositories)?.options;
+  if (!known || !options) return undefined;
+  const found = possibleReadings(context, options)
+    .flatMap((reading) => (reading.kind === 'bag' ? [...reading.fields] : []))
+    .find(([name]) => !known.includes(name) && !services.adapters.flagNames.has(name));
+  return found && unknownName(found[1].at, 'option', found[0]);
 }
 
 function writtenBy(context: Context, method: Method, args: Term[]): Written[] | undefined {
@@ -50,7 +99,7 @@ function writtenBy(context: Context, method: Method, args: Term[]): Written[] | 
     at ? valuesAt(context, args, at).map((found) => ({ kind: 'object', ...found, onConflict })) : [];
   const computed = computes === undefined ? undefined : args[computes];
   return [
-    ...objects(action === 'update' ? undefined : rows, false),
+    ...objects(rows, false),
     ...objects(changes, action === 'upsert'),
     ...(computed ? columnNames(context, computed) : []).map((column): Written => ({
       kind: 'column',
@@ -60,8 +109,7 @@ function writtenBy(context: Context, method: Method, args: Term[]): Written[] | 
 }
 
 function resultOf(context: Context, method: Method, args: Term[], table: string | undefined): Result {
-  const [position, name] = method.where ?? method.rows ?? [];
-  const options = position === undefined || name === undefined ? undefined : args[position];
+  const options = optionsOf(method, args);
   return {
     ...method.gives,
     missing: context.library.results?.missing,
@@ -93,14 +141,11 @@ function inside(
   const trusted = scopeBehind(context.services, options);
   if (trusted) return trusted;
   const lost = { ...unread('its options could not be read', options), path: [name] };
-  const parts = context.services.reader
-    .readLocally(options)
-    .filter(({ when }) => when.every((turn) => isPossible(context.services, turn)))
-    .map((reading) => {
-      if (reading.kind !== 'bag') return reading.kind === 'constant' ? ANY_ROW : lost;
-      const field = reading.fields.get(name);
-      return field ? eachTerm(field, read) : reading.unread.length > 0 ? lost : ANY_ROW;
-    });
+  const parts = possibleReadings(context, options).map((reading) => {
+    if (reading.kind !== 'bag') return reading.kind === 'constant' ? ANY_ROW : lost;
+    const field = reading.fields.get(name);
+    return field ? eachTerm(field, read) : reading.unread.length > 0 ? lost : ANY_ROW;
+  });
   return parts.length > 0 ? either(parts) : lost;
 }
 

@@ -1,4 +1,5 @@
 import type { Term } from '../../calls/flow/frame.js';
+import { unwrap } from '../../program/nodes.js';
 import { isPossible } from '../../values/presence.js';
 import type { Reading } from '../../values/read/reading.js';
 import type { Context } from '../context.js';
@@ -12,10 +13,24 @@ export interface Found {
 }
 
 /** What a value may be, but for the branches that cannot be taken. */
-export function possibleReadings({ services }: Context, term: Term): Reading[] {
+export function possibleReadings(context: Context, term: Term): Reading[] {
+  const { services } = context;
   return services.reader
     .readLocally(term)
-    .filter(({ when }) => when.every((turn) => isPossible(services, turn)));
+    .filter(({ when }) => when.every((turn) => isPossible(services, turn)))
+    .flatMap((reading) => {
+      const given = validated(context, reading);
+      return given ? services.reader.readLocally(given) : reading;
+    });
+}
+
+/** The value in `validator<Type>()(value)`. */
+function validated({ library }: Context, reading: Reading): Term | undefined {
+  const { node, frame } = reading;
+  if (reading.kind !== 'opaque' || reading.path.length > 0 || node.kind !== 'call') return undefined;
+  const maker = unwrap(node.callee);
+  const isValidator = maker.kind === 'call' && library.filters?.validators?.includes(maker.name);
+  return isValidator && node.args.length === 1 ? { expr: node.args[0]!, frame } : undefined;
 }
 
 /** Each value that one member of an object of options may have. */
@@ -39,6 +54,15 @@ export function valuesAt(context: Context, args: Term[], [position, name]: [numb
   const value = args[position];
   if (!value) return [];
   return name === undefined ? [{ value }] : optionOf(context, value, name);
+}
+
+/** The values at a member of an object, or of each in a list. An empty name stands for the whole. */
+export function placesIn(context: Context, term: Term, name: string | undefined): Found[] {
+  if (name === undefined) return [];
+  if (name === '') return [{ value: term }];
+  const lists = possibleReadings(context, term).filter((reading) => reading.kind === 'list');
+  const lost = lists.some(({ unread }) => unread.length > 0) ? [{ value: term, path: [name] }] : [];
+  return [...itemsOf(context, term).flatMap((item) => optionOf(context, item, name)), ...lost];
 }
 
 /** The members of an object that are in sight, each with every value that it may have. */

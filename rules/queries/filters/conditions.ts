@@ -14,7 +14,7 @@ import { definedSource } from '../sources.js';
 import { sqlCondition } from '../sql/sql-reader.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
-import { isPossible } from '../../values/presence.js';
+import { possibleReadings, type Found } from '../calls/options.js';
 import { LIMITS } from '../../model/limits.js';
 import { scopeBehind } from './trusted.js';
 import { objectFilter } from './object-filter.js';
@@ -41,14 +41,19 @@ export function condition(
     // The reader would ask value flow what the library's own functions run, which is costly and tells nothing.
     if (path.length === 0 && isLibraryMade(context, root))
       return fromOpaque(context, opaque({ expr: root, frame }), term, table, list);
-    const readings = context.services.reader
-      .readLocally(term)
-      .filter(({ when }) => when.every((turn) => isPossible(context.services, turn)));
+    const readings = possibleReadings(context, term);
     if (readings.length === 0) return unread('the filter could not be read', term);
     return either(readings.map((reading) => fromReading(context, reading, term, table, list)));
   } finally {
     depth--;
   }
+}
+
+/** The condition that an option holds. */
+export function filterAt(context: Context, { value, path }: Found, table: string | undefined): Predicate {
+  return path
+    ? { ...unread('its options could not be read', value), path }
+    : condition(context, value, table);
 }
 
 function isLibraryMade({ services, library }: Context, expr: Expr): boolean {

@@ -1,8 +1,18 @@
 import type { Expr } from '../../facts/syntax.js';
 import type { Term } from '../../calls/flow/frame.js';
 import type { Bag, Field, Opaque } from '../../values/read/reading.js';
+import { isLibraryExport } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
-import { all, any, ANY_ROW, columnRef, either, type ColumnRef, type Predicate } from '../predicate.js';
+import {
+  all,
+  any,
+  ANY_ROW,
+  columnRef,
+  either,
+  unknownName,
+  type ColumnRef,
+  type Predicate,
+} from '../predicate.js';
 import { locate } from '../../values/place.js';
 import { scopeBehind } from './trusted.js';
 import { comparison, condition, fromOpaque } from './conditions.js';
@@ -87,6 +97,14 @@ function isOperatorObject({ library }: Context, object: Expr & { kind: 'object' 
   });
 }
 
+/** Whether a value is the one with which the library leaves a condition out, where it refuses `undefined`. */
+function isSkip({ library }: Context, term: Term): boolean {
+  const { root, path } = locate(term);
+  const name =
+    path.length === 1 ? path[0] : path.length === 0 && root.kind === 'member' ? root.name : undefined;
+  return name !== undefined && !!library.filters?.skips?.includes(name);
+}
+
 /** What the value side of a field says: a value, `{ in: values }` or `In(values)`. */
 export function valueFilter(context: Context, column: ColumnRef, term: Term): Predicate {
   const { filters } = context.library;
@@ -94,8 +112,8 @@ export function valueFilter(context: Context, column: ColumnRef, term: Term): Pr
   const inner = (expr: Expr): Predicate => valueFilter(context, column, { expr, frame });
   const drops = context.drops();
   const plain: Predicate = { kind: 'equals', column, value: term, drops };
-  // `Prisma.skip` leaves a condition out where `undefined` is refused.
-  if (path.length > 0) return path.length === 1 && path[0] === 'skip' ? ANY_ROW : plain;
+  if (isSkip(context, term)) return ANY_ROW;
+  if (path.length > 0) return plain;
   switch (root.kind) {
     case 'literal':
       return root.value === null && !drops.includes('null') ? { kind: 'null', column, at: term } : plain;
@@ -112,6 +130,8 @@ export function valueFilter(context: Context, column: ColumnRef, term: Term): Pr
       return all(
         root.properties.map((item) => {
           const key = item.kind === 'property' ? meaningOf(filters?.keys, item.name) : undefined;
+          if (item.kind === 'property' && !key && filters?.keys)
+            return unknownName(item, 'operator', item.name);
           if (!item.value || (key !== 'equal' && key !== 'in' && key !== 'null')) return ANY_ROW;
           if (key === 'null') return { kind: 'null', column, at: term };
           return key === 'in'
@@ -127,7 +147,9 @@ export function valueFilter(context: Context, column: ColumnRef, term: Term): Pr
         return (operator === 'and' ? all : any)(root.args.map(inner));
       if (first && (operator === 'equal' || operator === 'in'))
         return comparison(context, column, { expr: first, frame }, operator === 'in');
-      return operator === 'other' ? ANY_ROW : plain;
+      if (operator === 'other') return ANY_ROW;
+      const isUnknown = !operator && context.library.repositories && isLibraryExport(context, root.callee);
+      return isUnknown ? unknownName(root, 'operator', root.name) : plain;
     }
     default:
       return plain;

@@ -9,7 +9,8 @@ import { locate } from '../../values/place.js';
 import { LIMITS } from '../../model/limits.js';
 import { scopeBehind } from './trusted.js';
 import { declaredKey } from './declared-key.js';
-import { condition } from './conditions.js';
+import { placesIn } from '../calls/options.js';
+import { condition, filterAt } from './conditions.js';
 import { eachTerm, spreadsOf } from './object-filter.js';
 
 /** Helpers, of any package, that hand back the rows of their first argument. */
@@ -122,7 +123,10 @@ class Rows {
       root.kind === 'object' && path.length === 0
         ? root.properties.filter((item) => item.kind === 'property')
         : undefined;
-    const links = members?.filter((item) => meaningOf(library.filters?.keys, item.name) === 'through') ?? [];
+    const links = (members ?? []).flatMap(({ name: key, value }) => {
+      const verb = meaningOf(library.models?.nested, key);
+      return value && verb && !verb.action ? { verb, value: { expr: value, frame } } : [];
+    });
     if (!relation && (schema ?? links.length === 0)) {
       if (root.kind === 'literal' && root.value === null) return { kind: 'null', column: { name }, at: term };
       return { kind: 'equals', column: { name }, value: term };
@@ -130,10 +134,15 @@ class Rows {
     const table = relation?.target ?? name;
     const exact = { ...this.context, drops: () => [] };
     // `project: { connect: { id } }` names the parent, and `project: { create }` makes it.
-    const linked = links.map(({ name: verb, value }) =>
-      verb === 'create'
-        ? new Rows(this.context, table).of({ expr: value!, frame }, depth)
-        : condition(exact, { expr: value!, frame }, table),
+    const linked = links.map(({ verb: { connects, rows }, value }) =>
+      either([
+        ...placesIn(exact, value, connects).map((found) => filterAt(exact, found, table)),
+        ...placesIn(exact, value, rows).map((found) =>
+          found.path
+            ? unread('a related row could not be read')
+            : new Rows(this.context, table).of(found.value, depth),
+        ),
+      ]),
     );
     if (linked.length > 0) return { kind: 'related', table, where: all(linked) };
     if (!library.repositories) return ANY_ROW;

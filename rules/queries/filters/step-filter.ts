@@ -12,7 +12,8 @@ import { comparison, condition } from './conditions.js';
 const EQUALITY = /^(?:==?|is|is not distinct from|<=>)$/i;
 
 /** The condition that the arguments of one step state. */
-export function stepFilter(context: Context, { test }: StepRule, args: Term[], at: Expr): Predicate {
+export function stepFilter(given: Context, { test }: StepRule, args: Term[], at: Expr): Predicate {
+  const context = { ...given, drops: () => given.drops('builder') };
   const [first, second] = args;
   if (!first || test === 'other') return ANY_ROW;
   switch (test) {

@@ -8,7 +8,6 @@ import { drizzleTableOf, drizzleTables } from './drizzle-tables.js';
 import { entityTableOf, entityTables } from './entities.js';
 import { hasStrictUndefinedChecks, prismaModels } from './prisma-models.js';
 import { rowTypes } from './row-types.js';
-import { textOption } from './syntax.js';
 
 /** Reads one format of schema, and the settings that go with it. */
 export interface SchemaReader {
@@ -31,10 +30,6 @@ const READERS: Record<SchemaFormat, SchemaReader> = {
   typeorm: {
     declared: entityTables,
     tableOf: entityTableOf,
-    refusesUndefined: ({ program, definitions }) =>
-      program
-        .properties('invalidWhereValuesBehavior')
-        .some(({ value }) => textOption(definitions, value, 'undefined') === 'throw'),
     bracketsText: ({ program }) => program.properties('isolateWhereStatements').length > 0,
   },
   kysely: {

@@ -48,6 +48,9 @@ export function describeQuery(query: Query): string[] {
     `where ${describe(where)}`,
     ...(row ? [`row ${describe(row)}`] : []),
     ...written.map((part) => `written ${describeWritten(part)}`),
+    ...(query.references ?? []).map(
+      ({ field, table, where }) => `reference ${field}: ${table} ${describe(where)}`,
+    ),
     `gives ${describeResult(query, result)}`,
     ...Object.entries(result.fields ?? {}).map(([name, column]) => `field ${name}: ${columnText(column)}`),
     ...describeIncluded(result.included, ''),
