@@ -410,6 +410,30 @@ export const LIMIT_TABLE = {
     reason: 'They may be recursive.',
     past: 'The rows are unknown.',
   },
+  sqlSteps: {
+    value: 5000,
+    of: 'Expressions read for the text of one statement, and the pieces that it has.',
+    reason: 'A fragment that is used twice at each step doubles.',
+    past: 'Scope `unknown`, and a gap.',
+  },
+  sqlStatements: {
+    value: 32,
+    of: 'Different statements that one text may be. Optional conditions do not count.',
+    reason: 'Choices of a table or a column multiply.',
+    past: 'Scope `unknown`, and a gap.',
+  },
+  sqlRepairs: {
+    value: 12,
+    of: 'Column lists, orderings and function calls in another dialect that are left out of one statement.',
+    reason: 'Each costs another parse.',
+    past: 'Scope `unknown`.',
+  },
+  sqlTextDepth: {
+    value: 6,
+    of: 'Constants and helpers between a call and the start of its statement.',
+    reason: 'They may form a cycle.',
+    past: "A driver's call has scope `unknown`.",
+  },
 
   // Rules
   redeliveryDepth: {

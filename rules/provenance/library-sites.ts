@@ -7,7 +7,7 @@ import { configuredBypass, statedBypass, withWrappedCallers } from './grants/byp
 import type { DataCall } from '../queries/query.js';
 import { Cases, isExempt } from './verdicts/cases.js';
 import { Judge } from './verdicts/judge.js';
-import { Usage } from './verdicts/usage.js';
+import { Usage } from '../queries/usage.js';
 
 /** The sites that are calls of a data library. */
 export class LibrarySites {

@@ -72,7 +72,7 @@ function define(table: TableSchema, item: string): void {
 }
 
 /** Splits at the commas outside parentheses, and stops at one that closes the list. */
-function splitList(text: string): string[] {
+export function splitList(text: string): string[] {
   const items: string[] = [];
   let [depth, start, at] = [0, 0, 0];
   for (; at < text.length && depth >= 0; at++) {

@@ -24,6 +24,8 @@ export interface Relation {
 export class TableSchema {
   readonly aliases: string[] = [];
   relations: Relation[] = [];
+  /** Primary and unique keys of more than one column. */
+  compoundKeys: string[][] = [];
   /** Only some of its columns were seen, so a missing tenant column proves nothing. */
   partial = false;
   readonly #columns = new Map<string, Column>();
@@ -36,6 +38,15 @@ export class TableSchema {
 
   get columns(): Column[] {
     return [...new Set(this.#columns.values())];
+  }
+
+  /** The sets of columns that no two rows share, the primary key first. */
+  get keys(): string[][] {
+    const primary = this.columns.flatMap((column) => (column.primary ? [[column.name]] : []));
+    const unique = this.columns.flatMap((column) =>
+      column.unique && !column.primary ? [[column.name]] : [],
+    );
+    return [...primary, ...unique, ...this.compoundKeys];
   }
 
   column(name: string): Column | undefined {

@@ -191,6 +191,19 @@ export interface SqlStyle {
   verbatim?: string[];
 }
 
+/** What some calls of a driver give back for a statement in text. */
+export interface DriverResult {
+  packages: string[];
+  /** The last call of the chain, or the template's tag. */
+  calls: string[];
+  /** The member that holds the rows, if the value is not itself the rows. */
+  rows?: string;
+  /** The member that counts the rows of a write. Empty if the value is the count. */
+  count?: string;
+  outcome?: Outcome;
+  missing?: 'null' | 'undefined';
+}
+
 export type Operator = 'and' | 'or' | 'equal' | 'in' | 'null' | 'exists' | 'raw' | 'group' | 'other';
 
 export interface FilterStyle {

@@ -12,7 +12,7 @@ import { hasUnreadPart, inputsOf, type DataCall, type Query, type Source } from 
 import { isOwned, type Grade } from './grade.js';
 import type { Judge } from './judge.js';
 import { ONE_BRANCH } from './scoping.js';
-import type { Usage } from './usage.js';
+import type { Usage } from '../../queries/usage.js';
 
 const MAX_CALLING_FILES = 16;
 

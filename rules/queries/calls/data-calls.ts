@@ -14,7 +14,7 @@ import type { Context } from '../context.js';
 import { droppedValues, type FilterUse } from '../filters/drops.js';
 import { allLeavesOf, ANY_ROW } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';
-import { sqlCalls, wrapperNames } from '../sql/sql-calls.js';
+import { runnerNames, sqlCalls } from '../sql/sql-calls.js';
 import { plainClientNames } from './clients.js';
 import { methodCalls } from './method-calls.js';
 import { statementFileCalls } from './statement-files.js';
@@ -33,7 +33,7 @@ export class DataCalls {
     return unique(
       this.#contexts.flatMap((context) => [
         ...callNames(context.library),
-        ...wrapperNames(context),
+        ...runnerNames(context),
         ...unknownNames(context),
       ]),
     );

@@ -1,12 +1,12 @@
 import type { Frame } from '../../calls/flow/frame.js';
-import type { Call, Literal } from '../../facts/syntax.js';
+import type { Call } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { receiverOf } from '../../program/nodes.js';
 import { locate } from '../../values/place.js';
 import type { Context } from '../context.js';
 import { unread } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';
-import { sqlQueries } from '../sql/sql-reader.js';
+import { fileQueries } from '../sql/sql-reader.js';
 
 /** The calls that run a statement which has a file of its own, as `$queryRawTyped(dropDocument(id))` does. */
 export function statementFileCalls(context: Context, unit: SourceUnit): DataCall[] {
@@ -31,12 +31,8 @@ function queriesOf(context: Context, folder: string, call: Call, outer: Frame | 
   const { root, frame } = locate({ expr: call.args[0] ?? call, frame: outer });
   const queries = [...context.services.project.schemas].flatMap(([file, text]) => {
     if (root.kind !== 'call' || !`/${file}`.endsWith(`/${folder}/${root.name}.sql`)) return [];
-    const statement: Literal = { kind: 'literal', value: text, parent: call, owner: call.owner };
-    return sqlQueries(
-      context,
-      { expr: statement },
-      root.args.map((expr) => ({ expr, frame })),
-    );
+    const bindings = root.args.map((expr) => ({ expr, frame }));
+    return fileQueries(context, text, { expr: call }, bindings);
   });
   if (queries.length > 0) return queries;
   const where = unread('the file of its statement could not be found');

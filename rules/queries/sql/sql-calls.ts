@@ -2,17 +2,22 @@ import { Mention } from '../../facts/keys.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
-import { callGiven, receiverOf, rewrap, unwrap } from '../../program/nodes.js';
+import { callGiven, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { LIMITS } from '../../model/limits.js';
+import { unique } from '../../support/collections.js';
 import { chainAfter } from '../builders/chains.js';
+import { attempted } from '../calls/attempt.js';
 import { isProjectCall, originOf } from '../calls/clients.js';
 import type { Context } from '../context.js';
 import type { DataCall, Query } from '../query.js';
 import { locate } from '../../values/place.js';
+import { isOnlyRunElsewhere, preparedBehind, runNames } from './prepared.js';
+import { resultsOf } from './results.js';
 import { sqlQueries, STATEMENT } from './sql-reader.js';
 import { TEXT_FIELD } from './sql-text.js';
 
-const MAX_DEPTH = 6;
+const RUNS = /^(?:bind|run|get|all|iterate|first|raw|pluck|execute)$/;
 const RUNNER_NAME = /^(?:db|sql|run|exec|query|fetch|select)|(?:query|rows?|one|all|raw)$/i;
 /** Of the calls that take a statement, those that take nothing else. */
 const ONLY_SQL = /^(?:query|prepare|unsafe|\$\w+Raw\w*)$/;
@@ -20,18 +25,23 @@ const ONLY_SQL = /^(?:query|prepare|unsafe|\$\w+Raw\w*)$/;
 /** The statements that a file writes as text. One that `isNested` is read with the query around it. */
 export function sqlCalls(context: Context, unit: SourceUnit, isNested: (call: Call) => boolean): DataCall[] {
   if (!context.library.sql) return [];
-  const found: DataCall[] = [];
-  for (const calls of unit.calls.values()) {
-    for (const call of calls) {
-      const text = statementOf(context, call);
-      if (text && !isNested(call) && !isFragment(call)) found.push(...dataCall(context, call, text));
-    }
-  }
-  return found;
+  return [...unit.calls.values()].flat().flatMap((call) => {
+    // A statement that is prepared once and kept is a site wherever it runs.
+    const prepared = preparedBehind(context, call);
+    const text = statementOf(context, prepared ?? call);
+    if (!text || (!prepared && (isNested(call) || isFragment(call) || isOnlyRunElsewhere(context, call))))
+      return [];
+    return attempted(context, () => dataCall(context, prepared ?? call, text, prepared && call))(call);
+  });
+}
+
+/** The calls that run a statement in this project, beside those that the adapter lists. */
+export function runnerNames(context: Context): string[] {
+  return [...wrapperNames(context), ...runNames(context)];
 }
 
 /** The functions, beside the driver's import, that take a statement and hand it to the driver. */
-export function wrapperNames({ services, library }: Context): string[] {
+function wrapperNames({ services, library }: Context): string[] {
   const { program } = services;
   const importsDriver = (file: string): boolean =>
     [...program.resolutions(file).keys()].some((specifier) =>
@@ -66,7 +76,7 @@ function statementOf(context: Context, call: Call): Expr | undefined {
 function startsStatement(context: Context, given: Expr, deep: boolean, depth = 0): boolean {
   const expr = deep ? context.services.definitions.of(given) : unwrap(given);
   const inner = (other: Expr | undefined): boolean =>
-    !!other && depth < MAX_DEPTH && startsStatement(context, other, deep, depth + 1);
+    !!other && depth < LIMITS.sqlTextDepth && startsStatement(context, other, deep, depth + 1);
   switch (expr.kind) {
     case 'literal':
       return typeof expr.value === 'string' && STATEMENT.test(expr.value);
@@ -130,44 +140,35 @@ function isUnreadStatement(context: Context, call: Call, text: Expr): boolean {
   );
 }
 
-/** A tagged template inside another is a part of that statement. */
+/** A tagged template that is only put inside others is a part of those statements. */
 function isFragment(call: Call): boolean {
-  const { parent } = rewrap(call);
-  return parent.kind === 'template';
+  const isInside = (expr: Expr): boolean =>
+    expr.parent.kind === 'cast' || (expr.parent.kind === 'choice' && expr.parent.test !== expr)
+      ? isInside(expr.parent)
+      : expr.parent.kind === 'template';
+  const { parent } = call;
+  const reads = parent.kind === 'assign' && parent.target.kind === 'ref' ? parent.target.variable.reads : [];
+  const isStatement = (read: Expr): boolean =>
+    isInside(read) && read.parent.kind === 'template' && STATEMENT.test(read.parent.parts[0]!);
+  return isInside(call) || (call.form === 'tagged' && reads.length > 0 && reads.every(isStatement));
 }
 
-function dataCall(context: Context, call: Call, text: Expr): DataCall[] {
+function dataCall(context: Context, call: Call, text: Expr, run?: Call): DataCall[] {
   const runner = call.form === 'tagged' ? callGiven(call) : undefined;
   const first = runner && !runner.form && receiverOf(runner) && runner.args.length === 1 ? runner : call;
-  const chain = [
-    first,
-    ...chainAfter(first).filter(({ name }) =>
-      /^(?:bind|run|get|all|iterate|first|raw|pluck|execute)$/.test(name),
-    ),
-  ];
-  const binder = chain
-    .slice(1)
-    .find(({ name, args }) => context.library.sql!.binders?.includes(name) && args.length > 0);
+  const chain = [run ?? first, ...chainAfter(run ?? first).filter(({ name }) => RUNS.test(name))];
+  const { binders = [] } = context.library.sql!;
+  const binder = chain.slice(run ? 0 : 1).find(({ name, args }) => binders.includes(name) && args.length > 0);
   const last = chain.at(-1)!;
+  const client = receiverOf(first) ?? first.callee;
+  const withResult = resultsOf(context, last, client, call.name === 'prepare');
   const read = (frame?: Frame): Query[] => {
+    const term = (expr: Expr): Term => ({ expr, frame });
     const bindings =
       binder?.args ?? (text.kind === 'object' && call.args.length === 1 ? call.args : call.args.slice(1));
-    const term = (expr: Expr): Term => ({ expr, frame });
-    const single = /^(?:get|first|oneOrNone|maybeOne)$/.test(last.name)
-      ? 'one'
-      : last.name === 'one'
-        ? 'throws'
-        : undefined;
-    const immediate = call.name === 'prepare' && last.name !== 'first';
-    return sqlQueries(context, term(text), bindings.map(term)).map((query) => ({
-      ...query,
-      immediate,
-      outcome: single ?? query.outcome,
-    }));
+    return sqlQueries(context, term(text), bindings.map(term)).map(withResult);
   };
   const queries = read();
-  const client = receiverOf(first) ?? first.callee;
-  return queries.length > 0
-    ? [{ call: last, form: 'sql', client, results: [call, ...chain], queries, read }]
-    : [];
+  const results = unique(run ? chain : [call, ...chain]);
+  return queries.length > 0 ? [{ call: last, form: 'sql', client, results, queries, read }] : [];
 }

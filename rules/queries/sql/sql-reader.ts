@@ -1,94 +1,104 @@
 import type { Term } from '../../calls/flow/frame.js';
-import { condition } from '../filters/conditions.js';
-import { rowsOf } from '../filters/rows.js';
+import { view } from '../../tables/postgres/syntax.js';
 import type { Context } from '../context.js';
+import { scopeBehind } from '../filters/trusted.js';
 import { all, ANY_ROW, either, unread, type Predicate } from '../predicate.js';
 import type { Query } from '../query.js';
 import { namedSource } from '../sources.js';
-import { locate } from '../../values/place.js';
-import { scopeBehind } from '../filters/trusted.js';
+import { variantsOf, type Variant } from './choices.js';
+import { UNREAD_PART } from './expressions.js';
+import { LOST } from './markers.js';
 import { parseSql } from './parse.js';
-import { LOST, render, type Rendered } from './render.js';
+import { render } from './render.js';
 import { SqlText } from './sql-text.js';
-import { Statements } from './statements.js';
+import { Statement } from './statements.js';
+import { piecesOf, type Text } from './text.js';
 
 export const STATEMENT =
-  /^(?:\s|--.*\n|\/\*.*?\*\/)*(select|insert|update|delete|replace|with|merge|truncate)\s/i;
-const TABLE = /\b(?:from|into|update|truncate(?:\s+table)?)\s+([\w."`]+)/i;
+  /^(?:[\s(]|--.*\n|\/\*[^]*?\*\/)*(select|insert|update|delete|replace|with|merge|truncate)\s/i;
+const TABLE = /\b(?:from|into|update(?:\s+(?:ignore|only|or\s+\w+))?|truncate(?:\s+table)?)\s+([\w."`]+)/i;
 const WRITE = /\b(insert|update|delete|replace|merge|truncate)\s(?<!\bfor\s+update\s)/i;
-const INSERTS_OBJECT = /^\s*insert\s+into\s+(\S+)\s+(?:set\s+)?\$(\d+)/i;
 /** A condition with none of these compares nothing that could scope, and need not be parsed. */
-const MAY_SCOPE = /=|\b(?:in|null|exists)\b|\$\d|lost_in_code/i;
+const MAY_SCOPE = /=|\b(?:in|exists)\b|\$\d|_in_code/i;
+const UNPARSED = 'its SQL could not be parsed';
+const TOO_VARIED = 'its SQL is put together in more ways than are read';
 
-function statementsFor(context: Context, sql: Rendered): Statements {
-  return new Statements(sql, (value) => condition(context, value));
+/** `variants` is missing where a limit was met, which is a gap. */
+function read(
+  context: Context,
+  term: Term,
+  start: 'start' | 'condition',
+): { text: Text; variants?: Variant[] } {
+  const reader = new SqlText(context);
+  const text = reader.of(term);
+  const variants = reader.isSpent ? undefined : variantsOf(text, start);
+  if (!variants) context.services.gap(term.expr, 'limit', TOO_VARIED);
+  return { text, variants };
 }
 
 /** Reads a condition that is written in SQL. */
 export function sqlCondition(context: Context, text: Term, bindings: Term[]): Predicate {
   const trusted = scopeBehind(context.services, text);
   if (trusted) return trusted;
-  const parts = new SqlText(context).of(text).map((variant) => {
-    const sql = render(context.services, variant, bindings);
+  const parts = read(context, text, 'condition').variants?.map((variant) => {
+    const sql = render(context.services, variant, bindings, 'condition');
     if (!sql.incomplete && !MAY_SCOPE.test(sql.text)) return ANY_ROW;
-    const [statement] = parseSql(`select 1 from t where ${sql.text}`) ?? [];
-    if (statement?.type !== 'select') return unread('its SQL could not be parsed');
-    const filter = statementsFor(context, sql).condition(statement.where);
-    if (sql.incomplete) return all([filter, unread('a part of its SQL could not be read')]);
+    const select = view(parseSql(`select 1 from t where ${sql.text}`)?.[0]).SelectStmt;
+    if (!select) return unread(UNPARSED);
+    const filter = new Statement(context, sql).condition(select.whereClause);
+    if (sql.incomplete) return all([filter, unread(UNREAD_PART)]);
     const isBare =
       filter.kind === 'any' && hasBareOr(sql.text) && !context.schema.bracketsText?.(context.services);
     return isBare ? { ...filter, bare: true as const } : filter;
   });
-  return either(parts);
+  return parts ? either(parts) : unread(TOO_VARIED);
 }
 
 function hasBareOr(text: string): boolean {
-  let rest = text.replace(/'[^']*'/g, '');
+  let rest = text;
   for (let last; last !== rest; rest = rest.replace(/\([^()]*\)/g, '')) last = rest;
   return /\bor\b/i.test(rest);
 }
 
 /** Reads whole statements. Nothing comes of those that touch no table's rows. */
-export function sqlQueries(context: Context, text: Term, bindings: Term[]): Query[] {
-  return new SqlText(context).of(text).flatMap((variant) => {
-    const sql = render(context.services, variant, bindings);
-    if (sql.text.trim() === LOST) return [unreadQuery('', 'its SQL could not be read')];
-    if (!STATEMENT.test(sql.text) || !TABLE.test(sql.text)) return [];
-    const trusted = variant.flatMap(({ term }) => scopeBehind(context.services, term) ?? []);
-    const reader = statementsFor(context, sql);
-    const queries =
-      objectInsert(context, sql) ?? parseSql(sql.text)?.flatMap((statement) => reader.queries(statement));
-    return (queries ?? [unreadQuery(sql.text, 'its SQL could not be parsed')]).map((query) => ({
-      ...query,
-      where: all([query.where, ...trusted]),
-    }));
-  });
+export function sqlQueries(context: Context, term: Term, bindings: Term[]): Query[] {
+  const { text, variants } = read(context, term, 'start');
+  if (variants) return variants.flatMap((variant) => variantQueries(context, variant, bindings));
+  const words = piecesOf(text).map((piece) => (piece.kind === 'text' ? piece.text : LOST));
+  return [unreadQuery(STATEMENT.test(words.join('')) ? words.join('') : '', TOO_VARIED)];
 }
 
-/** Some drivers spell out an object: `INSERT INTO documents ${sql(row)}`, `INSERT INTO documents SET ?`. */
-function objectInsert(context: Context, { text, values }: Rendered): Query[] | undefined {
-  const [, table, position] = INSERTS_OBJECT.exec(text) ?? [];
-  const value = values[Number(position) - 1];
-  if (!table || !value) return undefined;
-  const { root, frame } = locate(value);
-  const object = root.kind === 'call' && root.args[0] ? { expr: root.args[0], frame } : value;
-  const source = namedSource(table);
-  const row = rowsOf(context, object, source.table ?? undefined);
-  return [
-    { operation: 'insert', action: 'insert', outcome: 'throws', sources: [source], where: ANY_ROW, row },
-  ];
+/** Reads the statement of a `.sql` file, which `call` runs. */
+export function fileQueries(context: Context, text: string, call: Term, bindings: Term[]): Query[] {
+  return variantQueries(context, [{ kind: 'text', text, term: call, optional: false }], bindings);
+}
+
+function variantQueries(context: Context, variant: Variant, bindings: Term[]): Query[] {
+  const sql = render(context.services, variant, bindings, 'start');
+  if (sql.text.trimStart().startsWith(LOST)) return [unreadQuery('', 'its SQL could not be read')];
+  if (!sql.text.split(';').some((one) => STATEMENT.test(one)) || !TABLE.test(sql.text)) return [];
+  const trusted = variant.flatMap(
+    ({ term, optional }) => (!optional && scopeBehind(context.services, term)) || [],
+  );
+  const queries = parseSql(sql.text)?.flatMap((node) => new Statement(context, sql).queries(node));
+  return (queries ?? [unreadQuery(sql.text, UNPARSED)]).map((query) => ({
+    ...query,
+    where: all([query.where, ...trusted]),
+  }));
 }
 
 /** What cannot be read is taken for a write, unless it plainly is none. */
 function unreadQuery(text: string, reason: string): Query {
-  const table = TABLE.exec(text)?.[1];
-  const verb = WRITE.exec(text)?.[1]?.toLowerCase();
-  const isRead = text !== '' && !verb;
+  const write = WRITE.exec(text);
+  const table = TABLE.exec(text.slice(write?.index))?.[1];
+  const isRead = text !== '' && !write;
+  // The first table of a WITH may be one of its own.
+  const isKnown = table && !table.includes(LOST) && !new RegExp(`\\b${table}\\s+as\\s*\\(`, 'i').test(text);
   return {
-    operation: isRead ? 'select' : (verb ?? 'query'),
+    operation: isRead ? 'select' : (write?.[1]!.toLowerCase() ?? 'query'),
     action: isRead ? 'read' : 'update',
     outcome: 'many',
-    sources: [table && !table.includes(LOST) ? namedSource(table) : { table: null }],
+    sources: [isKnown ? namedSource(table) : { table: null }],
     where: unread(reason),
   };
 }

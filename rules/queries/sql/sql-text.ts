@@ -1,56 +1,77 @@
-import type { Call, Expr, Template } from '../../facts/syntax.js';
-import type { Frame, Term } from '../../calls/flow/frame.js';
-import { receiverOf } from '../../program/nodes.js';
-import { tableColumn } from '../filters/conditions.js';
-import type { Context } from '../context.js';
-import { definedSource } from '../sources.js';
+import { argumentAt, frameOf, type Frame, type Term } from '../../calls/flow/frame.js';
+import type { Assign, Call, Expr, Ref, Template } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { compareNodes, globalName, receiverOf } from '../../program/nodes.js';
+import { remember } from '../../support/collections.js';
 import { locate, type Place } from '../../values/place.js';
 import { isPossible } from '../../values/presence.js';
-import { reachingWrites } from '../../values/reaching.js';
+import { isWithin, reachingWrites } from '../../values/reaching.js';
+import { textsOf } from '../../values/texts.js';
+import type { Context } from '../context.js';
+import { tableColumn } from '../filters/conditions.js';
 import { callsNamed } from '../filters/trusted.js';
+import { definedSource } from '../sources.js';
+import { BEFORE_VALUE } from './position.js';
+import { eitherText, isBlank, piecesOf, sizeOf, type Piece, type Text } from './text.js';
 
-/** A stretch of SQL, a value that a template binds, or text that could not be read. */
-export interface Piece {
-  kind: 'text' | 'bound' | 'lost';
-  text: string;
-  term: Term;
+export const TEXT_FIELD = /^(?:text|sql|query)$/;
+const BEFORE_TABLE = /\b(?:from|join|into|update)\s*$/i;
+/** Text that is pasted where a value goes is SQL if it starts like this. */
+const SQL_VALUE = /^\s*(?:[(?$]|:\w|select\b)/i;
+const PLACEHOLDER = /^\s*(?:\?|\$\s*$)/;
+
+function piece(kind: Piece['kind'], term: Term, text = ''): Text {
+  return kind === 'text' && text === '' ? [] : [{ kind, text, term }];
 }
 
-/** One of the texts that an expression may come to. */
-export type Variant = Piece[];
-
-const MAX_VARIANTS = 24;
-const MAX_DEPTH = 40;
-export const TEXT_FIELD = /^(?:text|sql|query)$/;
-/** After these, a hole holds a value and not a clause. */
-export const BEFORE_VALUE =
-  /(?:[=<>]|\b(?:is|distinct\s+from|like|ilike|limit|offset|interval|between|(?:in|any|values)\s*\(?)|['%$])\s*$/i;
-
-const piece = (kind: Piece['kind'], term: Term, text = ''): Variant[] => [[{ kind, text, term }]];
-
-/** Reads the texts of SQL that is put together from constants, branches, lists and templates. */
+/** Reads SQL that is put together from constants, branches, lists and templates. */
 export class SqlText {
+  /** Reading stopped at a limit, so the text is not all there. */
+  isSpent = false;
+  #steps = 0;
   readonly #open = new Set<Expr>();
+  /** Texts are merged by the identity of their parts, so each expression and each merger is made once. */
+  readonly #read = [false, true].map(() => new Map<Frame | undefined, Map<Expr, Text>>());
+  readonly #merged = new Map<Text, Map<Text, Text>>();
 
   constructor(private readonly context: Context) {}
 
   /** With `isBound`, the term is a hole of a tagged template, where a string is a value and not SQL. */
-  of(term: Term, isBound = false): Variant[] {
-    const other = piece(isBound ? 'bound' : 'lost', term);
-    // Text that a loop appends to itself is read as if the loop ran once.
-    if (this.#open.has(term.expr)) return locate(term).root.kind === 'template' ? [] : other;
-    if (this.#open.size > MAX_DEPTH) return other;
-    this.#open.add(term.expr);
-    const variants = this.#ofPlace(locate(term), isBound);
-    this.#open.delete(term.expr);
-    return variants?.length ? pruned(variants, term) : other;
+  of(term: Term, isBound = false): Text {
+    const known = remember(this.#read[Number(isBound)]!, term.frame, () => new Map<Expr, Text>());
+    return remember(known, term.expr, () => {
+      const other = piece(isBound ? 'bound' : 'lost', term);
+      this.isSpent ||= ++this.#steps > LIMITS.sqlSteps || this.#open.size > LIMITS.readDepth;
+      if (this.isSpent || this.#open.has(term.expr)) return other;
+      this.#open.add(term.expr);
+      const text = this.#ofPlace(locate(term), term, isBound) ?? other;
+      this.#open.delete(term.expr);
+      if (sizeOf(text) <= LIMITS.sqlSteps) return text;
+      this.isSpent = true;
+      return other;
+    });
   }
 
-  #ofPlace({ root, path, frame, source }: Place, isBound: boolean): Variant[] | undefined {
+  #either(texts: Text[]): Text | undefined {
+    const merge = (one: Text, other: Text): Text =>
+      remember(
+        remember(this.#merged, one, () => new Map<Text, Text>()),
+        other,
+        () => eitherText(one, other),
+      );
+    return texts.length > 0 ? texts.reduce(merge) : undefined;
+  }
+
+  #ofPlace({ root, path, frame, source }: Place, given: Term, isBound: boolean): Text | undefined {
     const term = { expr: root, frame };
-    const each = (exprs: Expr[]): Variant[] => exprs.flatMap((expr) => this.of({ expr, frame }, isBound));
+    const each = (exprs: Expr[]): Text | undefined =>
+      this.#either(exprs.map((expr) => this.of({ expr, frame }, isBound)));
     if (root.kind === 'array' && path.length === 1) return each(root.items);
     if (path.length > 0 || root.kind === 'member') return this.#ofMember(source, path, isBound);
+    if (root !== given.expr) {
+      const text = this.of(term, isBound);
+      return text.length === 1 && text[0]!.kind === 'bound' ? undefined : text;
+    }
     switch (root.kind) {
       case 'literal':
         return isBound && root.value ? undefined : piece('text', term, String(root.value ?? ''));
@@ -58,22 +79,15 @@ export class SqlText {
         return isBound ? undefined : this.#ofTemplate(root, frame, false);
       case 'choice': {
         const test = root.test && { expr: root.test, frame };
-        const arms = [root.then, root.else];
-        return each(
-          arms.filter(
-            (arm) => !test || isPossible(this.context.services, { test, holds: arm === root.then }),
-          ),
-        );
+        const isTaken = (arm: Expr): boolean =>
+          !test || isPossible(this.context.services, { test, holds: arm === root.then });
+        return each([root.then, root.else].filter(isTaken));
       }
       case 'operation':
-        if (root.operator === '&&') return [...piece('text', term), ...each(root.operands.slice(-1))];
+        if (root.operator === '&&') return this.#either([[], each(root.operands.slice(-1))!]);
         return /^(?:\|\||\?\?|default)$/.test(root.operator) ? each(root.operands) : undefined;
-      case 'ref': {
-        const writes = reachingWrites(root);
-        return writes.every((write) => write !== undefined)
-          ? each(writes.map(({ value }) => value))
-          : undefined;
-      }
+      case 'ref':
+        return this.#ofVariable(root, frame, isBound);
       case 'object': {
         const text = root.properties.find((item) => item.kind === 'property' && TEXT_FIELD.test(item.name));
         return text?.value && !isBound ? each([text.value]) : undefined;
@@ -85,108 +99,187 @@ export class SqlText {
     }
   }
 
-  /** A constant of another file, or a field that the constructor sets. */
-  #ofMember({ expr, frame }: Term, path: readonly string[], isBound: boolean): Variant[] | undefined {
-    const { services } = this.context;
-    if (path.at(-1) === 'empty') return piece('text', { expr, frame });
-    const defined = services.definitions.of(expr);
-    if (!/^(?:member|index|ref|element)$/.test(defined.kind)) return this.of({ expr: defined }, isBound);
-    const { known, open } = services.flow.keys({ expr, frame });
-    return open || isBound || known.length === 0
-      ? undefined
-      : known.flatMap((text) => (typeof text === 'string' ? piece('text', { expr, frame }, text) : []));
+  /** Text that a loop appends to itself is read as if the loop ran once. */
+  #ofVariable(read: Ref, frame: Frame | undefined, isBound: boolean): Text | undefined {
+    const { writes, owner, parameter } = read.variable;
+    const reaching = new Set(reachingWrites(read));
+    const own = writes.find((write) => isWithin(read, write));
+    const isEarlier = (write: Assign): boolean =>
+      reaching.has(write) && !this.#open.has(write.value) && (!own || write.start < own.start);
+    const terms: Term[] = writes.filter(isEarlier).map(({ value }) => ({ expr: value, frame }));
+    if (reaching.has(undefined)) {
+      const call = parameter && frameOf(owner, frame);
+      const [given] = call?.args ? argumentAt(call.args, owner.parameters.indexOf(parameter!)).exprs : [];
+      if (terms.length === 0) return undefined;
+      if (!given) return this.#either([piece('lost', { expr: read, frame }), ...this.#all(terms, isBound)]);
+      terms.unshift({ expr: given, frame: call?.caller });
+    }
+    return this.#either(this.#all(terms, isBound));
   }
 
-  #ofHelper(call: Call, frame: Frame | undefined, isBound: boolean): Variant[] | undefined {
+  #all(terms: readonly Term[], isBound: boolean): Text[] {
+    return terms.map((term) => this.of(term, isBound));
+  }
+
+  /** A constant of another file, or a field that the constructor sets. */
+  #ofMember({ expr, frame }: Term, path: readonly string[], isBound: boolean): Text | undefined {
+    const { services } = this.context;
+    if (path.at(-1) === 'empty' || (expr.kind === 'member' && expr.name === 'empty')) return [];
+    const defined = services.definitions.of(expr);
+    if (!/^(?:member|index|ref|element)$/.test(defined.kind)) {
+      // `rows[0].id` is no fragment, though the statement that gave `rows` is a template too.
+      if (isBound && defined.kind !== 'call') return undefined;
+      return this.of({ expr: defined }, isBound);
+    }
+    const { known, open } = isBound ? { known: [], open: true } : services.flow.keys({ expr, frame });
+    const texts = known.filter((text) => typeof text === 'string');
+    return open ? undefined : this.#either(texts.map((text) => piece('text', { expr, frame }, text)));
+  }
+
+  #ofHelper(call: Call, frame: Frame | undefined, isBound: boolean): Text | undefined {
     const { definitions, flow, config } = this.context.services;
     const fn = definitions.functionOf(call.callee);
-    if (!fn || fn.returned.length === 0 || callsNamed(this.context.services, config.scopes, call))
+    if (!fn || (fn.async && isBound) || callsNamed(this.context.services, config.scopes, call))
       return undefined;
     const inner = flow.frames.of({ fn, at: call, args: call.args }, frame, frame);
-    return fn.returned.flatMap((expr) => this.of({ expr, frame: inner }, isBound));
+    return this.#either(fn.returned.map((expr) => this.of({ expr, frame: inner }, isBound)));
   }
 
-  #ofTemplate(template: Template, frame: Frame | undefined, isTagged: boolean): Variant[] {
+  #ofTemplate(template: Template, frame: Frame | undefined, isTagged: boolean): Text {
     const term = { expr: template, frame };
-    let variants = piece('text', term, template.parts[0]);
+    const text = [...piece('text', term, template.parts[0])];
     for (const [at, expr] of template.values.entries()) {
-      const before = variants[0]?.findLast(({ text, kind }) => text.trim() || kind !== 'text')?.text ?? '';
-      const hole = this.#ofHole({ expr, frame }, isTagged, BEFORE_VALUE.test(before));
-      variants = product([variants, hole, piece('text', term, template.parts[at + 1])], term);
+      const last = text.findLast((part) => !isBlank(part));
+      const before = last?.kind === 'text' ? last.text.slice(-40) : '';
+      const hole = isTagged ? this.#ofHole({ expr, frame }, before) : this.#ofPasted({ expr, frame }, before);
+      text.push(...hole, ...piece('text', term, template.parts[at + 1]));
     }
-    return variants;
+    return text;
   }
 
-  #ofHole(term: Term, isTagged: boolean, isValue: boolean): Variant[] {
-    const column = isTagged ? tableColumn(this.context, term) : undefined;
+  #ofPasted(term: Term, before: string): Text {
+    if (!BEFORE_VALUE.test(before) || (/['%]\s*$/.test(before) && before.split("'").length % 2 === 1))
+      return this.of(term);
+    const text = /['%$]$/.test(before) ? [] : this.of(term);
+    const [first] = text;
+    const isSql = first?.kind === 'bound' || (first?.kind === 'text' && SQL_VALUE.test(first.text));
+    return isSql ? text : piece('bound', term);
+  }
+
+  #ofHole(term: Term, before: string): Text {
+    const { context } = this;
+    const column = tableColumn(context, term);
     if (column) return piece('text', term, `"${column.of}"."${column.name}"`);
-    const table = isTagged && !isValue ? definedSource(this.context, term) : undefined;
+    const table = BEFORE_VALUE.test(before) ? undefined : definedSource(context, term);
     if (table) return piece('text', term, `"${table.table}"`);
-    if (!isValue) return this.of(term, isTagged);
-    const { root, frame } = locate(term);
-    return root.kind === 'call' && root.form === 'tagged'
-      ? this.of({ expr: root, frame }, true)
+    const { root, path, frame, awaited } = locate(term);
+    if (awaited || root.kind === 'literal') return piece('bound', term);
+    // The tag itself spells out what it is called with: a name, a list, or the members of an object.
+    if (root.kind === 'call' && !root.form && path.length === 0 && this.#isTag(root)) {
+      const [first, ...others] = root.args.map((expr) => ({ expr, frame }));
+      if (first && BEFORE_TABLE.test(before)) return this.of(first);
+      if (first && locate(first).root.kind === 'literal') return this.of(first);
+      const columns = others.map((other) => textsOf(context.services, other)?.[0]);
+      const isListed = columns.length > 0 && columns.every((name) => name !== undefined);
+      if (first) return [{ kind: 'bound', text: '', term: first, columns: isListed ? columns : undefined }];
+    }
+    const text = this.of(term, true);
+    const pieces = piecesOf(text);
+    const isFragment = pieces.some(({ kind, term: { expr } }) => kind !== 'bound' && expr.kind !== 'literal');
+    if (isFragment || (pieces.length === 0 && !/[=<>(,]\s*$/.test(before))) return text;
+    return root.kind === 'call' && pieces.length === 1 && this.#isLibraryCall(root)
+      ? text
       : piece('bound', term);
   }
 
-  #ofCall(call: Call, frame: Frame | undefined, isBound: boolean): Variant[] | undefined {
+  #isTag({ name }: Call): boolean {
+    return this.context.library.sql?.tags?.includes(name) ?? false;
+  }
+
+  #isLibraryCall(call: Call): boolean {
+    return call.name === 'join' || !!call.form || !!this.context.library.sql?.verbatim?.includes(call.name);
+  }
+
+  #ofCall(call: Call, frame: Frame | undefined, isBound: boolean): Text | undefined {
     const [first, second] = call.args.map((expr) => ({ expr, frame }));
     const receiver = receiverOf(call);
     if (call.form === 'tagged') return this.#ofTemplate(first!.expr as Template, frame, call.name !== 'raw');
-    if (first && this.context.library.sql?.verbatim?.includes(call.name)) return this.of(first);
+    if (first && this.context.library.sql?.verbatim?.includes(call.name))
+      return this.#asFragment(this.of(first), { expr: call, frame });
     if (receiver && /^(?:trim\w*|replace\w*)$/.test(call.name))
-      return this.of({ expr: receiver, frame }, isBound);
-    if (call.name !== 'join' || !receiver) return undefined;
+      return isBound ? undefined : this.of({ expr: receiver, frame });
+    if (call.name !== 'join') return undefined;
     // `parts.join(' AND ')`, or `sql.join(parts, sql` AND `)`.
-    const [list, separator] = isBound ? [first, second] : [{ expr: receiver, frame }, first];
-    return list && separator && this.#ofList(list, this.of(separator).slice(0, 1), isBound);
+    const [list, separator] = isBound ? [first, second] : [receiver && { expr: receiver, frame }, first];
+    if (!list || (isBound && locate(list).root.kind === 'literal')) return undefined;
+    return this.#ofList(list, separator ? this.of(separator) : piece('text', list, ','), isBound);
   }
 
-  #ofList(list: Term, separator: Variant[], isBound: boolean): Variant[] {
-    const { root } = locate(list);
-    // What is mapped from other values is a list of columns or of placeholders, with no text to read.
-    if (root.kind === 'call' && root.name !== 'filter') return piece('lost', list);
-    return this.context.services.reader.readLocally(list).flatMap((reading) => {
-      if (reading.kind !== 'list') return piece('lost', list);
-      const isOr = separator[0]?.some(({ text }) => /\bor\b/i.test(text));
-      const items = [
-        ...[...reading.items, ...((isOr && reading.sometimes) || [])].map((item) => this.of(item, isBound)),
-        ...reading.unread.map(() => piece('lost', list)),
+  /** A string that a call makes SQL is told from one that is bound by the code that it is said to come from. */
+  #asFragment(text: Text, call: Term): Text {
+    return [{ kind: 'text', text: '', term: call }, ...text];
+  }
+
+  #ofList(list: Term, separator: Text, isBound: boolean): Text | undefined {
+    const other = piece(isBound ? 'bound' : 'lost', list);
+    const word = piecesOf(separator)
+      .map(({ text }) => text)
+      .join('')
+      .trim()
+      .toLowerCase();
+    const { root, path, frame } = locate(list);
+    if (root.kind === 'call' && path.length === 0 && root.name !== 'filter')
+      return this.#ofMapped(root, frame, word === ',' ? undefined : separator, isBound) ?? other;
+    const texts = this.context.services.reader.readLocally(list).map((reading): Text => {
+      if (reading.kind !== 'list') return other;
+      const sometimes = new Set(reading.sometimes);
+      const items = [...reading.items, ...sometimes];
+      // Conditions may stand in any order, and clauses may not.
+      if (word === '') items.sort((a, b) => compareNodes(a.expr, b.expr));
+      const isValues = isBound && items.every((item) => this.of(item, true)[0]?.kind === 'bound');
+      if (isValues && word === ',') return other;
+      const parts = [
+        ...items.map((item) => ({ text: this.of(item, isBound), isOptional: sometimes.has(item) })),
+        ...reading.unread.map(() => ({ text: piece('lost', list), isOptional: false })),
       ];
-      return product(
-        items.flatMap((item, at) => (at > 0 ? [separator, item] : [item])),
-        list,
-      );
+      if (word === 'and') parts.unshift({ text: piece('text', list, 'true'), isOptional: false });
+      return parts.flatMap(({ text, isOptional }, at) => {
+        // `[a, flag && b].filter(Boolean)` has no separator where it has no item.
+        const joined = at > 0 ? this.#after(separator, text) : text;
+        return isOptional && (word === 'and' || word === '') ? eitherText([], joined) : joined;
+      });
     });
+    return this.#either(texts);
   }
-}
 
-function product(parts: Variant[][], term: Term): Variant[] {
-  return parts.reduce(
-    (heads, tails) =>
-      pruned(
-        heads.flatMap((head) => tails.map((tail) => [...head, ...tail])),
-        term,
-      ),
-    [[]],
-  );
-}
-
-const textOf = (variant: Variant): string =>
-  variant.map(({ kind, text }) => (kind === 'text' ? text : '?')).join('');
-
-/** A clause that is added with AND can only narrow a query, so the variant without it speaks for both. */
-function pruned(variants: Variant[], term: Term): Variant[] {
-  if (variants.length === 1) return variants;
-  const kept: { variant: Variant; text: string }[] = [];
-  const sorted = variants
-    .map((variant) => ({ variant, text: textOf(variant).trimEnd() }))
-    .sort((a, b) => a.text.length - b.text.length);
-  for (const next of sorted) {
-    const narrows = ({ text }: { text: string }): boolean =>
-      next.text.startsWith(text) &&
-      /^(?:\s*and\b(?:(?!\bor\b)[^(]|\([^()]*\))*)?$/i.test(next.text.slice(text.length));
-    if (!kept.some(narrows)) kept.push(next);
+  #after(separator: Text, item: Text): Text {
+    const [only, ...others] = item;
+    if (only?.kind !== 'choice' || others.length > 0) return only ? [...separator, ...item] : [];
+    const options = only.options.map((option) => this.#after(separator, option));
+    return [{ kind: 'choice', options, size: sizeOf(options.flat()) }];
   }
-  return kept.length > MAX_VARIANTS ? piece('lost', term) : kept.map(({ variant }) => variant);
+
+  /** What `items.map(toText)` joins to. An item is read twice where the separator could change its meaning. */
+  #ofMapped(
+    call: Call,
+    frame: Frame | undefined,
+    separator: Text | undefined,
+    isBound: boolean,
+  ): Text | undefined {
+    const [mapper] = call.args;
+    const receiver = receiverOf(call);
+    if (call.name !== 'map' || mapper?.kind !== 'function' || !receiver) return undefined;
+    const item = this.#either(mapper.returned.map((expr) => this.of({ expr, frame }, isBound)));
+    const pieces = piecesOf(item ?? []);
+    if (!item || !pieces.some(({ kind, text }) => kind === 'text' && text.trim())) return undefined;
+    if (separator) return [...item, ...this.#after(separator, item)];
+    const takesPosition = pieces.some(({ text }) => text.includes('?')) ? '?' : '';
+    if (PLACEHOLDER.test(pieces[0]!.text)) return piece('bound', { expr: receiver, frame }, takesPosition);
+    // `Object.keys(patch).map((key) => `${key} = ?`)` sets the members of `patch`.
+    const keys = locate({ expr: receiver, frame });
+    const isKeys =
+      keys.root.kind === 'call' && /^Object\.(?:keys|entries)$/.test(globalName(keys.root.callee) ?? '');
+    const object = isKeys && pieces.some(({ text }) => text.includes('=')) && (keys.root as Call).args[0];
+    return object ? piece('bound', { expr: object, frame: keys.frame }, takesPosition) : item;
+  }
 }

@@ -1,19 +1,19 @@
-import { Mention } from '../../facts/keys.js';
-import type { Fn } from '../../facts/syntax.js';
-import { deriveOnce } from '../../support/tracking/derive.js';
-import type { SiteServices } from '../services.js';
-import { describePlace, isModule } from '../../program/nodes.js';
-import type { Table } from '../../model/report.js';
-import { fold } from '../../tables/names.js';
-import type { DataCalls } from '../../queries/calls/data-calls.js';
-import { leavesOf } from '../../queries/predicate.js';
-import type { DataCall, Query, Source } from '../../queries/query.js';
-import { SYSTEM_TABLE } from '../../queries/sources.js';
+import { Mention } from '../facts/keys.js';
+import type { Fn } from '../facts/syntax.js';
+import { deriveOnce } from '../support/tracking/derive.js';
+import type { QueryServices } from './services.js';
+import { describePlace, isModule } from '../program/nodes.js';
+import type { Table } from '../model/report.js';
+import { fold } from '../tables/names.js';
+import type { DataCalls } from './calls/data-calls.js';
+import { leavesOf } from './predicate.js';
+import type { DataCall, Query, Source } from './query.js';
+import { SYSTEM_TABLE } from './sources.js';
 
 /** Whether a table that no schema describes is a tenant's, by how the project uses it. */
 export class Usage {
   constructor(
-    private readonly services: SiteServices,
+    private readonly services: QueryServices,
     private readonly calls: DataCalls,
   ) {}
 
@@ -64,7 +64,7 @@ export class Usage {
 }
 
 /** The tenant that a function, or one around it, has as a parameter or as a member of one. */
-function tenantGivenTo({ tenancy, types }: SiteServices, start: Fn): string | undefined {
+function tenantGivenTo({ tenancy, types }: QueryServices, start: Fn): string | undefined {
   for (let fn = start; !isModule(fn); fn = fn.owner) {
     for (const { name, type, slot } of fn.parameters) {
       const read =
