@@ -1,4 +1,4 @@
-import type { Place, Step } from '../../../model/report.js';
+import type { Finding, Place, Step } from '../../../model/report.js';
 import { splitLines } from '../../../support/decode.js';
 import { memoise } from '../../../support/memoise.js';
 import { visible } from '../../../support/printable.js';
@@ -10,6 +10,8 @@ export interface Excerpt extends Place {
   note?: string;
   firstLine: number;
   lines: string[];
+  /** For each line that was too long, by its number: how many characters were left out. */
+  cuts?: Record<number, number>;
 }
 
 type Stretch = Step & { endLine?: number };
@@ -28,11 +30,12 @@ export class Excerpts {
   }
 
   /** The excerpts of a path that leads to `end`, which is shown whole and with more around it. */
-  along(path: Step[], title: string, end: Place & { endLine?: number }): number[] {
+  along(path: Step[], title: string, end: Place & { endLine?: number }, input?: Finding['input']): number[] {
     const { file, line, endLine = line } = end;
     const last = path.at(-1);
     const endsHere = last?.file === file && last.line >= line && last.line <= endLine;
-    const hops = withInlineHandler(endsHere ? path.slice(0, -1) : path);
+    const hops = withInlineHandler(path.slice(0, endsHere ? -1 : undefined));
+    if (input) markInput(hops, input);
     return [
       ...hops.map((hop) => this.#add(hop, 1)),
       this.#add({ function: title, file, line, endLine, note: endsHere ? last.note : undefined }, 2),
@@ -54,7 +57,7 @@ export class Excerpts {
         endLine,
         note,
         firstLine,
-        lines: tidy(source.slice(firstLine - 1, lastLine)),
+        ...tidy(source.slice(firstLine - 1, lastLine), firstLine),
       });
     }
     return this.#positions.get(key)!;
@@ -68,12 +71,25 @@ function withInlineHandler(path: Step[]): Stretch[] {
   return [{ ...entry, endLine: handler.line, note: entry.note ?? handler.note }, ...rest];
 }
 
+/** The client's value is noted on the step that shows it, or else gets a step after the entry. */
+function markInput(hops: Stretch[], { file, line, text }: NonNullable<Finding['input']>): void {
+  const note = `from the client: ${text}`;
+  const at = hops.findIndex(
+    (hop) => hop.file === file && hop.line <= line && line <= (hop.endLine ?? hop.line),
+  );
+  if (at < 0) hops.splice(1, 0, { function: 'Input', file, line, note });
+  else hops[at] = { ...hops[at]!, note: [note, hops[at]!.note].filter(Boolean).join('; ') };
+}
+
 /** Drops the indentation that the lines share, and the tail of one that is too long to read. */
-function tidy(lines: string[]): string[] {
-  const spaced = lines.map((line) => visible(line.replaceAll('\t', '  ')));
+function tidy(source: string[], firstLine: number): Pick<Excerpt, 'lines' | 'cuts'> {
+  const spaced = source.map((line) => visible(line.replaceAll('\t', '  ')));
   const indent = Math.min(...spaced.filter((line) => line.trim()).map((line) => line.search(/\S/)));
-  return spaced.map((line) => {
-    const rest = line.slice(indent);
-    return rest.length > MAX_LINE_LENGTH ? `${rest.slice(0, MAX_LINE_LENGTH)}…` : rest;
-  });
+  const cuts = spaced
+    .map((line, offset) => [firstLine + offset, line.length - indent - MAX_LINE_LENGTH] as const)
+    .filter(([, excess]) => excess > 0);
+  return {
+    lines: spaced.map((line) => line.slice(indent, indent + MAX_LINE_LENGTH)),
+    cuts: cuts.length > 0 ? Object.fromEntries(cuts) : undefined,
+  };
 }

@@ -6,17 +6,26 @@ import { ownPackage } from '../../../support/own-package.js';
 import type { Context } from '../index.js';
 import { CONTROLS, unicodeEscape } from '../../../support/printable.js';
 import { modelOf } from './model.js';
+import { paletteOf } from '../text/palette.js';
+import { routesText } from '../text/routes.js';
+
+/** Each comes after those that it imports. Without their imports and exports, they join into one script. */
+const MODULES = ['dom', 'data', 'address', 'header', 'filters', 'list', 'source', 'pane', 'page'];
+const MODULE_SYNTAX = /^import [^;]*;\n|^export /gm;
 
 /**
- * One page that needs nothing else. The project's text is in it only as JSON, which the script puts into
- * text nodes, and its policy lets no other script run and nothing load.
+ * One page that needs nothing else. The project's text is in it as JSON, which the script puts into text nodes,
+ * and escaped, for a viewer that runs no script. Its policy lets no other script run and nothing load.
  */
 export function html(outcome: Outcome, context: Context): string {
-  const style = ['page.css', 'list.css', 'pane.css', 'narrow.css'].map(asset).join('\n');
-  const script = asset('page.js');
+  const style = ['page.css', 'list.css', 'pane.css', 'related.css', 'narrow.css'].map(asset).join('\n');
+  const script = MODULES.map((name) => asset(`${name}.js`).replace(MODULE_SYNTAX, '')).join('\n');
   const model = JSON.stringify(modelOf(outcome, context))
     .replace(/[<#]/g, unicodeEscape)
     .replace(CONTROLS, unicodeEscape);
+  const plain = routesText(outcome, { ...context, palette: paletteOf(false) })
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;');
   const policy = `default-src 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}; img-src data:`;
   return `<!doctype html>
 <html lang="en">
@@ -29,7 +38,8 @@ export function html(outcome: Outcome, context: Context): string {
 <style>${style}</style>
 </head>
 <body>
-<noscript>This report needs JavaScript. "tenant-audit census" prints the same as text.</noscript>
+<noscript><p>This viewer runs no scripts, so here are only the routes. Download the page for the rest.</p>
+<pre>${plain}</pre></noscript>
 <script type="application/json" id="model">${model}</script>
 <script type="module">${script}</script>
 </body>

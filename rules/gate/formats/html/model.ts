@@ -1,78 +1,111 @@
-import type { Scope, Site } from '../../../model/report.js';
-import { errorsIn, type Outcome } from '../../outcome.js';
+import type { Site } from '../../../model/report.js';
 import { count } from '../../../model/wording.js';
-import { changesTitle, NO_CHANGES } from '../change-list.js';
+import { CrossReference } from '../../cross-reference.js';
+import { errorsIn, type Outcome } from '../../outcome.js';
+import { routesOf } from '../../routes.js';
+import { changesTitle, listChanges, NO_CHANGES } from '../change-list.js';
 import type { Context } from '../index.js';
 import { SCOPES, verdictOf } from '../summary.js';
 import { type Excerpt, Excerpts } from './excerpts.js';
-import { type Item, Items, SCOPE_TONES, type Tone } from './items.js';
+import { Ids } from './ids.js';
+import type { Badge, Item } from './item.js';
+import { SCOPE_BADGES, SOURCE_BADGES } from './labels.js';
+import { gapItems, staleItems, waiverItems } from './tabs/caveats.js';
+import { changeItems } from './tabs/changes.js';
+import { findingItems } from './tabs/findings.js';
+import { backgroundItems, routeItems } from './tabs/routes.js';
+import { siteItems, sweepItems } from './tabs/sites.js';
+import type { Sources } from './tabs/sources.js';
+import { tableItems } from './tabs/tables.js';
 
 interface Tab {
   id: string;
   title: string;
+  items: Item[];
   /** Shown when it has no items. */
   empty: string;
-  items: Item[];
+  /** Whether a search for one of its items also finds the rows that link to it. */
+  isSubject?: boolean;
 }
 
+/** A bar in the header. Each part stands for the items of `tab` that have `filters`, and its word as `facet`. */
 interface Total {
-  access: Site['access'];
-  parts: { scope: Scope; tone: Tone; amount: number }[];
+  noun: string;
+  tab: string;
+  filters: Record<string, string>;
+  facet: string;
+  parts: Badge[];
 }
 
 /** All that the page shows. Its script lays this out, and knows nothing of the census. */
 export interface Model {
   name: string;
-  status: [text: string, tone: Tone];
+  status: Badge;
   verdict: string;
   coverage: string;
   warnings: string[];
   totals: Total[];
+  /** The page opens on the first. */
   tabs: Tab[];
-  firstTab: string;
   excerpts: Excerpt[];
 }
 
 export function modelOf(outcome: Outcome, context: Context): Model {
-  const { changes, warnings, sites } = outcome;
+  const { warnings, files, gaps } = outcome;
   const excerpts = new Excerpts((file) => context.source(file));
-  const items = new Items(outcome, excerpts);
-  const tab = (id: string, title: string, list: Item[], empty: string): Tab => ({
-    id,
-    title,
-    items: list,
-    empty,
+  const tabs = tabsOf({
+    outcome,
+    excerpts,
+    links: new CrossReference(outcome),
+    ids: new Ids(outcome),
+    waysTo: (site) => context.waysTo(site),
   });
-  const tabs = [
-    tab('findings', 'Findings', items.findings(), 'No rule reports anything.'),
-    ...(changes ? [tab('changes', changesTitle(changes), items.changes(changes), NO_CHANGES)] : []),
-    tab('sites', 'Sites', items.sites(), 'No data call was found.'),
-    tab('sweeps', 'Sweeps', items.sweeps(), 'Nothing bypasses the tenant audit.'),
-    tab('waivers', 'Waivers', items.waivers(), 'No rule is waived.'),
-    tab('tables', 'Tables', items.tables(), 'No table was found.'),
-    tab('entries', 'Entries', items.entries(), 'No entry point was found.'),
-    tab('gaps', 'Gaps', items.gaps(), 'The analysis met nothing that it could not read or follow.'),
-    ...(outcome.stale.length > 0 ? [tab('stale', 'Stale records', items.stale(), '')] : []),
-  ];
   return {
     name: context.name,
     status: errorsIn(outcome) > 0 ? ['Failing', 'bad'] : ['Passing', warnings.length > 0 ? 'doubt' : 'good'],
     verdict: verdictOf(outcome),
-    coverage: `${count(outcome.files, 'file')} analysed, ${count(outcome.gaps.length, 'gap')}`,
+    coverage: `${count(files, 'file')} analysed, ${count(gaps.length, 'gap')}`,
     warnings,
-    totals: [totalOf(sites, 'write'), totalOf(sites, 'read')],
+    totals: [
+      { noun: 'route', tab: 'routes', filters: {}, facet: 'tenant', parts: Object.values(SOURCE_BADGES) },
+      totalOf('write'),
+      totalOf('read'),
+    ],
     tabs,
-    firstTab:
-      context.command === 'check' && outcome.findings.length > 0 ? 'findings' : changes ? 'changes' : 'sites',
     excerpts: excerpts.all,
   };
 }
 
-function totalOf(sites: Site[], access: Site['access']): Total {
-  const parts = SCOPES.map((scope) => ({
-    scope,
-    tone: SCOPE_TONES[scope],
-    amount: sites.filter((site) => site.access === access && site.scope === scope).length,
-  }));
-  return { access, parts: parts.filter(({ amount }) => amount > 0) };
+function tabsOf(sources: Sources): Tab[] {
+  const { outcome, links } = sources;
+  const { changes, stale } = outcome;
+  const tab = (id: string, title: string, items: Item[], empty: string): Tab => ({ id, title, items, empty });
+  const routes = routeItems(sources, routesOf(outcome, links));
+  return [
+    { ...tab('routes', 'Routes', routes, 'No route was found.'), isSubject: true },
+    tab('findings', 'Findings', findingItems(sources), 'No rule reports anything.'),
+    ...(changes
+      ? [tab('changes', changesTitle(changes), changeItems(sources, listChanges(changes)), NO_CHANGES)]
+      : []),
+    tab('sites', 'Sites', siteItems(sources), 'No data call was found.'),
+    { ...tab('tables', 'Tables', tableItems(sources), 'No table was found.'), isSubject: true },
+    {
+      ...tab('background', 'Background', backgroundItems(sources), 'No background entry was found.'),
+      isSubject: true,
+    },
+    tab('sweeps', 'Sweeps', sweepItems(sources), 'Nothing bypasses the tenant audit.'),
+    tab('waivers', 'Waivers', waiverItems(sources), 'No rule is waived.'),
+    tab('gaps', 'Gaps', gapItems(sources), 'The analysis met nothing that it could not read or follow.'),
+    ...(stale.length > 0 ? [tab('stale', 'Stale records', staleItems(sources), '')] : []),
+  ];
+}
+
+function totalOf(access: Site['access']): Total {
+  return {
+    noun: access,
+    tab: 'sites',
+    filters: { access },
+    facet: 'scope',
+    parts: SCOPES.map((scope) => SCOPE_BADGES[scope]),
+  };
 }
