@@ -1,8 +1,7 @@
-import { UNREAD_LIBRARIES } from '../adapters/data/index.js';
 import { Mention, Trait } from '../facts/keys.js';
-import type { Resolution } from '../project/project.js';
 import { uniqueBy } from '../support/collections.js';
 import type { Index } from '../facts/syntax.js';
+import { unreadLibraries, unresolvedImports } from '../program/import-gaps.js';
 import type { CallServices } from './services.js';
 import { isOpaque } from './flow/value.js';
 import { callOf, globalName, placeOf } from '../program/nodes.js';
@@ -14,8 +13,8 @@ import { compareText } from '../support/paths.js';
 export function allGaps(services: CallServices): Gap[] {
   const gaps = [
     ...services.project.gaps,
-    ...fileGaps(services),
-    ...libraryGaps(services),
+    ...unresolvedImports(services),
+    ...unreadLibraries(services),
     ...dynamicGaps(services),
     // These grow while the ones above are looked for.
     ...services.gaps,
@@ -28,39 +27,6 @@ export function allGaps(services: CallServices): Gap[] {
   ];
   const sorted = gaps.sort((a, b) => comparePlaces(a, b) || compareText(a.reason, b.reason));
   return uniqueBy(sorted, ({ file, line, reason }) => `${file}:${line}:${reason}`);
-}
-
-function fileGaps({ project, program }: CallServices): Gap[] {
-  return [...project.files].flatMap(([file, { problem }]) => {
-    const missing = [...program.resolutions(file)].filter(([, { kind }]) => kind === 'missing');
-    const imports = missing.map(([specifier]): Gap => {
-      const module = program.unit(file)!.modules.find((each) => each.specifier === specifier);
-      return {
-        file,
-        line: module ? placeOf(module).line : 1,
-        kind: 'unresolved-import',
-        reason: `the import "${specifier}" leads nowhere`,
-      };
-    });
-    return problem ? [{ file, kind: 'unreadable-file', ...problem }, ...imports] : imports;
-  });
-}
-
-function libraryGaps({ project, program }: CallServices): Gap[] {
-  return UNREAD_LIBRARIES.filter((name) => program.uses(name)).flatMap((name) => {
-    const isIt = (target: Resolution): boolean => target.kind === 'package' && target.name === name;
-    const file = [...project.files.keys()].find((each) => [...program.resolutions(each).values()].some(isIt));
-    if (file === undefined) return [];
-    const module = program.unit(file)!.modules.find((each) => isIt(program.resolve(each)));
-    return [
-      {
-        file,
-        line: module ? placeOf(module).line : 1,
-        kind: 'unread-library',
-        reason: `${name} has no adapter, so its queries are not checked in any file`,
-      },
-    ];
-  });
 }
 
 function dynamicGaps({ program, flow, entries, questions }: CallServices): Gap[] {

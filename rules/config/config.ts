@@ -36,6 +36,8 @@ export interface Config {
   /** A driver's function names, for `require-scope-chokepoint`. */
   chokepoint: { builders: string[]; scopes: string[] };
   adapters: Adapter[];
+  /** Packages whose queries or routes the user knows are not read. */
+  unread: string[];
   preset: Preset;
   /** The preset with the user's overrides applied. */
   rules: Record<RuleName, RuleSetting>;

@@ -20,6 +20,7 @@ export function defaultConfig(): Config {
     adapters: [],
     preset: 'recommended',
     rules: presetRules('recommended'),
+    unread: [],
     ignore: [],
     include: [],
   };

@@ -63,6 +63,7 @@ export const SETTINGS_SCHEMA = objectOf<Settings>({
     description: 'Entries, data calls, locators and events of your own.',
     ...listOf(ADAPTER_SCHEMA),
   },
+  unread: names('Data libraries and routers that you know are not read, by package name.'),
   preset: { description: 'The severities to start from.', enum: ['recommended', 'strict'] },
   rules: {
     description: 'Severities that differ from the preset.',

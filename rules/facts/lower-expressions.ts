@@ -35,6 +35,14 @@ export function lowerExpression(file: Lowering, node: TS.Expression, name?: TS.N
   return expr;
 }
 
+/** What a member is read from, or what is called. */
+function lowerLink(file: Lowering, node: TS.Expression): Expr {
+  file.descend(node, true);
+  const expr = lowerNode(file, node, undefined);
+  file.ascend(true);
+  return expr;
+}
+
 function lowerNode(file: Lowering, node: TS.Expression, name: TS.Node | undefined): Expr {
   switch (node.kind) {
     case Kind.Identifier: {
@@ -46,7 +54,7 @@ function lowerNode(file: Lowering, node: TS.Expression, name: TS.Node | undefine
       return literal(keptText((node as TS.StringLiteral).text));
     case Kind.PropertyAccessExpression: {
       const access = node as TS.PropertyAccessExpression;
-      const object = lowerExpression(file, access.expression);
+      const object = lowerLink(file, access.expression);
       return file.member(object, access.name.text, node.end, access.questionDotToken && true);
     }
     case Kind.CallExpression:
@@ -184,7 +192,7 @@ function lowerCall(
   }
   if (plainName === 'eval' || plainName === 'Function') file.mention(Mention.trait, Trait.dynamic);
 
-  const callee = lowerExpression(file, target);
+  const callee = lowerLink(file, target);
   let named = callee;
   while (named.kind === 'cast') named = named.value;
   file.noteCallee(named, plainName);

@@ -5,6 +5,8 @@ import type { Assign, Expr, Global, Literal, Member, ModuleRef, Operation, Ref }
 import { draft } from './syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from './type-syntax.js';
 
+const LINKS_IN_A_LEVEL = 3;
+
 export class NestingError extends Error {
   constructor(readonly offset: number) {
     super(`code is nested more than ${LIMITS.syntaxDepth} levels deep`);
@@ -41,12 +43,14 @@ export class Lowering {
     this.keys.add(how + name);
   }
 
-  descend(node: TS.Node): void {
-    if (++this.depth > LIMITS.syntaxDepth) throw new NestingError(node.pos);
+  /** A link of a flat chain, as in `app.get().post()`, takes less of the stack than a level of real nesting. */
+  descend(node: TS.Node, isLink = false): void {
+    this.depth += isLink ? 1 : LINKS_IN_A_LEVEL;
+    if (this.depth > LIMITS.syntaxDepth * LINKS_IN_A_LEVEL) throw new NestingError(node.pos);
   }
 
-  ascend(): void {
-    this.depth--;
+  ascend(isLink = false): void {
+    this.depth -= isLink ? 1 : LINKS_IN_A_LEVEL;
   }
 
   openScope(isFunction = false): void {

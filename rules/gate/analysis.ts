@@ -19,6 +19,7 @@ import { count, placeOf } from '../model/wording.js';
 
 export function rootOf({ folder, cwd }: Invocation, terminal: Terminal): string {
   const root = folder ? existingFolder(folder) : findProjectRoot(cwd);
+  terminal.progress('Listing files', root);
   if (!folder && root !== cwd) terminal.note(`Analysing ${root}, the root of this project.`);
   return root;
 }
@@ -46,9 +47,7 @@ export class Analysis {
     this.#project ??= loadProject(this.root, this.config, {
       ...this.options,
       onReplace: (file, source) => this.#replaced.set(file, source),
-      onProgress: (done, total) => {
-        if (done % 25 === 1) this.terminal.progress(`Reading file ${done} of ${total}`);
-      },
+      onProgress: (done, total, file) => this.terminal.progress(`Reading file ${done + 1} of ${total}`, file),
     });
     if (this.#project.files.size === 0 && this.#project.unreadable.length === 0) {
       throw new InputError(
@@ -61,9 +60,13 @@ export class Analysis {
 
   async audit(): Promise<Audit> {
     const project = this.project();
-    this.terminal.progress(`Following calls through ${count(project.files.size, 'file')}`);
+    const phase = `Following calls through ${count(project.files.size, 'file')}`;
+    this.terminal.progress(phase);
     const { Audit } = await import('../census/audit.js');
-    return (this.#audit ??= Audit.of(project, this.config));
+    return (this.#audit ??= Audit.of(project, this.config, {
+      onFile: (file) => this.terminal.progress(phase, file),
+      onFault: (error) => this.terminal.trace(error),
+    }));
   }
 
   /** `vet` may refuse the project before any time goes into analysing it. */

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { describeError, errorCode } from '../support/input-error.js';
-import { COULD_NOT_RUN, main } from './main.js';
+import { COULD_NOT_RUN } from './failure.js';
+import { supervise } from './supervise.js';
 
 // A run is over in seconds. With less inlining the optimiser is done sooner, and leaves the cores to the analysis.
 setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
@@ -15,4 +16,4 @@ process.stdout.on('error', (error) => {
 process.stderr.on('error', () => undefined);
 
 // Not `process.exit`, which would cut off what a slow pipe has yet to take.
-process.exitCode = await main(process.argv.slice(2), process);
+process.exitCode = await supervise(process.argv.slice(2), process);

@@ -1,10 +1,9 @@
-import { describeError, InputError } from '../support/input-error.js';
+import { InputError } from '../support/input-error.js';
 import { type Command, type Invocation, parseArguments } from './arguments.js';
 import { HELP } from './help.js';
 import { ownPackage } from '../support/own-package.js';
 import { type Host, Terminal } from './terminal.js';
-
-export const COULD_NOT_RUN = 2;
+import { COULD_NOT_RUN, describeFault } from './failure.js';
 
 /** Runs one command and gives its exit code. */
 type Run = (invocation: Invocation, terminal: Terminal) => Promise<number> | number;
@@ -31,14 +30,7 @@ export async function main(args: string[], host: Host): Promise<number> {
   } catch (error) {
     // Left uncaught, a fault of ours would exit with 1 and pass for a finding.
     terminal.fail(error instanceof InputError ? error.message : describeFault(error));
-    if (host.env.TENANT_AUDIT_DEBUG && error instanceof Error) host.stderr.write(`${error.stack}\n`);
+    terminal.trace(error);
     return COULD_NOT_RUN;
   }
-}
-
-function describeFault(error: unknown): string {
-  return (
-    `The analysis failed: ${describeError(error)}. This is a fault in tenant-audit. ` +
-    'Run again with TENANT_AUDIT_DEBUG=1 for a stack trace to report.'
-  );
 }

@@ -14,6 +14,11 @@ export interface Outcome extends Report {
   changes?: Changes;
 }
 
+/** The packages whose queries or routes were not read. */
+export function unreadIn({ gaps }: Pick<Report, 'gaps'>): string[] {
+  return gaps.flatMap(({ library }) => library ?? []).sort();
+}
+
 export function errorsIn({ findings }: Pick<Report, 'findings'>): number {
   return findings.filter(({ severity }) => severity === 'error').length;
 }

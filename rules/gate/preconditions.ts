@@ -2,6 +2,8 @@ import type { Gap, Report, Site } from '../model/report.js';
 import type { Config } from '../config/config.js';
 import { InputError } from '../support/input-error.js';
 import { count, placeOf } from '../model/wording.js';
+import { matchesAny } from '../program/wildcards.js';
+import { unreadIn } from './outcome.js';
 
 /** A file that was not read may hold the very route that reaches a sweep. */
 export function requireEveryFile(unreadable: Gap[]): void {
@@ -24,6 +26,17 @@ export function requireNoFault({ gaps }: Report): void {
   throw new InputError(
     `${placeOf(first)}: ${first.reason.replace(/\.$/, '')}. This is a fault in tenant-audit, and no verdict holds ` +
       `without this place. Run again with TENANT_AUDIT_DEBUG=1 and --no-cache for a stack trace to report.${others}`,
+  );
+}
+
+/** A pass says nothing of a library that was not read. Where that matters most, the user must say that they know. */
+export function requireUnreadAcknowledged(report: Report, { unread, preset }: Config): void {
+  const names = unreadIn(report).filter((name) => !matchesAny(unread, name));
+  if (names.length === 0 || (preset !== 'strict' && report.sites.length > 0)) return;
+  const why = report.sites.length === 0 ? 'no data call was read at all' : 'the preset is strict';
+  throw new InputError(
+    `No adapter reads ${names.join(', ')}, and ${why}. Describe it under "adapters" in the config, ` +
+      `or accept that it is not checked with "unread": ${JSON.stringify([...unread, ...names])}.`,
   );
 }
 

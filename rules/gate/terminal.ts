@@ -2,8 +2,9 @@ import { writeAtomically } from '../support/write-atomically.js';
 import { type Palette, paletteOf } from './formats/text/palette.js';
 import { printable } from '../support/printable.js';
 
-interface Stream {
+export interface Stream {
   isTTY?: boolean;
+  columns?: number;
   write(text: string): unknown;
 }
 
@@ -13,14 +14,12 @@ export interface Host {
   stderr: Stream;
   env: NodeJS.ProcessEnv;
   cwd(): string;
+  /** Told what the run is doing now. Empty when it is idle. */
+  onProgress?(text: string): void;
 }
-
-const CLEAR_LINE = '\r\x1b[K';
 
 /** Results go to stdout or a file. All that is said about the run goes to stderr. */
 export class Terminal {
-  #showsProgress = false;
-
   constructor(private readonly host: Host) {}
 
   /** The colours for a result that goes to this file, or with none to stdout. */
@@ -29,7 +28,7 @@ export class Terminal {
   }
 
   print(text: string, file?: string): void {
-    this.#clearProgress();
+    this.progress('');
     if (file) writeAtomically(file, text);
     else this.host.stdout.write(text);
   }
@@ -46,21 +45,19 @@ export class Terminal {
     this.#say(`${this.#errorPalette().red('tenant-audit:')} ${printable(message)}`);
   }
 
-  /** One line that rewrites itself, shown only to someone who is watching. */
-  progress(message: string): void {
-    if (!this.#isInteractive(this.host.stderr)) return;
-    this.host.stderr.write(CLEAR_LINE + printable(message));
-    this.#showsProgress = true;
+  /** The stack of an error, for whoever asked for it. */
+  trace(error: unknown): void {
+    if (this.host.env.TENANT_AUDIT_DEBUG && error instanceof Error)
+      this.host.stderr.write(`${error.stack}\n`);
+  }
+
+  /** Says what the run is doing, until it says something else or prints its result. */
+  progress(phase: string, file?: string): void {
+    this.host.onProgress?.(file === undefined ? phase : `${phase}: ${file}`);
   }
 
   #say(line: string): void {
-    this.#clearProgress();
     this.host.stderr.write(`${line}\n`);
-  }
-
-  #clearProgress(): void {
-    if (this.#showsProgress) this.host.stderr.write(CLEAR_LINE);
-    this.#showsProgress = false;
   }
 
   #errorPalette(): Palette {
@@ -70,10 +67,10 @@ export class Terminal {
   #takesColour(stream: Stream): boolean {
     const { NO_COLOR, FORCE_COLOR } = this.host.env;
     if (NO_COLOR) return false;
-    return FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : this.#isInteractive(stream);
+    return FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : isInteractive(stream, this.host.env);
   }
+}
 
-  #isInteractive(stream: Stream): boolean {
-    return stream.isTTY === true && this.host.env.TERM !== 'dumb';
-  }
+export function isInteractive(stream: Stream, env: NodeJS.ProcessEnv): boolean {
+  return stream.isTTY === true && env.TERM !== 'dumb';
 }

@@ -34,7 +34,7 @@ export const LIMIT_TABLE = {
   },
   syntaxDepth: {
     value: 500,
-    of: 'Levels of nesting in one file.',
+    of: 'Levels of nesting in one file. A call in a flat chain counts as two thirds of a level, so a chain may have over 700.',
     reason: 'Deeper than written code, and shallow enough for a recursive walk.',
     past: 'A gap, and exit 2 for `check`.',
   },
@@ -79,7 +79,7 @@ export const LIMIT_TABLE = {
 
   // Value flow
   flowSteps: {
-    value: 1_000_000,
+    value: 3_000_000,
     of: 'Steps of value flow inside one file.',
     reason: 'Generated code can send every function to every call.',
     past: 'A gap. Values in the file are unknown, and functions are not followed through it.',
@@ -239,7 +239,7 @@ export const LIMIT_TABLE = {
     past: 'Its routes are listed under the first ones only.',
   },
   routerSteps: {
-    value: 400,
+    value: 2000,
     of: 'Calls and aliases between a route and its router.',
     reason: 'They may form a cycle.',
     past: 'The entry lacks the outer prefixes and middleware.',

@@ -85,6 +85,8 @@ export interface Finding extends Place {
 export interface Gap extends Place {
   kind: GapKind;
   reason: string;
+  /** For `unread-library`: its package. */
+  library?: string;
 }
 
 /** A bypass site, with its stated reason and the entries that it was proved against. */

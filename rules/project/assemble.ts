@@ -14,7 +14,7 @@ import type { Source } from './summaries/source.js';
 export interface LoadedProject extends Project {
   /** Every file that was read, analysed or refused. */
   sources: ReadonlyMap<string, Source>;
-  /** The source files that could not be analysed in full. No verdict on the project holds without them. */
+  /** The sources, schemas and folders that could not be analysed in full. No verdict on the project holds without them. */
   unreadable: Gap[];
 }
 
@@ -40,12 +40,11 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
     kind: 'unresolved-import',
     reason: `imports "${specifier}", which lies outside the analysed folder`,
   }));
-  const unreadable: Gap[] = [];
   for (const [file, source] of sources) {
     const facts = factsOf(file, source);
     const refusal = facts ? undefined : source.refusal;
     if (facts) files.set(file, facts);
-    if (facts?.problem) unreadable.push({ file, kind: 'unreadable-file', ...facts.problem });
+    if (facts?.problem) gaps.push({ file, kind: 'unreadable-file', ...facts.problem });
     if (refusal)
       gaps.push({
         file,
@@ -53,9 +52,9 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
         kind: refusal.fatal ? 'unreadable-file' : 'bundle',
         reason: refusal.reason,
       });
-    if (refusal?.fatal) unreadable.push({ file, line: 1, kind: 'unreadable-file', reason: refusal.reason });
   }
   gaps.push(...layout.gaps((file) => sources.has(file)));
+  gaps.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 
   const implementations = new Globs(config.implementations, root, config);
   return {
@@ -63,7 +62,7 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
     files,
     schemas: layout.schemas,
     dependencies: layout.dependencies,
-    gaps: gaps.sort((a, b) => compareText(a.file, b.file) || a.line - b.line),
+    gaps,
     resolve(specifier, fromFile) {
       const target = layout.resolve(specifier, fromFile);
       const unanalysed = target.kind === 'outside' || (target.kind === 'file' && !files.has(target.file));
@@ -72,7 +71,7 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
     isImplementation: (file) => implementations.matches(file),
     text: (file) => reader.text(file),
     sources,
-    unreadable,
+    unreadable: gaps.filter(({ kind }) => kind === 'unreadable-file'),
   };
 }
 

@@ -10,6 +10,8 @@ import { writeAtomically } from '../support/write-atomically.js';
 
 const SEAL_LENGTH = digest().length;
 const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
+/** Writing one takes a moment, so an older draft was left by a run that was killed. */
+const DRAFT_KEPT_FOR_MS = 60 * 1000;
 const CACHE_FILE = /^[0-9a-f]{16}\.\w+\.cache/;
 
 /**
@@ -62,7 +64,10 @@ function tidy(folder: string): void {
   const ignoreFile = join(folder, '.gitignore');
   if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n');
   for (const name of readdirSync(folder).filter((file) => CACHE_FILE.test(file))) {
-    if (Date.now() - statSync(join(folder, name)).mtimeMs > KEPT_FOR_MS) rmSync(join(folder, name));
+    // Another run may have just renamed it.
+    const written = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    const keptFor = name.endsWith('.tmp') ? DRAFT_KEPT_FOR_MS : KEPT_FOR_MS;
+    if (Date.now() - written > keptFor) rmSync(join(folder, name), { force: true });
   }
 }
 

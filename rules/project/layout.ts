@@ -136,7 +136,7 @@ export class Layout {
       const text = disk.text(join(root, file));
       if (text === undefined)
         gaps.push({ file, line: 1, kind: 'unreadable-file', reason: `the file ${UNREADABLE}` });
-      else schemas.set(file, text);
+      else schemas.set(file, text.replace(/\r\n?/g, '\n'));
     }
     const dependencies = new Map<string, string[]>();
     const ranges = packages.all.flatMap(({ dependencies }) => [...dependencies]);

@@ -2,11 +2,8 @@ import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
-import { BUILT_IN_ADAPTERS } from '../../rules/adapters/built-in.js';
-import { matchesAny } from '../../rules/program/wildcards.js';
 import { Audit } from '../../rules/census/audit.js';
 import { BASELINE_FILE } from '../../rules/baseline/file.js';
-import { UNREAD_LIBRARIES } from '../../rules/gate/init/unread-libraries.js';
 import { tree, write } from '../support/tree.js';
 import { backend, edit, outcomeOf, refusal, routeIntoSweep, run, unscopedWrite } from './support/command.js';
 import { commit, git, repository } from './support/git.js';
@@ -17,7 +14,7 @@ const read = (root: string, file: string) => readFileSync(join(root, file), 'utf
 describe('init', () => {
   const teams = () =>
     tree({
-      'package.json': { dependencies: { express: '5', '@prisma/client': '6', mongoose: '8' } },
+      'package.json': { dependencies: { express: '5', '@prisma/client': '6', convex: '1' } },
       'pnpm-lock.yaml': '',
       'schema.prisma': 'model Note {\n  id Int @id\n  teamId Int\n}\n',
       'server.ts': `import { PrismaClient } from '@prisma/client';
@@ -33,7 +30,7 @@ describe('init', () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/Stack +.*express.*\n +Tenant key +teamId \(1 column/i);
     expect(stdout).toMatch(/Stack +.*prisma/i);
-    expect(stdout).toContain('No adapter reads the query API of mongoose');
+    expect(stdout).toContain('No adapter reads convex');
     expect(JSON.parse(read(root, CONFIG))).toMatchObject({ version: 1, tenantKeys: ['teamId'] });
     expect((await outcomeOf(root)).findings).toMatchObject([{ rule: 'require-tenant-classification' }]);
   });
@@ -43,13 +40,6 @@ describe('init', () => {
     const steps = parse(/job:\n([^]+?)\n +4\./.exec(stdout)![1]!);
     expect(steps.at(-1)).toEqual({ run: 'pnpm exec tenant-audit check --format github' });
     expect(stdout).toContain('tenantAudit.configs.recommended');
-  });
-
-  it('calls no framework unread that has an adapter', () => {
-    const covered = BUILT_IN_ADAPTERS.flatMap(({ packages = [] }) => packages);
-    expect([...UNREAD_LIBRARIES.routes, 'express'].filter((name) => matchesAny(covered, name))).toEqual([
-      'express',
-    ]);
   });
 
   it('points out a bypass that most routes pass', async () => {

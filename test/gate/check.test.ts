@@ -64,12 +64,10 @@ it('writes to a file without colour, and says so on stderr', async () => {
   expect(readFileSync(join(root, 'out/audit.txt'), 'utf8')).toBe((await run(root, [])).stdout);
 });
 
-it('uses colour and shows progress at a terminal, and honours NO_COLOR', async () => {
+it('uses colour at a terminal, and honours NO_COLOR', async () => {
   const root = backend(FLUSH);
   const watched = await run(root, ['--no-cache'], { isTTY: true });
   expect(watched.stdout).toContain('\x1b[31merror');
-  expect(watched.stderr).toContain('Following calls');
-  expect(watched.stderr.endsWith('\r\x1b[K')).toBe(true);
   expect((await run(root, [], { isTTY: true, env: { NO_COLOR: '1' } })).stdout).not.toContain('\x1b');
 });
 

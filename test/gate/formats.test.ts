@@ -63,7 +63,9 @@ describe('text', () => {
   it('gives each finding with its path and advice, then a summary', async () => {
     expect(await render('text', sample)).toMatchInlineSnapshot(`
       "Gaps: what the analysis could not read or follow
-        src/plugins.ts:4  a computed import
+        dynamic-code (1)
+          May hide: Calls made by \`eval\`, \`new Function\` or a module whose name is computed. Mark what it calls with \`tenant-audit: entry\`.
+          src/plugins.ts:4  a computed import
 
       Stale baseline records, whose findings are gone. Run "tenant-audit baseline --prune" to drop them.
         src/outbox.ts  no-request-bypass in Outbox.old (update delivery)
@@ -120,10 +122,11 @@ describe('text', () => {
     const gaps = Array.from({ length: 30 }, (_, line) => ({
       file: 'a.ts',
       line,
+      kind: 'computed-call' as const,
       reason: `cause ${line % 15}`,
     }));
     expect(await render('text', outcome({ gaps }))).toContain(
-      'a.ts:9  cause 9 (and in 1 more place)\n  and 5 more',
+      'a.ts:2  cause 2 (and in 1 more place)\n    and 24 more',
     );
     expect(await render('text', outcome({ gaps }), { command: 'census' })).toContain('a.ts:29');
   });
@@ -172,9 +175,9 @@ describe('markdown', () => {
 
       ### Gaps
 
-      | Place | What the analysis could not read or follow |
-      | --- | --- |
-      | \`src/plugins.ts:4\` | a computed import |
+      | Kind | Place | What the analysis could not read or follow |
+      | --- | --- | --- |
+      | \`dynamic-code\` | \`src/plugins.ts:4\` | a computed import |
 
       ### Stale baseline records
 

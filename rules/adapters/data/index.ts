@@ -18,15 +18,6 @@ export const DATA_LIBRARIES: readonly DataLibrary[] = [
   pgPromise,
 ];
 
-/** Data libraries with no adapter. Their calls are no sites, which is said once for each. */
-export const UNREAD_LIBRARIES: readonly string[] = [
-  '@mikro-orm/core',
-  'mongodb',
-  'mongoose',
-  'objection',
-  'sequelize',
-];
-
 /** Their chains look like a query builder's, so their clients are never taken for one. */
 export const LOOK_ALIKES: readonly string[] = [
   '@supabase/*',

@@ -8,7 +8,7 @@ import { type Context, loadReporter } from '../formats/index.js';
 import { overflowOf, verdictOf } from '../formats/summary.js';
 import { judge, openFindings } from '../judge.js';
 import { errorsIn, type Outcome } from '../outcome.js';
-import { warningsAbout } from '../preconditions.js';
+import { requireUnreadAcknowledged, warningsAbout } from '../preconditions.js';
 import { findRevision } from '../since/checkout.js';
 import { changesSince } from '../since/since.js';
 import type { Terminal } from '../terminal.js';
@@ -76,6 +76,8 @@ async function survey(
     terminal.note(NAMES_NO_ROUTES);
   const overflow = format === 'sarif' && overflowOf(outcome);
   if (overflow) terminal.warn(overflow);
+  // What was read is still worth showing, so this comes last.
+  if (command === 'check') requireUnreadAcknowledged(report, config);
   return outcome;
 }
 

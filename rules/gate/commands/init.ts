@@ -13,8 +13,7 @@ import type { Invocation } from '../arguments.js';
 import { type Cell, Page } from '../formats/text/page.js';
 import { ciSnippet, commandLine, ESLINT_SNIPPET } from '../init/snippets.js';
 import { type Candidate, type Detection, detectTenantKeys } from '../init/tenant-keys.js';
-import { unreadLibraries } from '../init/unread-libraries.js';
-import { errorsIn } from '../outcome.js';
+import { errorsIn, unreadIn } from '../outcome.js';
 import { PACKAGE_NAME } from '../../support/own-package.js';
 import { warningsAbout } from '../preconditions.js';
 import type { Terminal } from '../terminal.js';
@@ -91,7 +90,7 @@ function doubtsAbout(
   config: Config,
   { chosen }: Detection,
 ): string[] {
-  const unread = unreadLibraries(project, config);
+  const unread = unreadIn(report);
   const missed = chosen.filter(({ key }) => !config.tenantKeys.map(foldKey).includes(foldKey(key)));
   const plumbing = plumbingIn(report);
   const doubts = [
@@ -102,10 +101,9 @@ function doubtsAbout(
       'Could not detect the tenant key. Make sure that "tenantKeys" in the config names yours.',
     missed.length > 0 &&
       `"tenantKeys" lacks ${missed.map(evidenceOf).join(', ')}, which looks like a tenant key.`,
-    unread.queries.length > 0 &&
-      `No adapter reads the query API of ${unread.queries.join(', ')}. Calls to it are not checked.`,
-    unread.routes.length > 0 &&
-      `No adapter reads the routes of ${unread.routes.join(', ')}. Declare them under "adapters" in the config.`,
+    unread.length > 0 &&
+      `No adapter reads ${unread.join(', ')}, so what goes through it is not checked. ` +
+        'Describe it under "adapters" in the config, or acknowledge it under "unread".',
     project.unreadable.length > 0 &&
       `"check" will refuse to run until these are fixed, or listed under "ignore": ${someOf(project.unreadable.map(placeOf), 5)}.`,
   ];

@@ -2,7 +2,7 @@ import type { Finding, Reach, Scope, Site } from '../../model/report.js';
 import type { BaselineRecord } from '../../baseline/record.js';
 import { groupBy } from '../../support/collections.js';
 import { type Route, sourceOf, TENANT_SOURCES } from '../routes.js';
-import { errorsIn, type Outcome } from '../outcome.js';
+import { errorsIn, type Outcome, unreadIn } from '../outcome.js';
 import { count, number } from '../../model/wording.js';
 
 /** From what needs a reviewer most to what needs one least. */
@@ -16,6 +16,7 @@ export function verdictOf(outcome: Outcome): string {
   const { findings, accepted, waivers, stale } = outcome;
   const errors = errorsIn(outcome);
   const waived = waivers.flatMap((waiver) => waiver.findings).length;
+  const unread = unreadIn(outcome);
   const open =
     findings.length > 0
       ? `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`
@@ -24,6 +25,7 @@ export function verdictOf(outcome: Outcome): string {
     accepted.length > 0 && `${number(accepted.length)} accepted by the baseline`,
     waived > 0 && `${number(waived)} waived`,
     stale.length > 0 && count(stale.length, 'stale baseline record'),
+    unread.length > 0 && `not read: ${unread.join(', ')}`,
   ];
   return [open, ...rest.filter(Boolean)].join('; ');
 }

@@ -4,7 +4,7 @@ import type { Gap } from '../../model/report.js';
 import type { Config } from '../../config/config.js';
 import { isWithin } from '../../support/paths.js';
 import type { Disk, FolderEntry } from '../disk.js';
-import { isPartOfProject, SOURCE_FILE } from '../file-kinds.js';
+import { isPartOfProject } from '../file-kinds.js';
 import { Globs } from '../globs.js';
 import {
   fileStanding,
@@ -148,7 +148,7 @@ class Walk {
         isIncluded,
         suspect: parent.suspect,
       });
-    } else if (standing === 'source' && SOURCE_FILE.test(name) && !name.startsWith('.#')) {
+    } else if (standing === 'source' && name !== 'package.json' && !name.startsWith('.#')) {
       // `.#name` is the lock that Emacs keeps as a dangling link.
       this.#found.gaps.push({
         file: path,

@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import { readSource, type Source, summariseSource } from './source.js';
+import type { Source } from './source.js';
 
 /** Files to summarise, shared between threads. Each takes the next one by advancing the cursor. */
 export interface Queue {
@@ -15,8 +15,6 @@ export interface WorkerData {
 
 export type Result = [file: string, source: Source];
 
-export function* takeFrom({ root, files, cursor }: Queue): Generator<Result> {
-  for (let file; (file = files[Atomics.add(cursor, 0, 1)]) !== undefined;) {
-    yield [file, summariseSource(file, readSource(root, file))];
-  }
+export function* takeFrom({ files, cursor }: Queue): Generator<string> {
+  for (let file; (file = files[Atomics.add(cursor, 0, 1)]) !== undefined;) yield file;
 }

@@ -8,7 +8,8 @@ import { readSource, type Source, summariseSource } from './source.js';
 export interface SummariseOptions {
   /** How many threads summarise, this one included. By default as many as the work repays. */
   threads?: number;
-  onProgress?: (done: number, total: number) => void;
+  /** Told of each file before this thread reads it. */
+  onProgress?: (done: number, total: number, file: string) => void;
 }
 
 /** A thread loads its own compiler, which takes about as long as summarising this much. */
@@ -40,17 +41,17 @@ export function summariseFiles(
   const workers = Array.from({ length: files.length > 1 ? threads - 1 : 0 }).flatMap(
     () => startWorker(queue) ?? [],
   );
-  const collect = ([file, source]: Result): void => {
-    sources.set(file, source);
+  const summarise = (file: string): void => {
+    options.onProgress?.(sources.size, files.length, file);
+    sources.set(file, summariseSource(file, readSource(root, file)));
     for (const { port } of workers) {
       for (let letter; (letter = receiveMessageOnPort(port));) sources.set(...(letter.message as Result));
     }
-    options.onProgress?.(sources.size, files.length);
   };
   try {
-    for (const result of takeFrom(queue)) collect(result);
+    for (const file of takeFrom(queue)) summarise(file);
     for (const file of queue.files) {
-      if (!sources.has(file)) collect([file, summariseSource(file, readSource(root, file))]);
+      if (!sources.has(file)) summarise(file);
     }
   } finally {
     for (const { worker } of workers) void worker.terminate();

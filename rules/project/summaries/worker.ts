@@ -1,5 +1,7 @@
 import { workerData } from 'node:worker_threads';
-import { takeFrom, type WorkerData } from './queue.js';
+import { type Result, takeFrom, type WorkerData } from './queue.js';
+import { readSource, summariseSource } from './source.js';
 
 const { queue, port } = workerData as WorkerData;
-for (const result of takeFrom(queue)) port.postMessage(result);
+for (const file of takeFrom(queue))
+  port.postMessage([file, summariseSource(file, readSource(queue.root, file))] satisfies Result);

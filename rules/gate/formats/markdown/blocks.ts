@@ -2,6 +2,7 @@ import type { Gap, Step } from '../../../model/report.js';
 import { placeOf } from '../../../model/wording.js';
 import type { Changes } from '../../since/changes.js';
 import { type ChangeGroup, changesTitle, NO_CHANGES, whereIs } from '../change-list.js';
+import { compareText } from '../../../support/paths.js';
 import { code, prose, section, table } from './syntax.js';
 
 export function warningBlocks(warnings: string[]): string[] {
@@ -29,7 +30,9 @@ export function changeBlocks(changes: Changes, groups: ChangeGroup[]): string[] 
 export function gapSection(gaps: Gap[]): string {
   return section(
     'Gaps',
-    ['Place', 'What the analysis could not read or follow'],
-    gaps.map((gap) => [code(placeOf(gap)), prose(gap.reason)]),
+    ['Kind', 'Place', 'What the analysis could not read or follow'],
+    gaps
+      .toSorted((a, b) => compareText(a.kind, b.kind))
+      .map((gap) => [code(gap.kind), code(placeOf(gap)), prose(gap.reason)]),
   );
 }

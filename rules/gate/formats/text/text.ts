@@ -1,16 +1,15 @@
-import type { Gap } from '../../../model/report.js';
-import { groupBy } from '../../../support/collections.js';
-import { errorsIn, type Outcome } from '../../outcome.js';
-import { count, number, placeOf } from '../../../model/wording.js';
+import { errorsIn, type Outcome, unreadIn } from '../../outcome.js';
+import { number } from '../../../model/wording.js';
 import { listChanges } from '../change-list.js';
 import type { Context } from '../index.js';
 import { coverageOf, describeRecord, PRUNE_ADVICE, verdictOf } from '../summary.js';
 import { addCensus } from './census.js';
 import { addChanges } from './changes.js';
 import { addFindings } from './findings.js';
+import { addGaps } from './gaps.js';
 import { type Cell, Page } from './page.js';
 
-/** Of gaps and stale records, which do not fail `check` and must not bury what does. */
+/** Of stale records, which do not fail `check` and must not bury what does. */
 const SHOWN_BY_CHECK = 10;
 
 export function text(outcome: Outcome, { command, palette, all }: Context): string {
@@ -23,13 +22,7 @@ export function text(outcome: Outcome, { command, palette, all }: Context): stri
   };
 
   if (command === 'census') addCensus(page, outcome);
-  list(
-    'Gaps: what the analysis could not read or follow',
-    (command === 'check' ? oncePerReason(outcome.gaps) : outcome.gaps).map((gap) => [
-      [placeOf(gap), palette.dim],
-      gap.reason,
-    ]),
-  );
+  addGaps(page, outcome.gaps, command === 'check' && !all);
   list(
     `Stale baseline records, whose findings are gone. ${PRUNE_ADVICE}`,
     outcome.stale.map((record) => [[record.file, palette.dim], describeRecord(record)]),
@@ -37,18 +30,11 @@ export function text(outcome: Outcome, { command, palette, all }: Context): stri
   addFindings(page, outcome.findings, all);
   if (outcome.changes) addChanges(page, outcome.changes, listChanges(outcome.changes));
 
-  const doubtful = outcome.findings.length + outcome.warnings.length > 0;
+  const doubtful = outcome.findings.length + outcome.warnings.length + unreadIn(outcome).length > 0;
   const colour = errorsIn(outcome) > 0 ? palette.red : doubtful ? palette.yellow : palette.green;
   return page
     .blank()
     .line(0, [`${verdictOf(outcome)}.`, (verdict) => palette.bold(colour(verdict))])
     .line(0, [`${coverageOf(outcome)}.`, palette.dim])
     .toString();
-}
-
-function oncePerReason(gaps: Gap[]): Gap[] {
-  return [...groupBy(gaps, ({ reason }) => reason)].map(([reason, [first, ...rest]]) => ({
-    ...first!,
-    reason: rest.length > 0 ? `${reason} (and in ${count(rest.length, 'more place')})` : reason,
-  }));
 }

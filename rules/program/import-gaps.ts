@@ -1,0 +1,59 @@
+import { KNOWN_LIBRARIES, type KnownLibrary } from '../adapters/unread.js';
+import { Mention } from '../facts/keys.js';
+import type { ModuleRef } from '../facts/syntax.js';
+import type { Gap, Place } from '../model/report.js';
+import type { Resolution } from '../project/project.js';
+import { placeOf } from './nodes.js';
+import type { Program } from './program.js';
+import type { ProgramServices } from './services.js';
+import { matchesAny } from './wildcards.js';
+
+/** Imports that lead nowhere, and that a call could go through. */
+export function unresolvedImports({ program }: ProgramServices): Gap[] {
+  return valueImports(program, ({ kind }) => kind === 'missing').map((module) => ({
+    ...placeOf(module),
+    kind: 'unresolved-import',
+    reason: `the import "${module.specifier}" leads nowhere`,
+  }));
+}
+
+/** One gap for each known library that the project uses and no adapter reads. */
+export function unreadLibraries(services: ProgramServices): Gap[] {
+  return KNOWN_LIBRARIES.flatMap((library): Gap[] => {
+    const { name, makes } = library;
+    const place =
+      services.program.uses(name) && !hasAdapter(services, library) && useOf(services.program, library);
+    if (!place) return [];
+    const reason = `${name} has no adapter, so its ${makes} are not checked in any file`;
+    return [{ ...place, kind: 'unread-library', reason, library: name }];
+  });
+}
+
+function hasAdapter({ adapters, config }: ProgramServices, { name, makes }: KnownLibrary): boolean {
+  const builtIn = makes === 'queries' ? adapters.libraries : adapters.active.filter(({ entries }) => entries);
+  return [...config.adapters, ...builtIn].some(({ packages = [] }) => matchesAny(packages, name));
+}
+
+function useOf(program: Program, { name, implicit, calls }: KnownLibrary): Place | undefined {
+  if (calls?.every((call) => program.filesWith(Mention.call, call).length === 0)) return undefined;
+  const [first] = valueImports(program, (target) => target.kind === 'package' && target.name === name);
+  if (first) return placeOf(first);
+  return implicit && program.project.dependencies.has(name) ? { file: 'package.json', line: 1 } : undefined;
+}
+
+function valueImports(program: Program, isWanted: (target: Resolution) => boolean): ModuleRef[] {
+  return [...program.project.files.keys()]
+    .filter((file) => [...program.resolutions(file).values()].some(isWanted))
+    .flatMap((file) => program.unit(file)!.modules)
+    .filter(
+      (module) => module.specifier !== undefined && isWanted(program.resolve(module)) && !isUnused(module),
+    );
+}
+
+/** No expression reads what it binds: it is a type, whether or not the import says so. */
+function isUnused({ parent }: ModuleRef): boolean {
+  const binding = parent.kind === 'member' ? parent.parent : parent;
+  return (
+    binding.kind === 'assign' && binding.target.kind === 'ref' && binding.target.variable.reads.length === 0
+  );
+}
