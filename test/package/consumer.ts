@@ -25,7 +25,7 @@ export const install = (cwd: string, ...args: string[]) =>
 export const pinned = (name: string) =>
   `${name}@${JSON.parse(readFileSync(`node_modules/${name}/package.json`, 'utf8')).version}`;
 
-const server = (handler: string) => `import { createServer } from 'node:http';
+export const server = (handler: string) => `import { createServer } from 'node:http';
 import { openRuntime } from 'eslint-plugin-tenant-audit/runtime';
 
 const rt = await openRuntime({ database: 'app.db' });
@@ -44,7 +44,7 @@ for (const tenantId of ['a', 'b']) console.log(await rt.engine.count('sys_http_d
 await rt.close();`;
 
 /** The first block of a language in one of our pages, so that what users paste is what is tested. */
-const snippetOf = (page: string, language: string) =>
+export const snippetOf = (page: string, language: string) =>
   readFileSync(page, 'utf8').split(`\`\`\`${language}\n`)[1].split('```')[0];
 
 export function startProject(app: string, source: string) {

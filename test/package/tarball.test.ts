@@ -1,8 +1,19 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { summarise } from '../eslint/helpers.js';
 import { write } from '../support/tree.js';
-import { install, itWorksIn, newFolder, pinned, run, startProject } from './consumer.js';
+import {
+  attempt,
+  install,
+  itWorksIn,
+  newFolder,
+  pinned,
+  run,
+  server,
+  snippetOf,
+  startProject,
+} from './consumer.js';
 
 const app = newFolder();
 let tarball: string;
@@ -56,3 +67,33 @@ it('has types that an ESLint config and a user of the census compile against', (
 });
 
 itWorksIn(app);
+
+describe('the other linters, set up as docs/editor.md says', () => {
+  let project: string;
+  beforeAll(() => {
+    project = newFolder();
+    write(project, {
+      'package.json': { name: 'app', private: true },
+      '.eslintrc.json': snippetOf('docs/editor.md', 'json'),
+      'oxlint.config.mjs': snippetOf('docs/editor.md', 'mjs'),
+      'src/leaky.ts': server('await rt.httpDispatcher.tick();'),
+      'src/sound.ts': server(''),
+    });
+    const parser = ['typescript', '@typescript-eslint/parser'].map(pinned);
+    install(project, '--save-dev', tarball, 'eslint@8.57', 'oxlint@1', ...parser);
+    return () => rmSync(project, { recursive: true, force: true });
+  });
+  const reportOf = (...args: string[]) =>
+    JSON.parse(attempt(project, 'npx', '--no-install', ...args, '--format', 'json', 'src').stdout);
+
+  it('ESLint 8 with .eslintrc', () => {
+    expect(summarise(project, reportOf('eslint'))).toEqual(['src/leaky.ts:8 no-request-bypass']);
+  });
+
+  it('oxlint', () => {
+    const { diagnostics } = reportOf('oxlint', '--config', 'oxlint.config.mjs');
+    expect(diagnostics.filter(({ code }) => code.startsWith('tenant-audit'))).toMatchObject([
+      { code: 'tenant-audit(no-request-bypass)', filename: 'src/leaky.ts', labels: [{ span: { line: 8 } }] },
+    ]);
+  });
+});
