@@ -72,6 +72,8 @@ function lowerNode(file: Lowering, node: TS.Expression, name: TS.Node | undefine
       return literal(node.kind === Kind.TrueKeyword);
     case Kind.NullKeyword:
       return literal(null);
+    case Kind.RegularExpressionLiteral:
+      return operation('other', literal(keptText((node as TS.RegularExpressionLiteral).text)));
     case Kind.NumericLiteral:
       return literal(Number((node as TS.NumericLiteral).text));
     case Kind.ArrowFunction:

@@ -38,6 +38,8 @@ export class Adapters {
   /** Calls whose own code may be passed over, because an adapter says who runs what they are given. */
   readonly registrars: ReadonlySet<string>;
   readonly flagNames: ReadonlySet<string>;
+  /** Exports whose members are symbols that serve as the keys of a filter. */
+  readonly symbolHolders: ReadonlySet<string>;
 
   constructor(program: Program, config: Config) {
     const isOn = ({ packages }: Form.Adapter): boolean =>
@@ -88,6 +90,7 @@ export class Adapters {
     this.inventory = new Set([...all(({ inventory }) => inventory), ...config.tables.inventory]);
     const topical = this.entries.flatMap((entry) => ('calls' in entry && entry.topics ? entry.calls : []));
     this.registrars = new Set([...this.listens.keys(), ...this.hooks.keys(), ...topical]);
+    this.symbolHolders = new Set(this.libraries.flatMap(({ filters }) => filters?.symbols ?? []));
     this.flagNames = new Set(config.bypassFlags);
   }
 }

@@ -3,7 +3,7 @@ import { LIMITS } from '../model/limits.js';
 export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 export const SCRIPT_FILE = /\.(?:[cm]?js|jsx)$/;
 export const DECLARATION_FILE = /\.d\.[cm]?ts$/;
-export const SCHEMA_FILE = /\.(?:prisma|sql)$/;
+export const SCHEMA_FILE = /\.(?:prisma|zmodel|sql)$/;
 export const PROJECT_FILE = /^(?:(?:package|lerna|[jt]sconfig(?:\..+)?)\.json|pnpm-workspace\.yaml)$/;
 
 export const SIZE_LIMIT = `the file size limit of ${LIMITS.fileBytes / 2 ** 20} MB`;

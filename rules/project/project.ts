@@ -15,7 +15,7 @@ export interface Project {
   root: string;
   /** Sorted by path. An unchanged file keeps the identity of its facts from one load to the next. */
   files: ReadonlyMap<string, PackedFacts>;
-  /** The text of each `.prisma` and `.sql` file. */
+  /** The text of each `.prisma`, `.zmodel` and `.sql` file. */
   schemas: ReadonlyMap<string, string>;
   /** The packages that any `package.json` of the project depends on, each with the ranges that they give. */
   dependencies: ReadonlyMap<string, readonly string[]>;

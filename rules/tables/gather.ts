@@ -19,7 +19,9 @@ export function gatherTables(
     if (known) merge(known, table);
     else tables.set(fold(table.name), table);
   };
-  for (const table of schemas.flatMap((schema) => schema.declared?.(services) ?? [])) add(table);
+  for (const [at, schema] of schemas.entries())
+    for (const table of schema.declared?.(services) ?? [])
+      add(Object.assign(table, { library: libraries[at]!.name }));
   for (const table of [...tables.values()]) {
     for (const alias of table.aliases) if (!tables.has(fold(alias))) tables.set(fold(alias), table);
   }
@@ -42,6 +44,7 @@ export function gatherTables(
 function merge(known: TableSchema, other: TableSchema): void {
   for (const { name, ...traits } of other.columns) known.addColumn(name, traits);
   known.relations.push(...other.relations);
+  known.scopes.push(...other.scopes);
   known.aliases.push(...other.aliases);
   known.partial &&= other.partial;
 }

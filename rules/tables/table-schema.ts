@@ -1,4 +1,5 @@
 import { fold } from './names.js';
+import type { TableScope } from './table-scope.js';
 
 export interface Column {
   name: string;
@@ -24,6 +25,9 @@ export interface Relation {
 export class TableSchema {
   readonly aliases: string[] = [];
   relations: Relation[] = [];
+  readonly scopes: TableScope[] = [];
+  /** The `name` of the library whose own schema declares it. */
+  library: string | undefined;
   /** Primary and unique keys of more than one column. */
   compoundKeys: string[][] = [];
   /** Only some of its columns were seen, so a missing tenant column proves nothing. */

@@ -2,16 +2,26 @@ import { drizzle } from './drizzle.js';
 import { knex } from './knex.js';
 import { kysely } from './kysely.js';
 import type { DataLibrary } from './library.js';
+import { mikroOrm } from './mikro-orm.js';
+import { mongoose } from './mongoose.js';
+import { payload } from './payload.js';
 import { prisma } from './prisma.js';
+import { sequelize } from './sequelize.js';
 import { pgPromise, sql, sqlite } from './sql.js';
 import { typeorm } from './typeorm.js';
+import { zenstack } from './zenstack.js';
 
 /** Where two libraries could claim a call, the earlier one does. */
 export const DATA_LIBRARIES: readonly DataLibrary[] = [
   kysely,
   typeorm,
   drizzle,
+  mikroOrm,
+  sequelize,
+  mongoose,
+  payload,
   prisma,
+  zenstack,
   knex,
   sql,
   sqlite,

@@ -1,3 +1,5 @@
+import type { MapperStyle, PolicyClient } from './mapper.js';
+
 /** What the census knows about one data library. Argument positions count from zero. */
 export interface DataLibrary {
   name: string;
@@ -8,6 +10,8 @@ export interface DataLibrary {
   builder?: BuilderStyle;
   models?: ModelStyle;
   repositories?: RepositoryStyle;
+  mapper?: MapperStyle;
+  policies?: PolicyClient;
   sql?: SqlStyle;
   filters?: FilterStyle;
   results?: ResultStyle;
@@ -90,6 +94,8 @@ export interface StepRule {
   defines?: true;
   /** A builder among its arguments is a query of its own. */
   embeds?: true;
+  /** It applies the default filters of its table. */
+  scopes?: true;
   copies?: true;
   runs?: true;
   /** With a synchronous driver, its result needs no `await`. */
@@ -217,6 +223,8 @@ export interface FilterStyle {
   skips?: string[];
   /** Calls of the form `name()(value)` that give the value back. */
   validators?: string[];
+  /** The export whose members are symbols that serve as keys. They are listed as `Op.or`. */
+  symbols?: string;
   /** The special keys of an object filter. `through` leads into a relation. */
   keys?: Record<string, Operator | 'through'>;
   /** Functions that make a condition, or the value side of one. */
@@ -224,7 +232,17 @@ export interface FilterStyle {
 }
 
 /** Where a library keeps what it knows of tables. Each format has a reader in `tables/schemas`. */
-export type SchemaFormat = 'prisma' | 'drizzle' | 'typeorm' | 'kysely' | 'knex';
+export type SchemaFormat =
+  | 'prisma'
+  | 'drizzle'
+  | 'typeorm'
+  | 'kysely'
+  | 'knex'
+  | 'sequelize'
+  | 'mikro-orm'
+  | 'mongoose'
+  | 'payload'
+  | 'zmodel';
 
 /** A list of names, written with spaces between them. */
 export function names(text: string): string[] {

@@ -8,6 +8,7 @@ import { condition } from '../filters/conditions.js';
 import { rowsOf } from '../filters/rows.js';
 import { stepFilter } from '../filters/step-filter.js';
 import type { Context } from '../context.js';
+import { defaultFilters } from '../mappers/default-filters.js';
 import { all, ANY_ROW, leavesOf, unread, type Predicate } from '../predicate.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
@@ -65,6 +66,7 @@ export function afterStep(
     draft.defined = [...draft.defined, ...(textsOf(services, args[0]) ?? []).map(bareName)];
   if (rule.filter)
     return withFilter(draft, rule.filter, stepFilter(context, rule, args.slice(rule.table ? 1 : 0), call));
+  if (rule.scopes) return withFilter(draft, 'and', defaultFilters(context, draft, args[0]));
   if (rule.join && args[0]) return joined(context, walk, draft, rule, args);
   if (rule.conflict !== undefined) return conflicting(context, walk, draft, args[rule.conflict]);
   return rule.applies === undefined ? draft : applied(context, walk, draft, rule.applies, args);
@@ -88,7 +90,8 @@ function namedTable(
   frame: Frame | undefined,
 ): Partial<Draft> {
   const [first, second] = call.args.map((expr) => ({ expr, frame }));
-  if (!context.library.repositories) return first ? { source: typedSource(context, call, first) } : {};
+  if (!(context.library.repositories ?? context.library.mapper))
+    return first ? { source: typedSource(context, call, first) } : {};
   // A builder of entities takes the entity, its alias, or both, and otherwise has that of its repository.
   const aliasIn = (term: Term | undefined): string | undefined =>
     term && textsOf(context.services, term)?.[0];

@@ -12,11 +12,13 @@ import { builderCalls } from '../builders/builder-calls.js';
 import { Starts } from '../builders/starts.js';
 import type { Context } from '../context.js';
 import { droppedValues, type FilterUse } from '../filters/drops.js';
+import { mapperCalls, mapperNames } from '../mappers/mapper-calls.js';
 import { allLeavesOf, ANY_ROW } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';
 import { runnerNames, sqlCalls } from '../sql/sql-calls.js';
 import { plainClientNames } from './clients.js';
 import { methodCalls } from './method-calls.js';
+import { withPolicies } from './policy-clients.js';
 import { statementFileCalls } from './statement-files.js';
 import { unknownCalls, unknownNames } from './unknown-calls.js';
 
@@ -45,13 +47,16 @@ export class DataCalls {
     const isNested = (call: Call): boolean =>
       this.#contexts.some(({ starts, library }) => library.builder && starts.isNested(call));
     const find = (): DataCall[] =>
-      this.#contexts.flatMap((context) => [
-        ...builderCalls(context, unit),
-        ...methodCalls(context, unit),
-        ...statementFileCalls(context, unit),
-        ...unknownCalls(context, unit),
-        ...sqlCalls(context, unit, isNested),
-      ]);
+      this.#contexts
+        .flatMap((context) => [
+          ...builderCalls(context, unit),
+          ...methodCalls(context, unit),
+          ...mapperCalls(context, unit),
+          ...statementFileCalls(context, unit),
+          ...unknownCalls(context, unit),
+          ...sqlCalls(context, unit, isNested),
+        ])
+        .map((call) => this.#contexts.reduce((one, context) => withPolicies(context, one), call));
     const found = this.services.questions.ask(
       unit.main,
       'looking for the queries of this file',
@@ -117,6 +122,7 @@ function callNames(library: DataLibrary): string[] {
     ...(builder?.callable ? plainClientNames(library) : []),
     ...Object.keys({ ...models?.methods, ...repositories?.methods }),
     ...(models?.statementFiles?.calls ?? []),
+    ...(library.mapper ? mapperNames(library.mapper) : []),
     ...(sql?.calls ?? []),
     ...(sql?.tags ?? []),
   ];

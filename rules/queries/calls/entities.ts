@@ -1,8 +1,10 @@
+import type { DataLibrary, RepositoryStyle } from '../../adapters/data/library.js';
 import { nameOf } from '../../facts/names.js';
 import type { Expr } from '../../facts/syntax.js';
 import type { Term } from '../../calls/flow/frame.js';
 import { receiverOf, thisClass, unitOf, unwrap } from '../../program/nodes.js';
 import type { Type } from '../../program/types/type.js';
+import { matchesAny } from '../../program/wildcards.js';
 import { meaningOf, type Context } from '../context.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
@@ -12,7 +14,7 @@ import { LIMITS } from '../../model/limits.js';
 /** The entity whose repository, or whose class, a value is. Its table is null where it could not be read. */
 export function entityBehind(context: Context, term: Term, depth = 0): Source | undefined {
   const { services, library } = context;
-  const { sources, extenders } = library.repositories!;
+  const { sources, extenders } = holdersOf(library);
   const { expr: written, frame } = locate(term).source;
   const expr = services.definitions.of(written);
   const inner = (other: Expr | undefined): Source | undefined =>
@@ -57,6 +59,14 @@ export function entityBehind(context: Context, term: Term, depth = 0): Source | 
   }
 }
 
+/** A mapper's models are injected, declared and looked up as repositories are. */
+function holdersOf({
+  repositories,
+  mapper,
+}: DataLibrary): Pick<RepositoryStyle, 'sources' | 'types' | 'extenders'> {
+  return repositories ?? { sources: mapper?.sources ?? [], types: mapper?.types ?? [] };
+}
+
 /** Entities are also handed round in a table of their names, as in `entities['Document']`. */
 function looseSource(context: Context, entity: Term): Source {
   const source = sourceOf(context, entity);
@@ -73,7 +83,7 @@ function fieldValue({ services, library }: Context, read: Expr & { kind: 'member
   const property = self && services.definitions.classMember(self.class, read.name, self.static);
   const parameter = self?.class.construct.parameters.find(({ name }) => name === read.name);
   const injected = [...(property?.decorators ?? []), ...(parameter?.decorators ?? [])].find(
-    (decorator) => decorator.kind === 'call' && library.repositories!.sources.includes(decorator.name),
+    (decorator) => decorator.kind === 'call' && holdersOf(library).sources.includes(decorator.name),
   );
   if (property?.accessor && property.value?.kind === 'function') return property.value.returned[0];
   return injected ?? (self && unitOf(read).writes.get(read.name)?.[0]?.value);
@@ -85,7 +95,7 @@ function repositoryIn(context: Context, types: Type[]): Source | undefined {
     .flatMap((type) => (type.kind === 'object' ? type.libraries : type.kind === 'library' ? [type] : []))
     .find(
       (type) =>
-        library.repositories!.types.includes(type.name) && library.packages.includes(type.package ?? ''),
+        holdersOf(library).types.includes(type.name) && matchesAny(library.packages, type.package ?? ''),
     );
   return repository && (entityOfType(context, repository.args()[0] ?? []) ?? { table: null });
 }

@@ -14,6 +14,7 @@ import {
   type Predicate,
 } from '../predicate.js';
 import { locate } from '../../values/place.js';
+import { operatorField } from './operator-filter.js';
 import { scopeBehind } from './trusted.js';
 import { comparison, condition, fromOpaque } from './conditions.js';
 
@@ -60,6 +61,7 @@ export function eachTerm({ terms, optional }: Field, read: (term: Term) => Predi
 }
 
 function fieldFilter(context: Context, name: string, term: Term, table: string | undefined): Predicate {
+  if (context.library.mapper) return operatorField(context, name, term, table);
   const { catalogue } = context.services;
   const { filters, repositories } = context.library;
   const key = meaningOf(filters?.keys, name);

@@ -12,6 +12,7 @@ import { declaredKey } from './declared-key.js';
 import { placesIn } from '../calls/options.js';
 import { condition, filterAt } from './conditions.js';
 import { eachTerm, spreadsOf } from './object-filter.js';
+import { storedField } from './operator-filter.js';
 
 /** Helpers, of any package, that hand back the rows of their first argument. */
 const CHUNKERS = /^(?:chunk|chunks|chunked|batch|compact|uniqBy)$/;
@@ -116,6 +117,7 @@ class Rows {
 
   #field(name: string, term: Term, depth: number): Predicate {
     const { services, library } = this.context;
+    if (library.mapper) return storedField(this.context, name, term, this.table);
     const schema = services.catalogue.schemaOf(this.table);
     const relation = schema?.relation(name);
     const { root, path, frame } = locate(term);

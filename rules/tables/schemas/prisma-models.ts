@@ -19,9 +19,16 @@ export function hasStrictUndefinedChecks(services: ProgramServices): boolean {
 /** Reads the models of a schema, which may be split over several files. */
 export function prismaModels(services: ProgramServices): TableSchema[] {
   const models = schemaTexts(services).flatMap((text) => [...text.matchAll(MODEL)]);
-  const names = new Set(models.map(([, name]) => name));
-  return models.map(([, name = '', body = '']) => {
-    const table = new TableSchema(name, 'Prisma schema');
+  return tablesOfModels(
+    models.map(([, name = '', body = '']) => [name, body]),
+    'Prisma schema',
+  );
+}
+
+export function tablesOfModels(models: [name: string, body: string][], origin: string): TableSchema[] {
+  const names = new Set(models.map(([name]) => name));
+  return models.map(([name, body]) => {
+    const table = new TableSchema(name, origin);
     for (const line of body.split('\n')) {
       const [, field, type = '', modifier, attributes = ''] = FIELD.exec(line) ?? [];
       if (!field) readBlockAttribute(table, line);

@@ -6,8 +6,13 @@ import type { TableSchema } from '../table-schema.js';
 import { knexMigrations, kyselyMigrations } from './builder-migrations.js';
 import { drizzleTableOf, drizzleTables } from './drizzle-tables.js';
 import { entityTableOf, entityTables } from './entities.js';
+import { mikroEntities, mikroTableOf } from './mikro-orm-entities.js';
+import { mongooseModels, mongooseTableOf } from './mongoose-models.js';
+import { payloadCollections } from './payload-collections.js';
 import { hasStrictUndefinedChecks, prismaModels } from './prisma-models.js';
 import { rowTypes } from './row-types.js';
+import { sequelizeModels, sequelizeTableOf } from './sequelize-models.js';
+import { zmodelTables } from './zmodel.js';
 
 /** Reads one format of schema, and the settings that go with it. */
 export interface SchemaReader {
@@ -18,7 +23,7 @@ export interface SchemaReader {
   migrations?(services: ProgramServices): Migration[];
   /** The table that a definition stands for, where tables are values and not strings. */
   tableOf?(definition: Expr, services: ProgramServices): { table: string; alias?: string } | undefined;
-  /** Whether the project has told the library to refuse an `undefined` filter. */
+  /** Whether the project has told the library to refuse an `undefined` filter, or to compare it. */
   refusesUndefined?(services: ProgramServices): boolean;
   /** Whether the project has told the library to put brackets round each condition in text. */
   bracketsText?(services: ProgramServices): boolean;
@@ -37,7 +42,25 @@ const READERS: Record<SchemaFormat, SchemaReader> = {
     migrations: kyselyMigrations,
   },
   knex: { typed: (services) => rowTypes(services, ['Tables']), migrations: knexMigrations },
+  sequelize: { declared: sequelizeModels, tableOf: sequelizeTableOf },
+  'mikro-orm': {
+    declared: mikroEntities,
+    tableOf: mikroTableOf,
+    refusesUndefined: (services) => !isSwitchedOn(services, 'ignoreUndefinedInQuery'),
+    bracketsText: () => true,
+  },
+  mongoose: {
+    declared: mongooseModels,
+    tableOf: mongooseTableOf,
+    refusesUndefined: (services) => !isSwitchedOn(services, 'ignoreUndefined'),
+  },
+  payload: { declared: payloadCollections },
+  zmodel: { declared: zmodelTables },
 };
+
+function isSwitchedOn({ program }: ProgramServices, setting: string): boolean {
+  return program.properties(setting).some(({ value }) => value?.kind !== 'literal' || value.value);
+}
 
 export function schemaReaderOf({ schema }: DataLibrary): SchemaReader {
   return schema ? READERS[schema] : {};

@@ -1,6 +1,6 @@
 import type { Definitions } from '../../program/definitions.js';
 import { callOf, receiverOf, rewrap, unwrap } from '../../program/nodes.js';
-import type { Call, Expr, Property } from '../../facts/syntax.js';
+import type { Call, Expr, Fn, Property } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 
 /** What a function gives back, or the expression itself if it is no function. */
@@ -52,4 +52,31 @@ export function chainOf(link: Expr): Call[] {
     if (last) calls.push(last);
   }
   return calls;
+}
+
+/** The value of an option that is written as `true` or `false`. */
+export function flagOption(
+  definitions: Definitions,
+  options: Expr | undefined,
+  name: string,
+): boolean | undefined {
+  const value = option(definitions, options, name);
+  const found = value && definitions.of(value);
+  return found?.kind === 'literal' && typeof found.value === 'boolean' ? found.value : undefined;
+}
+
+/** The items of a list and of those spread into it, or else the value itself. */
+export function listedIn(definitions: Definitions, expr: Expr | undefined, depth = 0): Expr[] {
+  const list = expr && definitions.of(expr);
+  if (list?.kind !== 'array' || depth > LIMITS.columnSpreads) return list ? [list] : [];
+  return list.items.flatMap((item) =>
+    item.kind === 'spread' ? listedIn(definitions, item.value, depth + 1) : definitions.of(item),
+  );
+}
+
+/** The function that a value is, or that the call of a factory gives. */
+export function functionBehind(definitions: Definitions, expr: Expr | undefined): Fn | undefined {
+  const found = expr && definitions.of(expr);
+  const made = found?.kind === 'call' ? definitions.functionOf(found.callee)?.returned[0] : found;
+  return made && definitions.functionOf(made);
 }

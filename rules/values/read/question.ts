@@ -1,3 +1,4 @@
+import { nameOf } from '../../facts/names.js';
 import type { Expr, Member, ObjectLiteral, Operation, Ref, Template } from '../../facts/syntax.js';
 import { gather, unique } from '../../support/collections.js';
 import type { ValueServices } from '../services.js';
@@ -78,6 +79,10 @@ export class Question {
 
   /** Every string that it may be, or nothing if it may be anything else. */
   texts(term: Term): string[] | undefined {
+    // A library's symbol, such as `Op.or`, is known as a key by that name.
+    const key = unwrap(term.expr);
+    if (key.kind === 'member' && this.services.adapters.symbolHolders.has(nameOf(key.object)))
+      return [`${nameOf(key.object)}.${key.name}`];
     const readings = this.read(term).filter((reading) => !isNothing(reading));
     const texts = gather(readings, (reading) => (reading.kind === 'constant' ? [String(reading.value)] : []));
     return texts.length > 0 && texts.length === readings.length ? unique(texts) : undefined;

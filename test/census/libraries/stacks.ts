@@ -1,6 +1,6 @@
 import type { Stack } from './cases.js';
 
-const manifest = (...names: string[]) => ({
+export const manifest = (...names: string[]) => ({
   dependencies: Object.fromEntries(names.map((name) => [name, '*'])),
 });
 
