@@ -12,6 +12,7 @@ export interface Adapter {
   dataCalls?: DataCallPattern[];
   locators?: LocatorPattern[];
   events?: EventPattern[];
+  buses?: BusPattern[];
   hooks?: HookPattern[];
   /** Functions that define an engine's object, for tables that declare that they have no tenant. */
   objects?: ObjectPattern[];
@@ -19,6 +20,9 @@ export interface Adapter {
   callbacks?: string[];
   /** Packages whose every call does so, whatever it is named. `*` is a wildcard. */
   callbackPackages?: string[];
+  deferred?: DeferredPattern[];
+  /** Methods whose result stands for the object that they are given, or for what the function that they are given returns. */
+  results?: string[];
   routers?: RouterPattern;
   /** Calls that mount a router under a path prefix, for route labels. */
   mounts?: string[];
@@ -51,6 +55,8 @@ export interface CallEntry extends EntryBase {
   handlers?: string[];
   /** Calls that give the label its name: `command('migrate')` in the chain, or `router({ list })` around it. */
   namedBy?: string[];
+  /** Methods of the call's result that run the handler at once, for their caller: `job.fireOnTick()`. */
+  triggers?: string[];
 }
 
 /** A decorated method, or the listed methods of a decorated class. */
@@ -135,8 +141,26 @@ export interface LocatorPattern {
   properties?: string[];
   /** What is provided may be a class or a factory, or an object of them, which the container runs. */
   factories?: boolean;
-  /** Object literals that bind a token, such as `{ provide: TOKEN, useClass: Service }`. */
+  /** Object literals or chains that bind a token: `{ provide: TOKEN, useClass: Service }`, `bind(TOKEN).to(Service)`. */
   bindings?: { token: string; values: string[] };
+  /** Calls that list classes for the container, which constructs them and calls none of their plain methods. */
+  modules?: string[];
+  /** `yield* Key` is a lookup. A class that is a key may give its service in its base's options, under a `provide` name. */
+  yields?: boolean;
+}
+
+/** Messages that are handled by their class: `bus.send(new Message())` runs a method of the `@Decorator(Message)` class. */
+export interface BusPattern {
+  send: string[];
+  decorators: string[];
+  method: string;
+}
+
+/** Calls that make a value out of functions, which run for whoever uses that value: `const search = tool({ execute })`. */
+export interface DeferredPattern {
+  from: string[];
+  /** Without it, every call of those packages. */
+  calls?: string[];
 }
 
 /** Listeners stored under an event name: `listen(name, listener)` and `emit(name)`. */

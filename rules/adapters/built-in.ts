@@ -41,9 +41,19 @@ import { grpc } from './rpc/grpc.js';
 import { mcp } from './rpc/mcp.js';
 import { sockets } from './rpc/sockets.js';
 import { trpc } from './rpc/trpc.js';
+import { containers } from './core/containers.js';
+import { adonis } from './http/adonis.js';
+import { tanstackStart } from './http/tanstack-start.js';
+import { workflow } from './jobs/workflow.js';
+import { ai } from './rpc/ai.js';
+import { effect } from './rpc/effect.js';
+import { webhooks } from './rpc/webhooks.js';
+import { astro } from './http/astro.js';
 
-const RPC = [contracts, graphql, grpc, mcp, sockets, trpc];
+const RPC = [ai, contracts, effect, graphql, grpc, mcp, sockets, trpc, webhooks];
 const HTTP = [
+  adonis,
+  astro,
   auth,
   controllers,
   elysia,
@@ -60,6 +70,7 @@ const HTTP = [
   passport,
   remix,
   svelteKit,
+  tanstackStart,
   workers,
 ];
 const JOBS = [
@@ -73,8 +84,20 @@ const JOBS = [
   pgBoss,
   temporal,
   trigger,
+  workflow,
 ];
-const CORE = [background, callbacks, discovered, engine, events, locators, plugins, routes, runtime];
+const CORE = [
+  background,
+  callbacks,
+  containers,
+  discovered,
+  engine,
+  events,
+  locators,
+  plugins,
+  routes,
+  runtime,
+];
 
 /** Where two patterns match one call the earlier wins, so those that know a package come before the core. */
 export const BUILT_IN_ADAPTERS: Adapter[] = [...RPC, ...HTTP, ...JOBS, ...CORE];

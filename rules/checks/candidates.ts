@@ -6,7 +6,7 @@ import { headerOf } from '../support/codec.js';
 import { remember, unique } from '../support/collections.js';
 import { hasRedeliverName } from './signatures/redeliver-like.js';
 
-const NAMED = [Mention.function, Mention.signature, Mention.property, Mention.call].join('');
+const NAMED = [Mention.function, Mention.signature, Mention.property, Mention.call, Mention.export].join('');
 
 /** Tells from a file's names, without unpacking it, whether a rule about its functions can apply. */
 export class Candidates {

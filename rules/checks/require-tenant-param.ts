@@ -35,7 +35,7 @@ function checkSignature(services: SiteServices, declaration: Declaration): Probl
   if (slot && !slot.flaw) return undefined;
   const { name, title, unit, home, nameStart: start, signature, fn } = declaration;
   const tight = { start, end: start + name.length };
-  const isInPlace = home === unit && signature.parametersEnd > tight.end;
+  const isInPlace = home === unit && signature.parametersEnd > tight.end && (fn?.name ?? name) === name;
   const [fault, advice] = describe(services, slot);
   const isForWriting = fn !== undefined && !isNamedAlways(services, name);
   return {

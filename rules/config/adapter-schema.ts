@@ -14,6 +14,7 @@ const CALL_ENTRY = objectOf<Form.CallEntry>(
     topics: TEXTS,
     handlers: TEXTS,
     namedBy: TEXTS,
+    triggers: TEXTS,
   },
   'kind',
   'calls',
@@ -69,6 +70,8 @@ const LOCATOR = objectOf<Form.LocatorPattern>(
     receivers: TEXTS,
     properties: TEXTS,
     factories: FLAG,
+    modules: TEXTS,
+    yields: FLAG,
     bindings: objectOf<NonNullable<Form.LocatorPattern['bindings']>>(
       { token: TEXT, values: TEXTS },
       'token',
@@ -77,6 +80,13 @@ const LOCATOR = objectOf<Form.LocatorPattern>(
   },
   'provide',
   'lookup',
+);
+
+const BUS = objectOf<Form.BusPattern>(
+  { send: TEXTS, decorators: TEXTS, method: TEXT },
+  'send',
+  'decorators',
+  'method',
 );
 
 const HOOK = objectOf<Form.HookPattern>(
@@ -101,10 +111,13 @@ export const ADAPTER_SCHEMA = objectOf<Form.Adapter>(
     events: listOf(
       objectOf<Form.EventPattern>({ listen: TEXTS, emit: TEXTS, decorators: TEXTS }, 'listen', 'emit'),
     ),
+    buses: listOf(BUS),
     hooks: listOf(HOOK),
     objects: listOf(objectOf<Form.ObjectPattern>({ name: TEXT, tenancy: TEXTS }, 'name', 'tenancy')),
     callbacks: TEXTS,
     callbackPackages: TEXTS,
+    deferred: listOf(objectOf<Form.DeferredPattern>({ from: TEXTS, calls: TEXTS }, 'from')),
+    results: TEXTS,
     routers: ROUTERS,
     mounts: TEXTS,
     sweeps: listOf(SWEEP),

@@ -18,6 +18,8 @@ export const Mention = {
   type: 't',
   /** The value of a string constant, which may be used as a computed key. */
   text: '"',
+  /** A name that the file does not declare. */
+  global: 'g',
   /** A fact about the whole file: one of `Trait`. */
   trait: '!',
 } as const;

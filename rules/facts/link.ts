@@ -7,6 +7,7 @@ import type {
   Class,
   Export,
   Fn,
+  Global,
   Index,
   Member,
   ModuleRef,
@@ -25,6 +26,7 @@ export class Links {
   readonly computedReads: Index[] = [];
   readonly reads = new Map<string, Member[]>();
   readonly writes = new Map<string, Assign[]>();
+  readonly globals = new Map<string, Global[]>();
   readonly calls = new Map<string, Call[]>();
   readonly properties = new Map<string, Property[]>();
   readonly exports = new Map<string, Export[]>();
@@ -56,6 +58,8 @@ export class Links {
         return;
       case 'ref':
         return this.#use(node, parent);
+      case 'global':
+        return append(this.globals, node.name, node);
       case 'member':
         if (isTarget(node, parent)) append(this.writes, node.name, parent);
         else append(this.reads, node.name, node);

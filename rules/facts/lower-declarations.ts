@@ -223,7 +223,7 @@ export function lowerClass(file: Lowering, node: TS.ClassLikeDeclaration, knownA
   });
 }
 
-function syntheticFunction(name: string, at: number, parameters: Parameter[], body: Statement[]): Fn {
+export function syntheticFunction(name: string, at: number, parameters: Parameter[], body: Statement[]): Fn {
   return draft<Fn>({
     kind: 'function',
     name,

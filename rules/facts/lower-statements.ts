@@ -126,7 +126,9 @@ function declare(file: Lowering, node: TS.Statement, value: Expr): Statement[] {
 }
 
 function withExports(file: Lowering, node: TS.Statement, declarations: Statement[]): Statement[] {
-  if (!hasModifier(node, Kind.ExportKeyword)) return declarations;
+  // `namespace A.B` exports B from A.
+  const isInner = (node.flags & ts.NodeFlags.NestedNamespace) !== 0 && ts.isModuleDeclaration(node);
+  if (!isInner && !hasModifier(node, Kind.ExportKeyword)) return declarations;
   const isDefault = hasModifier(node, Kind.DefaultKeyword);
   const exports = declarations.flatMap((declaration) => {
     if (declaration.kind !== 'assign' || declaration.target.kind !== 'ref') return [];
@@ -141,7 +143,9 @@ function withExports(file: Lowering, node: TS.Statement, declarations: Statement
 function lowerNamespace(file: Lowering, node: TS.ModuleDeclaration): Statement[] {
   const { body, name } = node;
   if (!body) return [];
-  const inner = scoped(file, () => lowerStatements(file, ts.isModuleBlock(body) ? body.statements : []));
+  const inner = scoped(file, () =>
+    lowerStatements(file, ts.isModuleBlock(body) ? body.statements : [body as TS.ModuleDeclaration]),
+  );
   if (!ts.isIdentifier(name) || hasModifier(node, Kind.DeclareKeyword)) return [];
   const properties = inner.flatMap((item) => {
     if (item.kind !== 'export') return [];

@@ -88,7 +88,10 @@ export class Lowering {
         slot = at.names?.get(name);
       }
       if (slot !== undefined) node.slot = slot;
-      else Object.assign(node, { slot: undefined }, draft<Global>({ kind: 'global', name }));
+      else {
+        this.mention(Mention.global, name);
+        Object.assign(node, { slot: undefined }, draft<Global>({ kind: 'global', name }));
+      }
     }
   }
 

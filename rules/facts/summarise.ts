@@ -10,6 +10,9 @@ import { MODULE_NAME } from './names.js';
 import type { PackedFacts } from './packed.js';
 import { draft, type Fn } from './syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from './type-syntax.js';
+import { COMPONENT_EXTENSIONS } from '../adapters/conventions.js';
+import { componentText, type ComponentText } from './component-text.js';
+import { lowerComponent } from './lower-component.js';
 
 /** What `PackedFacts.body` holds. */
 export interface Summary {
@@ -26,7 +29,10 @@ export interface Summary {
 export function summarise(file: string, text: string): PackedFacts {
   loadCompiler();
   try {
-    return pack(parse(file, text));
+    if (!COMPONENT_EXTENSIONS.some((extension) => file.endsWith(`.${extension}`)))
+      return pack(parse(file, text));
+    const component = componentText(file, text);
+    return pack(parse(`${file}.${component.hasJsx ? 'tsx' : 'ts'}`, component.code), component);
   } catch (error) {
     // The parser has no limit of its own, and gives up by overflowing the stack.
     if (!(error instanceof NestingError || error instanceof RangeError)) throw error;
@@ -44,9 +50,9 @@ function parse(file: string, text: string): TS.SourceFile {
   return ts.createSourceFile(file, text, options);
 }
 
-function pack(source: TS.SourceFile): PackedFacts {
+function pack(source: TS.SourceFile, component?: ComponentText): PackedFacts {
   const file = new Lowering(source);
-  const body = lowerStatements(file, source.statements);
+  const body = component ? lowerComponent(file, component) : lowerStatements(file, source.statements);
   file.bindNames();
   const directives = source.text.includes(DIRECTIVE_MARK) ? readDirectives(source) : [];
   if (directives.length > 0) file.mention(Mention.trait, Trait.directives);

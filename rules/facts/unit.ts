@@ -28,6 +28,7 @@ export class SourceUnit {
   readonly reads = new NameIndex(() => this.#links.reads, this.version);
   /** Assignments to a member, by its name; computed ones under the empty name. */
   readonly writes = new NameIndex(() => this.#links.writes, this.version);
+  readonly globals = new NameIndex(() => this.#links.globals, this.version);
   readonly calls = new NameIndex(() => this.#links.calls, this.version);
   readonly properties = new NameIndex(() => this.#links.properties, this.version);
   readonly exports = new NameIndex(() => this.#links.exports, this.version);
@@ -132,8 +133,17 @@ export class SourceUnit {
       return false;
 
     this.version.change();
-    const { reads, writes, calls, properties, exports, topLevel, watches } = this;
-    for (const part of [reads, writes, calls, properties, exports, topLevel, ...Object.values(watches)])
+    const { reads, writes, globals, calls, properties, exports, topLevel, watches } = this;
+    for (const part of [
+      reads,
+      writes,
+      globals,
+      calls,
+      properties,
+      exports,
+      topLevel,
+      ...Object.values(watches),
+    ])
       part.check();
     return true;
   }

@@ -27,6 +27,13 @@ export class Adapters {
   readonly lookupProperties: ReadonlyMap<string, Form.LocatorPattern[]>;
   readonly listens: ReadonlyMap<string, Form.EventPattern[]>;
   readonly listenDecorators: ReadonlyMap<string, Form.EventPattern[]>;
+  readonly buses: Form.BusPattern[];
+  readonly sends: ReadonlyMap<string, Form.BusPattern[]>;
+  readonly triggers: ReadonlyMap<string, Form.CallEntry[]>;
+  readonly deferred: Form.DeferredPattern[];
+  readonly results: ReadonlySet<string>;
+  /** Calls that are given a class only to construct it, or as a key. */
+  readonly containerCalls: ReadonlySet<string>;
   readonly hooks: ReadonlyMap<string, Form.HookPattern[]>;
   readonly sweeps: ReadonlyMap<string, Form.SweepPattern[]>;
   readonly objects: Form.ObjectPattern[];
@@ -66,6 +73,15 @@ export class Adapters {
       all(({ events }) => events),
       ({ decorators = [] }) => decorators,
     );
+    this.buses = all(({ buses }) => buses);
+    this.sends = byName(this.buses, ({ send }) => send);
+    this.triggers = byName(
+      this.entries.filter((entry) => 'calls' in entry),
+      ({ triggers }) => triggers,
+    );
+    this.deferred = all(({ deferred }) => deferred);
+    this.results = new Set(all(({ results }) => results));
+    this.containerCalls = new Set(this.locators.flatMap(({ modules = [] }) => modules));
     this.hooks = byName(
       all(({ hooks }) => hooks),
       ({ calls }) => calls,

@@ -5,13 +5,18 @@ import { derive, derivePair } from '../support/tracking/derive.js';
 import { LIMITS } from '../model/limits.js';
 import { globalName, thisClass, unwrap } from './nodes.js';
 import type { Program } from './program.js';
+import { AutoImports } from './auto-imports.js';
 
 /** Where a name is defined: through constants, imports and re-exports, with no value flow. */
 export class Definitions {
   #steps = 0;
   #depth = 0;
 
-  constructor(private readonly program: Program) {}
+  readonly autoImports: AutoImports;
+
+  constructor(private readonly program: Program) {
+    this.autoImports = new AutoImports(program);
+  }
 
   /** The defining expression, or the last one that could be followed. */
   of(expr: Expr): Expr {
@@ -23,6 +28,7 @@ export class Definitions {
     const mayStandFor =
       start.kind === 'member' ||
       start.kind === 'module' ||
+      (start.kind === 'global' && this.autoImports.definitionOf(start) !== undefined) ||
       (start.kind === 'call' && start.name === 'freeze');
     return mayStandFor ? this.#defined(start) : start;
   }
@@ -48,7 +54,9 @@ export class Definitions {
       case 'ref':
         return expr.variable.self ?? constantValue(expr.variable);
       case 'member':
-        return this.#member(expr);
+        return this.#member(expr) ?? this.autoImports.definitionOf(expr);
+      case 'global':
+        return this.autoImports.definitionOf(expr);
       case 'module': {
         const whole = this.program.imported(expr)?.exports.get('=');
         return whole?.length === 1 ? whole[0]!.value : undefined;

@@ -1,6 +1,6 @@
 import { Mention } from '../facts/keys.js';
 import type { NameIndex } from '../facts/name-index.js';
-import type { Assign, Call, Member, ModuleRef, Property } from '../facts/syntax.js';
+import type { Assign, Call, Global, Member, ModuleRef, Property } from '../facts/syntax.js';
 import { SourceUnit } from '../facts/unit.js';
 import type { Project, Resolution } from '../project/project.js';
 import type { Stamp } from '../project/stamp.js';
@@ -89,6 +89,7 @@ export class Program {
 
   readonly calls = this.#everywhere<Call>(Mention.call, (unit) => unit.calls);
   readonly reads = this.#everywhere<Member>(Mention.read, (unit) => unit.reads);
+  readonly globals = this.#everywhere<Global>(Mention.global, (unit) => unit.globals);
   readonly writes = this.#everywhere<Assign>(Mention.write, (unit) => unit.writes);
   readonly properties = this.#everywhere<Property>(Mention.property, (unit) => unit.properties);
 

@@ -62,6 +62,7 @@ export function assemble(root: string, config: Config, layout: Layout, reader: S
     files,
     schemas: layout.schemas,
     dependencies: layout.dependencies,
+    foreignImports: layout.foreignImports,
     gaps,
     resolve(specifier, fromFile) {
       const target = layout.resolve(specifier, fromFile);

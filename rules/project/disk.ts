@@ -6,8 +6,9 @@ import { gitRecords } from '../support/git.js';
 import { describeError, errorCode } from '../support/input-error.js';
 import { compareText } from '../support/paths.js';
 import { LIMITS } from '../model/limits.js';
-import { isRelevant, PROJECT_FILE, SIZE_LIMIT } from './file-kinds.js';
+import { isRelevant, isProjectFile, SIZE_LIMIT } from './file-kinds.js';
 import { isUnchanged, type Stamp, stampOf } from './stamp.js';
+import { importsIn, type WrittenImport } from './written-imports.js';
 
 /** Why `Disk.text` has no answer for a file that is there. */
 export const UNREADABLE = `cannot be read, or is over ${SIZE_LIMIT}`;
@@ -30,6 +31,7 @@ const QUESTIONS = {
   projectFiles: (folder: string): string[] => projectFilesOf(listFolder(folder)),
   link: follow,
   text: readText,
+  imports: (path: string): WrittenImport[] => importsIn(readText(path) ?? ''),
   tracked: (_index: string, root: string): string[] =>
     gitRecords(root, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']) ?? [],
 };
@@ -79,6 +81,11 @@ export class Disk {
     return this.#ask('text', path);
   }
 
+  /** The imports of a file of a kind that is not read. The rest of its text may change freely. */
+  imports(path: string): WrittenImport[] {
+    return this.#ask('imports', path);
+  }
+
   /** The files under `root` that git tracks though its patterns ignore them. `index` is git's index file. */
   trackedAndIgnored(root: string, index: string): string[] {
     return this.#ask('tracked', index, root);
@@ -118,7 +125,7 @@ export class Disk {
 }
 
 function projectFilesOf({ entries }: Listing): string[] {
-  return [...entries.keys()].filter((name) => PROJECT_FILE.test(name) && entries.get(name)!.kind === 'file');
+  return [...entries.keys()].filter((name) => isProjectFile(name) && entries.get(name)!.kind === 'file');
 }
 
 function readText(path: string): string | undefined {

@@ -7,12 +7,13 @@ import { CacheFile } from './cache.js';
 import { isTestFile } from './discover/conventions.js';
 import { type FoundFile, walk } from './discover/walk.js';
 import { Disk, type Observations, UNREADABLE } from './disk.js';
-import { isEmittable, SCHEMA_FILE, SOURCE_FILE } from './file-kinds.js';
+import { isEmittable, SCHEMA_FILE, isCodeFile, FOREIGN_FILE } from './file-kinds.js';
 import { Globs } from './globs.js';
 import { JsonFiles } from './resolve/json-files.js';
 import { Packages } from './resolve/packages.js';
 import { Resolver, type Target } from './resolve/resolver.js';
 import { Tsconfigs } from './resolve/tsconfigs.js';
+import type { ForeignImport } from './project.js';
 
 export interface LayoutOptions {
   /** A file to treat as present, though it is not on disk. */
@@ -25,6 +26,7 @@ interface Survey {
   /** Sorted by path. */
   sources: Map<string, FoundFile>;
   manifests: string[];
+  foreignImports: ForeignImport[];
   schemas: Map<string, string>;
   dependencies: Map<string, string[]>;
   gaps: Gap[];
@@ -46,6 +48,7 @@ export class Layout {
   readonly sources: ReadonlyMap<string, FoundFile>;
   readonly schemas: ReadonlyMap<string, string>;
   readonly dependencies: ReadonlyMap<string, readonly string[]>;
+  readonly foreignImports: readonly ForeignImport[];
   readonly #kept: Kept;
   readonly #cache: CacheFile<Kept> | undefined;
   readonly #json: JsonFiles;
@@ -67,6 +70,7 @@ export class Layout {
       ? kept
       : { premises, observations: this.disk.observations, survey: this.#survey(config) };
     ({ sources: this.sources, schemas: this.schemas, dependencies: this.dependencies } = this.#kept.survey);
+    this.foreignImports = this.#kept.survey.foreignImports;
   }
 
   resolve(specifier: string, fromFile: string): Target {
@@ -75,7 +79,7 @@ export class Layout {
     if (!known) targets.set(fromFile, (known = new Map<string, Target>()));
     let target = known.get(specifier);
     if (!target) {
-      this.#resolver ??= new Resolver(this.root, this.sources, ...this.#readManifests(manifests), this.disk);
+      this.#resolver ??= new Resolver(this.root, this.sources, ...this.#readManifests(manifests), this.#json);
       known.set(specifier, (target = this.#resolver.resolve(specifier, fromFile)));
     }
     return target;
@@ -126,9 +130,7 @@ export class Layout {
       (hasSourceBeside(path, files) ||
         (files.get(path)!.standing === 'source' && isInOutDir(join(root, path), tsconfigs)));
     const sources = new Map(
-      paths
-        .filter((path) => SOURCE_FILE.test(path) && !isEmitted(path))
-        .map((path) => [path, files.get(path)!]),
+      paths.filter((path) => isCodeFile(path) && !isEmitted(path)).map((path) => [path, files.get(path)!]),
     );
 
     const schemas = new Map<string, string>();
@@ -142,8 +144,16 @@ export class Layout {
     const ranges = packages.all.flatMap(({ dependencies }) => [...dependencies]);
     for (const [name, range] of ranges.sort(([a], [b]) => compareText(a, b)))
       append(dependencies, name, range);
-    this.#resolver = new Resolver(root, sources, packages, tsconfigs, disk);
-    return { sources, manifests, schemas, dependencies, gaps, targets: new Map() };
+    const resolver = (this.#resolver = new Resolver(root, sources, packages, tsconfigs, this.#json));
+    const foreignImports = certain
+      .filter((path) => FOREIGN_FILE.test(path))
+      .flatMap((from) =>
+        disk.imports(join(root, from)).flatMap(({ specifier, names }) => {
+          const target = resolver.resolve(specifier, from);
+          return target.kind === 'file' ? [{ from, file: target.file, names }] : [];
+        }),
+      );
+    return { sources, manifests, foreignImports, schemas, dependencies, gaps, targets: new Map() };
   }
 }
 

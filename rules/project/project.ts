@@ -10,6 +10,14 @@ export type Resolution =
   /** A relative path, an alias or a workspace package that leads nowhere. */
   | { kind: 'missing' };
 
+/** An import of an analysed file by a file of a kind that is not read, such as MDX. */
+export interface ForeignImport {
+  from: string;
+  file: string;
+  /** Missing where it takes the whole module. */
+  names?: string[] | undefined;
+}
+
 /** Everything the census reads of a source tree. Paths are POSIX and relative to `root`. */
 export interface Project {
   root: string;
@@ -19,6 +27,7 @@ export interface Project {
   schemas: ReadonlyMap<string, string>;
   /** The packages that any `package.json` of the project depends on, each with the ranges that they give. */
   dependencies: ReadonlyMap<string, readonly string[]>;
+  foreignImports: readonly ForeignImport[];
   /** What could not be read, apart from each file's own `problem`. */
   gaps: readonly Gap[];
   /** Keeps its identity for as long as its answers stay the same. */

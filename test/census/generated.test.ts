@@ -8,7 +8,7 @@ import { LINKS } from './generated/links.js';
 const seeds = Array.from({ length: Number(process.env.CENSUS_SEEDS ?? 20) }, (_, at) => at + 1);
 
 it.each(seeds)('the census of program %i agrees with what ran', async (seed) => {
-  const { files, ways } = generate(seed);
+  const { files, ways, unproven } = generate(seed);
   const ran = await execute(files);
   const { sites, gaps } = auditOf(files);
   const describe = (table: string, verdict: string) =>
@@ -16,7 +16,8 @@ it.each(seeds)('the census of program %i agrees with what ran', async (seed) => 
 
   const recorded = [...ways.keys()].map((table) => {
     const sides = ran.get(table);
-    return describe(table, !sides ? 'never bypassed' : sides.has('request') ? 'request' : 'background');
+    const otherwise = unproven.has(table) ? 'possible' : 'background';
+    return describe(table, !sides ? 'never bypassed' : sides.has('request') ? 'request' : otherwise);
   });
   // An emitter is a library, so a flag that passes through one counts there as well.
   const writes = sites.filter(({ operation }) => operation !== 'emit');

@@ -33,6 +33,16 @@ describe('which signatures', () => {
       export const adapter = { redeliver(id: string) {} }; //!`);
   });
 
+  it('checks a function that gets the name by reference', () => {
+    check(`function sendAgain(id: string) {}
+      function sendAgainFor(id: string, tenantId: string) {}
+      function redeliverAll() {} //!
+      export const outbox = { redeliver: sendAgain }; //!
+      export const bound = { redeliver: sendAgain.bind(null) }; //!
+      export const sound = { redeliver: sendAgainFor, redeliverAll };
+      export { sendAgain as redeliverOne }; //!`);
+  });
+
   it('checks each overload, and not the implementation that callers cannot see', () => {
     check(`export function redeliver(id: string, tenantId: string): void;
       export function redeliver(id: string): void; //!

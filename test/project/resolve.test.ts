@@ -273,3 +273,84 @@ describe('tsconfig', () => {
     ]);
   });
 });
+
+describe('aliases outside a tsconfig', () => {
+  const files = modules('src/main.ts', 'src/jobs/index.ts', 'src/jobs/rake.ts');
+
+  it.each([
+    ['vite.config.ts', "export default { resolve: { alias: { '@jobs': '/src/jobs' } } };"],
+    [
+      'vite.config.ts',
+      "const alias = [{ find: '@jobs', replacement: fileURLToPath(new URL('./src/jobs', import.meta.url)) }]; export default { resolve: { alias } };",
+    ],
+    [
+      'webpack.config.js',
+      "const src = path.resolve(__dirname, 'src'); module.exports = { resolve: { alias: { '@jobs': path.join(src, 'jobs') } } };",
+    ],
+    [
+      'next.config.mjs',
+      "export default { webpack(config) { config.resolve.alias['@jobs'] = `${dir}/src/jobs`; } };",
+    ],
+    ['rollup.config.js', "export default { plugins: [alias({ entries: { '@jobs': './src/jobs' } })] };"],
+    ['svelte.config.js', "export default { kit: { alias: { '@jobs/*': 'src/jobs/*' } } };"],
+    ['package.json', { _moduleAliases: { '@jobs': 'src/jobs' } }],
+    ['deno.json', { imports: { '@jobs': './src/jobs/index.ts', '@jobs/': './src/jobs/' } }],
+  ])('%s: %j', (name, config) => {
+    const resolve = resolverOf(tree({ ...files, [name]: config }), 'src/main.ts');
+    expect(['@jobs', '@jobs/rake', '@jobs/gone', '@other/rake'].map(resolve)).toEqual([
+      'src/jobs/index.ts',
+      'src/jobs/rake.ts',
+      'missing',
+      'package @other/rake',
+    ]);
+  });
+
+  it('takes an alias with a target that cannot be read for missing, and leaves a dependency alone', () => {
+    const root = tree({
+      ...files,
+      'package.json': { dependencies: { react: '*' } },
+      'vite.config.ts': "export default { resolve: { alias: { jobs: locate(), react: './src/jobs' } } };",
+    });
+    expect(['jobs/rake', 'react'].map(resolverOf(root, 'src/main.ts'))).toEqual(['missing', 'package react']);
+  });
+
+  it("follows Deno's packages, import map and workspace", () => {
+    const root = tree({
+      ...modules('src/main.ts', 'src/jobs/rake.ts', 'shed/mod.ts'),
+      'deno.jsonc': '// The yard\n{ "importMap": "./map.json", "workspace": ["./shed"] }',
+      'map.json': { imports: { web: 'npm:hono@4', 'jobs/': './src/jobs/' } },
+      'shed/deno.json': { name: '@yard/shed', exports: './mod.ts' },
+    });
+    expect(
+      ['web', 'web/streaming', 'jobs/rake.ts', '@yard/shed'].map(resolverOf(root, 'src/main.ts')),
+    ).toEqual(['package hono', 'package hono', 'src/jobs/rake.ts', 'shed/mod.ts']);
+  });
+
+  it("knows a framework's own only in a package that depends on it", () => {
+    const root = tree({
+      ...modules('web/src/main.ts', 'web/src/lib/db.ts', 'api/src/main.ts', 'api/src/lib/db.ts'),
+      'web/package.json': { devDependencies: { '@sveltejs/kit': '*' } },
+      'api/package.json': {},
+    });
+    const from = (file: string) => ['$lib/db', '$env/static/private', './$types'].map(resolverOf(root, file));
+    expect(from('web/src/main.ts')).toEqual([
+      'web/src/lib/db.ts',
+      'package @sveltejs/kit',
+      'package @sveltejs/kit',
+    ]);
+    expect(from('api/src/main.ts')).toEqual(['missing', 'missing', 'missing']);
+  });
+});
+
+it('tries moduleSuffixes in their order', () => {
+  const root = tree({
+    ...modules('main.ts', 'a.ts', 'a.node.ts', 'b.ts', 'c/index.ts', 'c/index.node.ts'),
+    'tsconfig.json': { compilerOptions: { moduleSuffixes: ['.node', ''], paths: { '~/*': ['./*'] } } },
+  });
+  expect(['./a.js', '~/a', './b', './c'].map(resolverOf(root, 'main.ts'))).toEqual([
+    'a.node.ts',
+    'a.node.ts',
+    'b.ts',
+    'c/index.node.ts',
+  ]);
+});

@@ -74,6 +74,7 @@ export const callbacks: Adapter = {
     'ts-pattern',
     'neverthrow',
     'immer',
+    'papaparse',
     'async_hooks',
     'cls-hooked',
     ...NODE_STYLE,

@@ -2,16 +2,36 @@ import type { Adapter } from '../adapter.js';
 
 const BETTER_AUTH = ['better-auth', '@better-auth/*'];
 
+/** The methods of an Auth.js database adapter. */
+const STORAGE = [
+  ...['create', 'update', 'delete'].flatMap((verb) => [`${verb}User`, `${verb}Session`]),
+  'getUser',
+  'getUserByEmail',
+  'getUserByAccount',
+  'getSessionAndUser',
+  'linkAccount',
+  'unlinkAccount',
+  'createVerificationToken',
+  'useVerificationToken',
+];
+
 /** What Better Auth and Auth.js call back while they serve a sign-in or a session. */
 export const auth: Adapter = {
   name: 'auth',
-  packages: [...BETTER_AUTH, 'next-auth'],
+  packages: [...BETTER_AUTH, 'next-auth', '@auth/*'],
   entries: [
     {
       kind: 'request',
       calls: ['betterAuth'],
       from: BETTER_AUTH,
-      handlers: ['databaseHooks.*', 'hooks.*', 'emailAndPassword.*', 'emailVerification.*', 'user.*'],
+      handlers: [
+        'databaseHooks.*',
+        'hooks.*',
+        'emailAndPassword.*',
+        'emailVerification.*',
+        'user.*',
+        'socialProviders.*',
+      ],
       label: 'auth',
     },
     {
@@ -22,7 +42,18 @@ export const auth: Adapter = {
     },
     {
       kind: 'request',
-      calls: ['organization', 'magicLink', 'emailOTP', 'twoFactor', 'phoneNumber'],
+      calls: [
+        'organization',
+        'magicLink',
+        'emailOTP',
+        'twoFactor',
+        'phoneNumber',
+        'anonymous',
+        'genericOAuth',
+        'apiKey',
+        'sso',
+        'stripe',
+      ],
       from: BETTER_AUTH,
       handlers: ['*'],
       label: 'auth',
@@ -33,6 +64,14 @@ export const auth: Adapter = {
       named: ['callbacks'],
       label: 'auth',
     },
+    {
+      kind: 'request',
+      members: ['signIn', 'signOut', 'createUser', 'updateUser', 'linkAccount', 'session'],
+      named: ['events'],
+      label: 'auth event',
+    },
+    { kind: 'request', members: STORAGE, beside: ['linkAccount|getUserByAccount'], label: 'auth adapter' },
+    { kind: 'request', members: ['sendVerificationRequest'], label: 'auth' },
     { kind: 'request', members: ['authorize'], beside: ['credentials'], label: 'auth' },
   ],
 };

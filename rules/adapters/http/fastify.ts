@@ -2,6 +2,19 @@ import type { Adapter } from '../adapter.js';
 
 const FASTIFY = ['fastify', 'fastify-plugin', '@fastify/*'];
 
+/** Those of a route's hooks that are no middleware. */
+const ROUTE_HOOKS = [
+  'preParsing',
+  'preSerialization',
+  'onSend',
+  'onResponse',
+  'onError',
+  'onTimeout',
+  'onRequestAbort',
+  'errorHandler',
+  'wsHandler',
+];
+
 export const fastify: Adapter = {
   name: 'fastify',
   packages: FASTIFY,
@@ -23,6 +36,7 @@ export const fastify: Adapter = {
         'decorateReply',
       ],
     },
+    { kind: 'request', members: ROUTE_HOOKS, beside: ['url|path', 'handler'], label: 'hook' },
     { kind: 'background', calls: ['register'], from: FASTIFY, label: 'plugin' },
   ],
   locators: [

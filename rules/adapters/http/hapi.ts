@@ -7,6 +7,8 @@ export const hapi: Adapter = {
   entries: [
     { kind: 'background', calls: ['ext'], topics: ['on*Start', 'on*Stop'], handlers: ['method'] },
     { kind: 'request', calls: ['ext'], topics: ['on*'], handlers: ['method'] },
+    { kind: 'request', members: ['pre'], beside: ['handler'], label: 'pre' },
+    { kind: 'request', members: ['method'], beside: ['assign'], label: 'pre' },
     { kind: 'background', members: ['register'], beside: ['name|pkg'], label: 'plugin' },
   ],
 };

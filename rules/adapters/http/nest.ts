@@ -19,6 +19,12 @@ export const nest: Adapter = {
       decorators: ['SubscribeMessage', 'MessagePattern', 'GrpcMethod', 'GrpcStreamMethod'],
       middleware: GUARDS,
     },
+    {
+      kind: 'request',
+      decorators: ['WebSocketGateway'],
+      methods: ['handleConnection', 'handleDisconnect'],
+      label: 'gateway',
+    },
     { kind: 'request', members: ['canActivate'], label: 'guard' },
     {
       kind: 'request',
@@ -46,7 +52,24 @@ export const nest: Adapter = {
       ],
     },
     { kind: 'background', decorators: ['Processor'], methods: ['process'] },
-    { kind: 'background', decorators: ['Command', 'SubCommand'], methods: ['run'] },
+    {
+      kind: 'background',
+      decorators: ['Command', 'SubCommand', 'RootCommand', 'DefaultCommand'],
+      methods: ['run'],
+    },
+    { kind: 'background', decorators: ['Command'], from: ['nestjs-command', 'nestjs-console'] },
+    {
+      kind: 'background',
+      decorators: ['ActivityMethod', 'Activity'],
+      from: ['nestjs-temporal*'],
+      label: 'activity',
+    },
+    {
+      kind: 'background',
+      decorators: ['RabbitSubscribe', 'SqsMessageHandler', 'OnQueueEvent', 'OnQueueActive', 'OnQueueError'],
+    },
+    { kind: 'request', decorators: ['RabbitRPC'], middleware: GUARDS },
+    { kind: 'background', decorators: ['WebSocketGateway'], methods: ['afterInit'], label: 'gateway' },
     {
       kind: 'background',
       members: [
@@ -60,12 +83,17 @@ export const nest: Adapter = {
     },
   ],
   events: [{ listen: [], emit: ['emit', 'emitAsync'], decorators: ['OnEvent'] }],
+  buses: [
+    { send: ['execute'], decorators: ['CommandHandler', 'QueryHandler'], method: 'execute' },
+    { send: ['publish', 'publishAll', 'apply'], decorators: ['EventsHandler'], method: 'handle' },
+  ],
   locators: [
     {
       provide: [],
-      lookup: ['get', 'resolve'],
+      lookup: ['get', 'resolve', 'create'],
       receivers: ['moduleRef', 'app'],
       factories: true,
+      modules: ['Module', 'Inject', 'forwardRef'],
       bindings: { token: 'provide', values: ['useClass', 'useValue', 'useFactory', 'useExisting'] },
     },
   ],

@@ -1,6 +1,6 @@
 import type { Adapter } from '../adapter.js';
 
-const RENDERERS = ['default', 'generateMetadata'];
+const RENDERERS = ['default', 'generateMetadata', 'generateViewport'];
 
 /** Route handlers are exports named after a verb, and server actions carry a pragma: neither needs Next.js. */
 export const next: Adapter = {
@@ -19,9 +19,18 @@ export const next: Adapter = {
     {
       kind: 'request',
       exports: RENDERERS,
-      files: ['**/app/**/{layout,template,default,not-found}.{tsx,jsx,ts,js}'],
+      files: ['**/app/**/{layout,template,default,not-found,loading,forbidden,unauthorized}.{tsx,jsx,ts,js}'],
       roots: ['app'],
       label: 'layout',
+    },
+    {
+      kind: 'request',
+      exports: ['default', 'generateImageMetadata', 'generateSitemaps'],
+      files: [
+        '**/app/**/{opengraph-image,twitter-image,icon,apple-icon,sitemap,robots,manifest}?([0-9]).{tsx,jsx,ts,js}',
+      ],
+      roots: ['app'],
+      label: 'GET',
     },
     {
       kind: 'request',
@@ -33,6 +42,7 @@ export const next: Adapter = {
       exports: ['getStaticProps', 'getStaticPaths', 'generateStaticParams'],
       roots: ['app', 'pages'],
     },
+    { kind: 'request', exports: ['onRequestError'], files: ['**/instrumentation.*'] },
     { kind: 'background', exports: ['register'], files: ['**/instrumentation.*'] },
   ],
   callbacks: ['after', 'unstable_after'],

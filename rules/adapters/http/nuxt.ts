@@ -12,8 +12,15 @@ export const nuxt: Adapter = {
       roots: ['routes', 'server'],
     },
     { kind: 'request', exports: ['default'], files: ['**/server/middleware/**'], label: 'middleware' },
-
+    { kind: 'request', exports: ['default'], files: ['**/pages/**/*.vue'], roots: ['pages'], label: 'page' },
+    {
+      kind: 'request',
+      exports: ['default'],
+      files: ['**/{app,*.server}.vue', '**/layouts/**/*.vue'],
+      label: 'component',
+    },
     { kind: 'background', calls: ['defineTask', 'defineNitroPlugin'], handlers: ['run'] },
   ],
+  callbacks: ['useAsyncData', 'useLazyAsyncData', 'callOnce', 'onServerPrefetch'],
   routers: { from: ['h3'], parameters: ['event'] },
 };

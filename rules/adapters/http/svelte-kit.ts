@@ -13,6 +13,21 @@ export const svelteKit: Adapter = {
       roots: ['routes'],
       label: 'action',
     },
+    {
+      kind: 'request',
+      exports: ['default'],
+      files: ['**/+{page,layout,error}*.svelte'],
+      roots: ['routes'],
+      label: 'page',
+    },
+    { kind: 'request', exports: ['fallback'], files: ['**/+server.*'], roots: ['routes'], label: 'ALL' },
+    {
+      kind: 'request',
+      calls: ['query', 'form', 'command'],
+      from: ['@sveltejs/kit'],
+      namedBy: [],
+      label: 'remote',
+    },
     { kind: 'request', exports: ['handle', 'handleError', 'handleFetch'], files: ['**/hooks.server.*'] },
   ],
 };

@@ -11,6 +11,7 @@ export const cron: Adapter = {
       calls: ['schedule', 'createTask', 'scheduleJob', 'Cron', 'CronJob', 'from', 'define'],
       from: SCHEDULERS,
       handlers: ['onTick', 'onComplete'],
+      triggers: ['fireOnTick', 'trigger', 'invoke', 'execute', 'now'],
       label: 'cron',
     },
   ],

@@ -1,9 +1,9 @@
 import type { Adapter } from '../adapter.js';
 
-/** Servers that implement a typed contract: ts-rest, oRPC and next-safe-action. */
+/** Servers that implement a typed contract: ts-rest, oRPC, next-safe-action and zsa. */
 export const contracts: Adapter = {
   name: 'contracts',
-  packages: ['@ts-rest/*', '@orpc/server', 'next-safe-action'],
+  packages: ['@ts-rest/*', '@orpc/server', 'next-safe-action', 'zsa'],
   entries: [
     {
       kind: 'request',
@@ -13,6 +13,15 @@ export const contracts: Adapter = {
       label: 'rpc',
     },
     { kind: 'request', calls: ['handler'], from: ['@orpc/server'], namedBy: ['router'], label: 'rpc' },
+    {
+      kind: 'request',
+      calls: ['action', 'stateAction'],
+      from: ['next-safe-action'],
+      handlers: ['on*'],
+      namedBy: [],
+      label: 'action',
+    },
+    { kind: 'request', calls: ['handler'], from: ['zsa'], namedBy: [], label: 'action' },
     {
       kind: 'request',
       calls: ['use', 'middleware'],

@@ -33,7 +33,7 @@ export function functionsOf(services: CallServices, registration: Registration):
   return found;
 }
 
-/** Whether it is, or holds, a module, a class or an instance, by what is written. Asking value flow costs far more. */
+/** Whether it is, or holds, a module, a class or an instance, by what is written. Value flow is asked only what was passed in. */
 export function showsMembers(services: CallServices, expr: Expr, depth = 0): boolean {
   const found = services.definitions.of(expr);
   const inner = (part: Expr | undefined): boolean =>
@@ -44,6 +44,8 @@ export function showsMembers(services: CallServices, expr: Expr, depth = 0): boo
   if (found.kind === 'module' || found.kind === 'class') return true;
   if (found.kind === 'call' && services.definitions.functionOf(found.callee)?.returned.some(inner))
     return true;
+  const isPassedIn = found.kind === 'ref' || found.kind === 'member';
+  if (isPassedIn && services.flow.values({ expr }).some(({ kind }) => kind === 'module')) return true;
   return services.types.of(expr).some((type) => type.kind === 'object' && type.class !== undefined);
 }
 

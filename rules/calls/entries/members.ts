@@ -3,7 +3,7 @@ import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Class, ObjectLiteral, Property } from '../../facts/syntax.js';
 import type { TypeNode } from '../../facts/type-syntax.js';
-import { derive } from '../../support/tracking/derive.js';
+import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { CallServices } from '../services.js';
 import type { Term } from '../flow/frame.js';
 import { callGiven, rewrap } from '../../program/nodes.js';
@@ -45,19 +45,26 @@ export class MemberEntries {
       this.#matches(each, each.route ? rowOf(owner) : owner),
     );
     if (!pattern) return undefined;
+    if (pattern.route) return this.#row(pattern, owner);
+    const label = (): string => labelOf(pattern, property);
+    return { kind: pattern.kind, node: property, handlers: [property.value!], direct: true, label };
+  });
+
+  /** One entry for all the functions of a row. The pattern lists the names of the handler proper first. */
+  readonly #row = derivePair(({ kind, members }: MemberEntry, owner: Holder): Registration => {
     const holder = rowOf(owner);
-    const base = { kind: pattern.kind, handlers: [property.value!], direct: true };
-    if (!pattern.route) return { ...base, node: property, label: () => labelOf(pattern, property) };
-    const before = owner.properties.flatMap((item) =>
-      item.kind === 'property' && item !== property && item.value && matchesAny(pattern.members, item.name)
-        ? [{ expr: item.value }]
-        : [],
+    const own = [...owner.properties].filter(
+      (item): item is Property => item.kind === 'property' && !!item.value && matchesAny(members, item.name),
     );
+    const main = members.flatMap((name) => own.filter((item) => matchesAny([name], item.name)))[0]!;
+    const before = own.filter((item) => item !== main).map(({ value }) => ({ expr: value! }));
     const path = this.spelling.option({ expr: holder }, PATH_OPTIONS)!;
     const forwards = isUnread(this.spelling.plain(path));
     const call = routerCallGiven(holder);
     return {
-      ...base,
+      kind,
+      handlers: [...before.map(({ expr }) => expr), main.value!],
+      direct: true,
       node: holder,
       forwards,
       label: () => this.#routeLabel(holder, path, call),

@@ -28,7 +28,8 @@ export class Uses {
 
   registrationsOf(fn: Fn): Registration[] {
     const property = propertyOf(fn);
-    const ofClass = property?.parent.kind === 'class' ? this.#ofClass(property.parent, property) : [];
+    const ofClass =
+      property?.parent.kind === 'class' && !property.private ? this.#ofClass(property.parent, property) : [];
     const taken = [...this.#of(fn, 0), ...ofClass].filter(({ registration, keys }) =>
       takes(registration, keys),
     );

@@ -12,9 +12,6 @@ import { keysOf } from './keys.js';
 import type { Cell } from './cell.js';
 import { isOpaque, UNKNOWN, type ValueCell } from './value.js';
 
-const WRAPPER_WORD =
-  /wrap|promisify|debounce|throttle|memo|once|curry|partial|handler|^with|retry|catch|async|middleware|cache|trace|instrument/i;
-
 /** One function that a call runs, with the frame that the function closed over. */
 export interface Target {
   invocation: Invocation;
@@ -28,12 +25,13 @@ export class Calls {
   constructor(private readonly graph: FlowGraph) {}
 
   targets(call: Call, givenFrame?: Frame): Cell<Target> {
-    const frame = trim(call.callee, givenFrame);
+    const frame = trim(this.graph.adapters.sends.has(call.name) ? call : call.callee, givenFrame);
     const cells = remember(this.#targets, call, () => new Map());
     return remember(cells, frame, () =>
       this.graph.solver.cell(
         (cell) => {
           if (this.runsCallbacks(call) && !this.graph.relevance.mayTakeCallback(call)) return;
+          this.graph.buses.targetsInto(cell, call, frame);
           for (const callee of calleesOf(call)) {
             this.graph.values.of(callee, frame).each((value) => {
               if (value.kind !== 'function' && value.kind !== 'class') return;
@@ -59,9 +57,10 @@ export class Calls {
   }
 
   result(cell: ValueCell, call: Call, frame: Frame | undefined): void {
-    const { values, pool, locators } = this.graph;
+    const { values, pool, locators, wrappers, adapters } = this.graph;
     if (this.#ofGlobal(cell, call, frame) || locators.lookUp(cell, call, frame)) return;
     if (this.graph.relevance.isDataCall(call)) return cell.add(UNKNOWN);
+    if (adapters.results.has(call.name) && this.#ofArgument(cell, call, frame)) return;
     const library = this.graph.relevance.packageOfChain(call);
     if (library) return cell.add(pool.library(library, false, true));
     if (this.graph.relevance.isData(this.graph.types.of(call)) && this.#hasDeclaredResult(call)) return;
@@ -74,14 +73,14 @@ export class Calls {
       if (call.form === 'new') cell.add(pool.made({ kind: 'object', node: fn }));
       this.#returnsInto(cell, inner);
     });
-    let wraps = mayWrap(call);
+    let wraps = wrappers.mayWrap(call);
     // A built-in method has no value of its own, and is as opaque as its receiver.
     values
       .of(isBuiltInName(call.name) ? (receiverOf(call) ?? call.callee) : call.callee, frame)
       .each((callee) => {
         if (!isOpaque(callee)) return;
         cell.add(pool.from(callee));
-        if (wraps) for (const fn of this.#functionsAmong(call.args)) values.of(fn, frame).into(cell);
+        if (wraps) for (const fn of wrappers.functionsGiven(call)) values.of(fn, frame).into(cell);
         wraps = false;
       });
   }
@@ -129,6 +128,17 @@ export class Calls {
     return isTimer ? found.name : globalName(found);
   }
 
+  /** `Effect.gen(fn)` stands for what `fn` returns, and `Tag.of({ ... })` for the object. */
+  #ofArgument(cell: ValueCell, call: Call, frame: Frame | undefined): boolean {
+    const { definitions, values } = this.graph;
+    const given = call.args.at(-1);
+    const kind =
+      given && receiverOf(call) && !definitions.functionOf(call.callee) && definitions.of(given).kind;
+    if (kind === 'function') this.callbackResult(call, call.args.length - 1, frame).into(cell);
+    if (kind === 'object') values.of(given!, frame).into(cell);
+    return kind === 'function' || kind === 'object';
+  }
+
   #hasDeclaredResult({ callee }: Call): boolean {
     return this.graph.types.of(callee).every((type) => type.kind === 'function' && type.signature.returns);
   }
@@ -138,14 +148,6 @@ export class Calls {
       // A generator is taken for the list of what it yields, which nothing here can name.
       if (expr.parent.kind !== 'yield') this.graph.values.of(expr, frame).into(cell);
     }
-  }
-
-  /** A library that is given a function often returns one that calls it. */
-  #functionsAmong(args: Expr[]): Expr[] {
-    return args.filter((arg) => {
-      const found = this.graph.definitions.of(arg);
-      return found.kind === 'function' || (found.kind === 'call' && found.name === 'bind');
-    });
   }
 
   #ofGlobal(cell: ValueCell, call: Call, frame: Frame | undefined): boolean {
@@ -193,15 +195,6 @@ export class Calls {
         collections.contentsInto(value, cell, key && keysOf(definitions, key, frame));
     });
   }
-}
-
-/** `debounce(fn)` and `util.promisify(fn)` may give a wrapper. A link in a builder's chain does not. */
-export function mayWrap(call: Call): boolean {
-  const receiver = receiverOf(call);
-  return (
-    !isBuiltInName(call.name) &&
-    (!receiver || (unwrap(receiver).kind !== 'call' && WRAPPER_WORD.test(call.name)))
-  );
 }
 
 function isBuiltInName(name: string): boolean {

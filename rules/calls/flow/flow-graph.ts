@@ -3,6 +3,7 @@ import type { Definitions } from '../../program/definitions.js';
 import type { Program } from '../../program/program.js';
 import type { Types } from '../../program/types/types.js';
 import type { Expr } from '../../facts/syntax.js';
+import { Buses } from './buses.js';
 import { Calls } from './calls.js';
 import { Collections } from './collections.js';
 import { Frames } from './frame.js';
@@ -16,6 +17,7 @@ import { Solver } from './solver.js';
 import { ValueCell, ValuePool } from './value.js';
 import { Values } from './values.js';
 import { Allowances } from './allowance.js';
+import { Wrappers } from './wrappers.js';
 
 /**
  * The parts of value flow. They answer in cells and may ask each other anything, in any cycle. None may
@@ -34,6 +36,8 @@ export class FlowGraph {
   readonly collections: Collections = new Collections(this);
   readonly places: Places = new Places(this);
   readonly invocations: Invocations = new Invocations(this);
+  readonly buses: Buses = new Buses(this);
+  readonly wrappers: Wrappers = new Wrappers(this);
   readonly locators: Locators = new Locators(this);
 
   constructor(

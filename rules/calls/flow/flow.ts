@@ -1,4 +1,4 @@
-import type { Call, Expr, Fn, Index, Member } from '../../facts/syntax.js';
+import type { Call, Class, Expr, Fn, Index, Member } from '../../facts/syntax.js';
 import { append, unique } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { compareNodes, unitOf, unwrap } from '../../program/nodes.js';
@@ -70,6 +70,11 @@ export class Flow {
     const isKnown = (within?: Frame): boolean =>
       !calleesOf(call).some((expr) => this.values({ expr, frame: within }).some(isOpaque));
     return this.targets(call, frame).length > 0 && (isKnown() || (frame !== undefined && isKnown(frame)));
+  }
+
+  /** The classes of the messages for which a bus runs a method. */
+  messagesOf(fn: Fn): Class[] {
+    return this.graph.buses.messagesOf(fn);
   }
 
   /** The reads of a member that may give a function. */

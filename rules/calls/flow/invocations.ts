@@ -27,6 +27,7 @@ export class Invocations {
       this.graph.solver.cell(
         (cell) => {
           if (propertyOf(fn)?.accessor) return this.#accessed(cell, fn);
+          this.graph.buses.sightingsInto(cell, fn);
           this.placesOf(fn).each((place) => {
             for (const sighting of this.#at(fn, place)) cell.push(sighting);
           });

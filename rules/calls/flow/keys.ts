@@ -1,10 +1,10 @@
 import { nameOf } from '../../facts/names.js';
-import type { Expr } from '../../facts/syntax.js';
+import type { Expr, Member } from '../../facts/syntax.js';
 import { gather } from '../../support/collections.js';
 import type { Definitions } from '../../program/definitions.js';
-import { thisClass, unitOf, unwrap } from '../../program/nodes.js';
+import { globalName, thisClass, unitOf, unwrap } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
-import { argumentAt, frameOf, type Frame } from './frame.js';
+import { argumentAt, frameOf, type Frame, type Term } from './frame.js';
 
 /** A string, or the class or `Symbol()` call that serves as a token. */
 export type Key = string | Expr;
@@ -37,6 +37,8 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
         return { known: [expr], open: false };
       case 'call':
         if (expr.name === 'for' && expr.args[0]) return visit(expr.args[0], frame, depth + 1);
+        if (expr.form === 'new' && /^(?:Custom)?Event$/.test(globalName(expr.callee) ?? '') && expr.args[0])
+          return visit(expr.args[0], frame, depth + 1);
         return expr.name === 'Symbol' || expr.form === 'new' ? { known: [expr], open: false } : ANY_KEY;
       case 'array':
         return items ? either(expr.items, frame, depth) : ANY_KEY;
@@ -62,6 +64,8 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
       case 'member': {
         // A validation library's `Names.enum.billing` is its own name.
         if (nameOf(expr.object) === 'enum') return { known: [expr.name], open: false };
+        const given = givenMember(definitions, expr, frame);
+        if (given) return visit(given.expr, given.frame, depth + 1, items);
         const self = unwrap(expr.object).kind === 'this' ? thisClass(expr)?.class : undefined;
         const writes =
           self &&
@@ -92,6 +96,25 @@ export function keysOf(definitions: Definitions, start: Expr, startFrame?: Frame
     }
   };
   return visit(start, startFrame, 0);
+}
+
+/** What `event.type` is, where the frame's call wrote out the object that `event` stands for. */
+function givenMember(
+  definitions: Definitions,
+  { object, name }: Member,
+  start: Frame | undefined,
+): Term | undefined {
+  let [holder, frame] = [definitions.of(object), start];
+  while (holder.kind === 'ref') {
+    const { parameter, owner, writes } = holder.variable;
+    const bound = parameter && !parameter.rest && writes.length === 0 ? frameOf(owner, frame) : undefined;
+    const exprs = bound?.args ? argumentAt(bound.args, owner.parameters.indexOf(parameter!)).exprs : [];
+    if (exprs.length !== 1) return undefined;
+    [holder, frame] = [definitions.of(exprs[0]!), bound!.caller];
+  }
+  if (holder.kind !== 'object' || object.owner.unit.writes.has(name)) return undefined;
+  const last = holder.properties.findLast((item) => item.kind !== 'property' || item.name === name);
+  return last?.kind === 'property' && last.value && !last.accessor ? { expr: last.value, frame } : undefined;
 }
 
 export function mayBeEqual(one: Keys, other: Keys): boolean {

@@ -3,7 +3,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Member, Variable } from '../../facts/syntax.js';
 import { append, remember } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
-import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
+import { callGiven, callOf, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Cell } from './cell.js';
@@ -36,6 +36,12 @@ export class Locators {
         : first!;
     const found = patterns.filter((pattern) => this.#provide(cell, pattern, known));
     if (found.length > 0 && !open) return true;
+    // A container constructs a class that nothing is bound to.
+    const classes = known.filter((key) => typeof key !== 'string' && key.kind === 'class');
+    if (found.length === 0 && classes.length > 0 && patterns.some(({ factories }) => factories)) {
+      for (const node of classes) cell.add(this.graph.pool.made({ kind: 'instance', node }));
+      return !open;
+    }
     // Following the locator's own code would give every service that it holds.
     const isCertain =
       found.length > 0 ||
@@ -48,6 +54,19 @@ export class Locators {
   read(cell: ValueCell, { object, name }: Member): boolean {
     const patterns = this.graph.adapters.lookupProperties.get(nameOf(object)) ?? [];
     return patterns.filter((pattern) => this.#provide(cell, pattern, [name])).length > 0;
+  }
+
+  /** `yield* key` gives the service of that key. Anything else that is yielded stands for its own result. */
+  yielded(cell: ValueCell, expr: Expr, frame: Frame | undefined): void {
+    const { adapters, definitions, values } = this.graph;
+    const key = definitions.of(expr);
+    for (const pattern of adapters.locators.filter(({ yields }) => yields)) {
+      if (key.kind !== 'class') return values.of(expr, frame).into(cell);
+      const options = key.extends?.kind === 'call' ? key.extends.args.at(-1) : undefined;
+      const own = options ? membersNamed(options, pattern.provide) : [];
+      for (const service of own) this.#supply(cell, pattern, { expr: service });
+      if (!this.#provide(cell, pattern, [key]) && own.length === 0) cell.add(UNKNOWN);
+    }
   }
 
   /** What a container gives a constructor's parameter: by the token of its decorator, or by its class. */
@@ -87,18 +106,20 @@ export class Locators {
   }
 
   #provide(cell: ValueCell, pattern: LocatorPattern, keys: Key[]): boolean {
-    const { values, pool, frames } = this.graph;
     const terms = keys.flatMap((key) => this.#providersOf(pattern).get(key) ?? []);
-    for (const { expr, frame } of terms) {
-      values.of(expr, frame).each((value) => {
-        if (pattern.factories && value.kind === 'class')
-          return cell.add(pool.made({ kind: 'instance', node: value.node }));
-        if (!pattern.factories || value.kind !== 'function') return cell.add(value);
-        const inner = frames.of({ fn: value.node, at: value.node }, undefined, undefined);
-        for (const result of value.node.returned) values.of(result, inner).into(cell);
-      });
-    }
+    for (const term of terms) this.#supply(cell, pattern, term);
     return terms.length > 0;
+  }
+
+  #supply(cell: ValueCell, { factories }: LocatorPattern, { expr, frame }: Term): void {
+    const { values, pool, frames } = this.graph;
+    values.of(expr, frame).each((value) => {
+      if (factories && value.kind === 'class')
+        return cell.add(pool.made({ kind: 'instance', node: value.node }));
+      if (!factories || value.kind !== 'function') return cell.add(value);
+      const inner = frames.of({ fn: value.node, at: value.node }, undefined, undefined);
+      for (const result of value.node.returned) values.of(result, inner).into(cell);
+    });
   }
 
   readonly #providersOf = derive((pattern: LocatorPattern): Providers => {
@@ -107,7 +128,9 @@ export class Locators {
     for (const call of pattern.provide.flatMap((name) => program.calls(name))) {
       if (!isOn(pattern, receiverOf(call))) continue;
       const [key, service] = call.args;
-      if (key && service) this.#record(providers, key, service, [], pattern);
+      // `register(TOKEN, { useClass: Service })`
+      const [bound] = service ? membersNamed(service, pattern.bindings?.values ?? []) : [];
+      if (key && service) this.#record(providers, key, bound ?? service, [], pattern);
       else if (key?.kind === 'object' && pattern.factories) {
         for (const item of key.properties) {
           if (item.kind === 'property' && item.value)
@@ -115,17 +138,29 @@ export class Locators {
         }
       }
     }
-    for (const { parent, value: token } of pattern.bindings
-      ? program.properties(pattern.bindings.token)
-      : []) {
-      for (const item of parent.kind === 'object' && token ? parent.properties : []) {
-        if (item.kind === 'property' && item.value && pattern.bindings!.values.includes(item.name)) {
-          this.#record(providers, token!, item.value, [], pattern);
-        }
-      }
-    }
+    for (const [token, service] of this.#bindings(pattern))
+      this.#record(providers, token, service, [], pattern);
     return providers;
   });
+
+  #bindings({ bindings }: LocatorPattern): [token: Expr, service: Expr][] {
+    if (!bindings) return [];
+    const { program } = this.graph;
+    const listed = program
+      .properties(bindings.token)
+      .flatMap(({ parent, value }) =>
+        value
+          ? membersNamed(parent as Expr, bindings.values).map((service): [Expr, Expr] => [value, service])
+          : [],
+      );
+    const chained = program.calls(bindings.token).flatMap((call): [Expr, Expr][] => {
+      const next = call.parent.kind === 'member' ? callOf(call.parent) : undefined;
+      return call.args[0] && next?.args[0] && bindings.values.includes(next.name)
+        ? [[call.args[0], next.args[0]]]
+        : [];
+    });
+    return [...listed, ...chained];
+  }
 
   /** `helpers` are the calls, innermost first, through which the key came as a parameter. */
   #record(providers: Providers, key: Expr, service: Expr, helpers: Call[], pattern: LocatorPattern): void {
@@ -162,4 +197,11 @@ function resolverArgument(expr: Expr): Expr {
     first = link.args[0];
   }
   return first ?? expr;
+}
+
+function membersNamed(holder: Expr, names: readonly string[]): Expr[] {
+  if (holder.kind !== 'object') return [];
+  return holder.properties.flatMap((item) =>
+    item.kind === 'property' && item.value && names.includes(item.name) ? [item.value] : [],
+  );
 }

@@ -13,6 +13,8 @@ export interface Place {
   wrapped?: true | undefined;
   /** It is here only as any member of its object would be: by a computed key, or `Object.values`. */
   amongOthers?: true | undefined;
+  /** A bound stopped the search here, for it or for a list that holds it. `expr` is then the thing itself. */
+  cut?: Expr | undefined;
 }
 
 export function exprOf({ expr }: Place): Expr {
@@ -24,7 +26,15 @@ export type State = Omit<Place, 'expr'>;
 
 /** Spelt out, here and below, since a spread would give places of many shapes, and slow down all that reads them. */
 export function placeAt(expr: Expr, state: State, frame = state.frame, through = state.through): Place {
-  return { expr, frame, through, bound: state.bound, wrapped: state.wrapped, amongOthers: state.amongOthers };
+  return {
+    expr,
+    frame,
+    through,
+    bound: state.bound,
+    wrapped: state.wrapped,
+    amongOthers: state.amongOthers,
+    cut: undefined,
+  };
 }
 
 /** Once stored, it no longer belongs to the call that passed it. */

@@ -67,11 +67,39 @@ export class Places {
 
   /** The computed members that are called, and that give the subject, which is exported or is this member of a class. */
   computedCalls(subject: Expr, member?: Property): Cell<Place>[] {
-    return this.#computedReadsOf(member).map((read) => this.#among(read, subject, () => [read]));
+    const reads =
+      !member && this.#isPassedWhole(unitOf(subject))
+        ? this.#untypedCallees()
+        : this.#computedReadsOf(member);
+    return reads.map((read) => this.#among(read, subject, () => [read]));
   }
 
   readonly #computedReadsOf = derive((member: Property | undefined): Index[] =>
     this.computedCallees().filter((read) => this.#mayRead(read, member)),
+  );
+
+  /** Whether a module's namespace is spread, stored or passed on, so that any object may have its exports. */
+  readonly #isPassedWhole = derive((start: SourceUnit): boolean => {
+    const { program } = this.graph;
+    const units = new Set([start]);
+    for (const unit of units) {
+      for (const importer of program.importers(unit)) {
+        for (const module of importer.modules.filter((each) => program.imported(each) === unit)) {
+          if (module.parent.kind === 'export' && module.parent.name === '*') units.add(importer);
+          else if (isUsedWhole(module)) return true;
+        }
+      }
+    }
+    return false;
+  });
+
+  /** The computed callees whose object is declared as nothing that rules out a namespace. */
+  readonly #untypedCallees = deriveOnce((): Index[] =>
+    this.computedCallees().filter(({ object }) =>
+      present(this.graph.types.of(object)).every((type) =>
+        type.kind === 'collection' ? type.record : type.kind !== 'object' || !type.class,
+      ),
+    ),
   );
 
   readonly #keysOf = derive((key: Expr): Keys => keysOf(this.graph.definitions, key));
@@ -109,17 +137,20 @@ export class Places {
 
   readonly #listings = deriveOnce((): { call: Call; unit: SourceUnit }[] => {
     const { program, definitions } = this.graph;
-    const listed = (call: Call): SourceUnit | undefined => {
-      const found =
-        call.args[0] && globalName(call.callee)?.startsWith('Object.')
-          ? definitions.of(call.args[0])
-          : undefined;
-      return found?.kind === 'module' ? program.imported(found) : undefined;
-    };
+    const spreadIn = (expr: Expr): Expr[] =>
+      expr.kind === 'object'
+        ? expr.properties.flatMap((item) => (item.kind === 'spread' ? [definitions.of(item.value)] : []))
+        : [expr];
+    const listed = ({ args: [first], callee }: Call): SourceUnit[] =>
+      first && globalName(callee)?.startsWith('Object.')
+        ? spreadIn(definitions.of(first)).flatMap(
+            (part) => (part.kind === 'module' && program.imported(part)) || [],
+          )
+        : [];
     return program
       .unitsWith(Mention.trait, Trait.listing)
       .flatMap(({ calls }) => ['values', 'entries'].flatMap((name) => calls.get(name) ?? []))
-      .flatMap((call) => (listed(call) ? [{ call, unit: listed(call)! }] : []));
+      .flatMap((call) => listed(call).map((unit) => ({ call, unit })));
   });
 
   readonly computedCallees = deriveOnce((): Index[] =>
@@ -164,6 +195,13 @@ export class Places {
     };
     return remember(this.#groups, group, () => solver.buckets(fill, exprOf))(subject);
   }
+}
+
+function isUsedWhole(namespace: Expr): boolean {
+  const { parent } = rewrap(namespace);
+  if (parent.kind === 'assign' && parent.target.kind === 'ref' && namespace.kind === 'module')
+    return parent.target.variable.reads.some(isUsedWhole);
+  return /^(?:spread|property|array|assign|return|call|choice|operation)$/.test(parent.kind);
 }
 
 function isImport(read: Member): boolean {

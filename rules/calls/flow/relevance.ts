@@ -6,7 +6,6 @@ import { callGiven, callOf, chainNames, isModule, receiverOf, rewrap, unwrap } f
 import { present, type Type } from '../../program/types/type.js';
 import { COMMON_METHODS, ITEM_METHODS } from '../../program/built-ins.js';
 import { LIMITS } from '../../model/limits.js';
-import { mayWrap } from './calls.js';
 import type { FlowGraph } from './flow-graph.js';
 import { isCalled } from './places.js';
 import { isDataType, isKnownGlobal } from './data-types.js';
@@ -136,7 +135,8 @@ export class Relevance {
       if (
         link.kind === 'call' &&
         (this.graph.adapters.lookups.has(link.name) ||
-          (mayWrap(link) && link.args.some((arg) => !this.isPlain(arg) && unwrap(arg).kind !== 'object')))
+          (this.graph.wrappers.mayWrap(link) &&
+            link.args.some((arg) => !this.isPlain(arg) && unwrap(arg).kind !== 'object')))
       )
         return undefined;
       if (link.kind === 'member' && unwrap(link.object).kind !== 'call' && !callOf(link)) return undefined;
@@ -194,20 +194,27 @@ export class Relevance {
         return false;
     }
     const given = callGiven(read);
-    if (isCalled(read) || (given && given.args[0] === read && this.graph.calls.runsCallbacks(given)))
+    if (isCalled(read) || (given && this.#callsArgument(given, rewrap(read))))
       return !this.#isFromData(object, 0);
     const found = this.graph.definitions.of(object);
     return found.kind === 'module' || (found.kind === 'object' && !this.isPlain(found));
   }
 
-  /** A row, an item of an untyped list, or something deep inside an untyped argument. */
+  #callsArgument(call: Call, argument: Expr): boolean {
+    const position = call.args.indexOf(argument);
+    if (position === 0 && this.graph.calls.runsCallbacks(call)) return true;
+    const fn = this.graph.definitions.functionOf(call.callee);
+    return fn?.unit.variable(fn.parameters[position]?.slot)?.reads.some((read) => isCalled(read)) ?? false;
+  }
+
+  /** A row, a text or a list, or a member of one. */
   #isFromData(given: Expr, depth: number): boolean {
     const expr = unwrap(given);
-    if (depth > LIMITS.dataMemberDepth) return true;
+    if (depth > LIMITS.dataMemberDepth) return false;
     switch (expr.kind) {
       case 'ref': {
         const value = constantValue(expr.variable);
-        return value !== undefined && !isModule(expr.variable.owner) && this.#isFromData(value, depth);
+        return value !== undefined && !isModule(expr.variable.owner) && this.#isFromData(value, depth + 1);
       }
       case 'member':
       case 'index':

@@ -11,7 +11,6 @@ import {
 } from '../../program/nodes.js';
 import * as builtIn from '../../program/built-ins.js';
 import { LIMITS } from '../../model/limits.js';
-import { mayWrap } from './calls.js';
 import { addedAt, keyOf } from './collections.js';
 import type { FlowGraph } from './flow-graph.js';
 import type { Invocation } from './frame.js';
@@ -40,6 +39,7 @@ export class Trail {
   readonly #holders = new Map<Expr, Set<string>>();
   readonly #isCallable: boolean;
   #returns = 0;
+  #isCut = false;
 
   constructor(
     private readonly graph: FlowGraph,
@@ -53,7 +53,7 @@ export class Trail {
 
   start(): void {
     const { subject } = this;
-    this.cell.each((place) => this.#step(place));
+    this.cell.each((place) => place.cut ?? this.#step(place));
     if (subject.kind === 'ref') return this.#variable(subject.variable, {});
     this.#add(subject, {});
     if (subject.kind === 'function') this.#variable(subject.unit.variable(subject.selfSlot), {});
@@ -70,6 +70,11 @@ export class Trail {
 
   #add(expr: Expr, state: State): void {
     if (this.#isNew(expr, state)) this.cell.push(placeAt(expr, state));
+  }
+
+  #cutAt(cut: Expr): void {
+    if (!this.#isCut) this.cell.push({ ...placeAt(this.subject, {}), cut });
+    this.#isCut = true;
   }
 
   #variable(variable: Variable | undefined, state: State): void {
@@ -118,6 +123,8 @@ export class Trail {
       case 'return':
         return this.#returned(expr, place);
       case 'export':
+        for (const use of this.graph.definitions.autoImports.usesOf(parent))
+          this.#add(use, stored(place, place.bound));
         if (parent.name !== '=') this.#computed(place);
         for (const listing of this.#isCallable ? places.listings(parent) : [])
           this.#item(listing, ANY_KEY, place);
@@ -186,7 +193,7 @@ export class Trail {
   #item(holder: Expr, keys: Keys, from: Place): void {
     const { places, definitions, values, relevance } = this.graph;
     const state = stored(from, from.bound);
-    if (!this.#isCallable && this.#holders.size >= LIMITS.objectHolders) return;
+    if (!this.#isCallable && this.#holders.size >= LIMITS.objectHolders) return this.#cutAt(holder);
     const seen = remember(this.#holders, holder, () => new Set());
     const signature = keys.open
       ? ''
@@ -197,6 +204,8 @@ export class Trail {
     const amongOthers = from.amongOthers ?? (isRecord && !relevance.isTable(holder) ? true : undefined);
     const taken = new Set<Expr>();
     (this.isNearby ? places.nearby(holder) : places.of(holder)).each((place) => {
+      // A method is found by its name wherever its object went. An item has none.
+      if (place.cut) return void (this.#isCallable && !isRecord && this.#cutAt(place.cut));
       const expr = rewrap(place.expr);
       const { parent } = expr;
       if (taken.size === taken.add(expr).size) return;
@@ -268,8 +277,11 @@ export class Trail {
       return;
     }
     const state = stored(place, place.bound);
+    const maker = callGiven(fn);
+    if (maker && this.graph.adapters.results.has(maker.name)) this.#add(maker, state);
     if (place.wrapped && place.frame) return;
-    if (!this.#isCallable && (place.amongOthers ?? ++this.#returns > LIMITS.objectVisits)) return;
+    if (!this.#isCallable && place.amongOthers) return;
+    if (!this.#isCallable && ++this.#returns > LIMITS.objectVisits) return this.#cutAt(expr);
     if (this.isNearby) {
       const calls = fn.name ? fn.unit.calls.get(fn.name) : undefined;
       return calls?.forEach(
@@ -294,6 +306,7 @@ export class Trail {
     if (builtIn.PASS_THROUGH.has(global) || ((isCopied || call.name === 'concat') && !this.#isCallable)) {
       return this.#add(call, place);
     }
+    if (this.subject.kind === 'object' && this.graph.adapters.results.has(call.name)) this.#add(call, place);
     if (builtIn.INSPECTORS.test(global) || (!this.#isCallable && relevance.isDataCall(call))) return;
     if (addedAt(argument)) this.#addedTo(receiverOf(call)!, keyOf(call), place);
     if (this.#isCallable && relevance.isRoute(call)) return;
@@ -311,7 +324,7 @@ export class Trail {
     const lookups = locators.lookupsOf(call, argument, this.subject);
     if (lookups) return this.#stored(lookups, place);
     calls.targets(call).each(({ invocation }) => this.#entered(invocation, argument, place));
-    if (!this.#isCallable || !mayWrap(call) || calls.runsCallbacks(call)) return;
+    if (!this.#isCallable || !this.graph.wrappers.mayWrap(call) || calls.runsCallbacks(call)) return;
     values.of(call.callee).each((callee) => isOpaque(callee) && this.#add(call, { ...place, wrapped: true }));
   }
 
@@ -326,7 +339,8 @@ export class Trail {
     const call = invocation.at as Call;
     const position = args.indexOf(argument);
     if (position < 0 || (!this.#isCallable && this.graph.relevance.isDataMethod(fn))) return;
-    if (!this.#isCallable && !this.#visits.has(fn) && this.#visits.size >= LIMITS.objectVisits) return;
+    if (!this.#isCallable && !this.#visits.has(fn) && this.#visits.size >= LIMITS.objectVisits)
+      return this.#cutAt(call);
     const visits = this.#visitsOf(fn);
     visits.calls.push(placeAt(call, place));
     if (visits.returns) this.#add(call, place);

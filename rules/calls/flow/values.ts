@@ -1,4 +1,4 @@
-import type { Expr, Fn, ModuleRef, Operation, Ref, This, Variable } from '../../facts/syntax.js';
+import type { Expr, Fn, ModuleRef, Node, Operation, Ref, This, Variable } from '../../facts/syntax.js';
 import { remember } from '../../support/collections.js';
 import {
   callGiven,
@@ -66,6 +66,8 @@ export class Values {
     const { pool, members, calls, collections, relevance } = this.graph;
     if (!cell.mayGrow()) return;
     if ((expr.kind === 'object' || expr.kind === 'array') && relevance.isPlainData(expr)) return;
+    const imported = this.graph.definitions.autoImports.definitionOf(expr);
+    if (imported) return this.of(imported).into(cell);
     const include = (inner: Expr): void => this.of(inner, frame).into(cell);
     switch (expr.kind) {
       case 'ref':
@@ -92,8 +94,11 @@ export class Values {
         return collections.itemsInto(this.of(expr.value, frame), cell);
       case 'choice':
         return [expr.then, expr.else].forEach(include);
-      case 'operation':
+      case 'operation': {
+        const [first] = expr.operands as Node[];
+        if (first?.kind === 'yield' && first.value) this.graph.locators.yielded(cell, first.value, frame);
         return resultOperands(expr).forEach(include);
+      }
       case 'assign':
       case 'rest':
         return include(expr.value);

@@ -1,7 +1,7 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
 import { gather, uniqueBy } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
-import { reusing } from '../../support/tracking/sameness.js';
+import { ifAlike, reusing } from '../../support/tracking/sameness.js';
 import type { CallServices } from '../services.js';
 import type { Sighting } from '../flow/invocations.js';
 import { compareNodes, holderOf, isModule, receiverOf, unwrap } from '../../program/nodes.js';
@@ -10,8 +10,10 @@ import { Dispatch } from './dispatch.js';
 import { Edges, type Edge } from './edges.js';
 import { Handovers } from './handovers.js';
 import { KINDS, type Callers, type EntryPoint, type Escape, type Hop } from './hop.js';
+import { Indirect } from './indirect.js';
 import { Listeners } from './listeners.js';
 import { split, type Branch, type Effort, type Judge } from './split.js';
+import { uncalledExport } from './uncalled.js';
 
 const SAME_HOPS = reusing<Hop>(({ at }) => at);
 
@@ -21,11 +23,13 @@ export class CallGraph {
   readonly #handovers: Handovers;
   readonly #edges: Edges;
   readonly listeners: Listeners;
+  readonly indirect: Indirect;
 
   constructor(private readonly services: CallServices) {
     this.#dispatch = new Dispatch(services);
     this.#handovers = new Handovers(services);
     this.#edges = new Edges(services);
+    this.indirect = new Indirect(services);
     this.listeners = new Listeners(services);
   }
 
@@ -46,6 +50,10 @@ export class CallGraph {
     { reuse: reusing(({ node }) => node) },
   );
 
+  readonly uncalled = derive((fn: Fn): Escape | undefined => uncalledExport(this.services, fn), {
+    reuse: ifAlike,
+  });
+
   readonly allHops = derive((fn: Fn): Hop[] => gather(KINDS, (kind) => this.hops(fn, kind)));
 
   hops(fn: Fn, kind: Hop['kind']): Hop[] {
@@ -55,12 +63,15 @@ export class CallGraph {
   readonly #hops = derivePair(
     (kind: Hop['kind'], fn: Fn): Hop[] => {
       if (isModule(fn)) return [];
-      if (kind === 'call') return ordered([...this.#resolvedHops(fn), ...this.#handovers.hops(fn, kind)]);
+      const indirect = this.indirect.of(fn).filter((hop) => hop.kind === kind);
+      if (kind === 'call')
+        return ordered([...this.#resolvedHops(fn), ...this.#handovers.hops(fn, kind), ...indirect]);
       const heard = this.listeners.of(fn).filter((hop) => hop.kind === kind);
       if (kind === 'hook') return ordered(heard);
       const resolved = new Set(this.hops(fn, 'call').map(({ at }) => at));
       const guesses = [
         ...heard,
+        ...indirect,
         ...this.#handovers.hops(fn, kind),
         ...this.#dispatch.guesses(fn, this.#isCalled(fn)),
       ];
@@ -95,7 +106,8 @@ export class CallGraph {
 
   #isCalled(fn: Fn): boolean {
     const isRouted = this.services.entries.of(fn).some(({ kind }) => kind === 'request');
-    return isRouted || this.#resolvedHops(fn).length + this.hops(fn, 'hook').length > 0;
+    if (isRouted || this.#resolvedHops(fn).length + this.hops(fn, 'hook').length > 0) return true;
+    return this.indirect.of(fn).some(({ kind }) => kind === 'call');
   }
 
   readonly #resolvedHops = derive(

@@ -22,6 +22,8 @@ import { matchesAny } from '../../program/wildcards.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Escape, Hop } from './hop.js';
 import { IMPLICIT, LooseEnds } from './loose-ends.js';
+import { Deferred } from './deferred.js';
+import { StrayImports } from './stray-imports.js';
 
 interface Handed {
   hops: Hop[];
@@ -35,8 +37,12 @@ const INERT =
 /** Where a function is handed to code that is not analysed, by itself or inside an object. */
 export class Handovers {
   readonly #looseEnds: LooseEnds;
+  readonly #deferred: Deferred;
+  readonly #strayImports: StrayImports;
 
   constructor(private readonly services: CallServices) {
+    this.#deferred = new Deferred(services);
+    this.#strayImports = new StrayImports(services);
     this.#looseEnds = new LooseEnds(services, (subject) => this.#unknownCalls(subject, LIMITS.handoverDepth));
   }
 
@@ -70,14 +76,19 @@ export class Handovers {
     for (const call of this.#unknownCalls(fn, 0)) {
       const name = globalName(call.callee) ?? call.name;
       if (entries.claims(call) && entries.of(fn).length > 0) continue;
-      if (this.#runsForCaller(call) || this.#hasImplementation(call) || flow.runsCallbacks(call)) {
+      if (this.#deferred.isDeferred(call)) {
+        for (const at of this.#deferred.usesOf(call))
+          hops.push({ kind: 'call', fn, at, note: `made by ${name}()`, weight: isModule(at.owner) ? 4 : 0 });
+      } else if (this.#runsForCaller(call) || this.#hasImplementation(call) || flow.runsCallbacks(call)) {
         hops.push({ kind: 'call', fn, at: call, note: `run by ${name}()` });
       } else if (!isRegistered) {
         hops.push({ kind: 'guess', fn, at: call, note: `handed to ${name}(), which is not analysed` });
         escapes.push({ node: call, reason: `handed to ${name}(), which is not analysed` });
       }
     }
-    for (const { expr } of places) {
+    escapes.push(...this.#strayImports.of(fn));
+    for (const { expr, cut } of places) {
+      if (cut) escapes.push({ node: cut, reason: 'in a list that is handed on too far to follow' });
       const escape = this.#assignedAway(expr) ?? graph.listeners.escapeAt(fn, expr);
       if (escape) escapes.push(escape);
     }
@@ -123,7 +134,8 @@ export class Handovers {
     if (flow.runsCallbacks(call)) return subject.kind === 'object' && call.form === 'new';
     if (
       (subject.kind === 'function' && this.#isClaimed(place)) ||
-      graph.listeners.isRegistration(call) ||
+      (subject.kind !== 'object' && graph.listeners.isRegistration(call)) ||
+      (subject.kind === 'object' && this.#isKeptAsService(call)) ||
       flow.isSettled(call)
     )
       return false;
@@ -135,6 +147,12 @@ export class Handovers {
         ? flow.values({ expr: receiverOf(call)! })
         : [];
     return !(receivers.length > 0 && receivers.every(({ kind }) => kind === 'collection'));
+  }
+
+  /** Its methods are found where the service is asked for. */
+  #isKeptAsService({ name }: Call): boolean {
+    const { results, provides } = this.services.adapters;
+    return results.has(name) || (provides.get(name)?.some(({ yields }) => yields) ?? false);
   }
 
   #runsForCaller(call: Call): boolean {
@@ -169,13 +187,14 @@ export class Handovers {
     const target = parent.kind === 'assign' ? parent.target : undefined;
     if (target?.kind !== 'member' && target?.kind !== 'index') return undefined;
     if (target.object.kind === 'this' && thisClass(target)) return undefined;
+    if (this.services.graph.indirect.replacedBy(expr).length > 0) return undefined;
     const holders = this.services.flow.values({ expr: target.object });
     const isForeign = holders.length === 0 || holders.some(isOpaque);
     return isForeign ? { node: parent, reason: 'stored in an object that is not analysed' } : undefined;
   }
 
   #ofClass(holder: Class, fn: Fn): Escape[] {
-    const { flow, definitions, types } = this.services;
+    const { flow, definitions, types, adapters } = this.services;
     const escape = (node: Node, reason: string): Escape[] => [{ node, reason }];
     const property = propertyOf(fn);
     if (property?.decorators) return escape(property, 'decorated, and no adapter knows the decorator');
@@ -188,10 +207,9 @@ export class Handovers {
       return escape(holder, 'its class is decorated, and a container constructs it');
     const instances = property ? flow.sightings(holder.construct).map(({ at }) => at) : [];
     const selves = property ? this.#selves(holder) : [];
-    const [call] = [
-      ...gather([holder, ...instances], (subject) => this.#unknownCalls(subject, 1)),
-      ...selves,
-    ].sort(compareNodes);
+    const [call] = [...gather([holder, ...instances], (subject) => this.#unknownCalls(subject, 1)), ...selves]
+      .filter(({ name }) => !property || !adapters.containerCalls.has(name))
+      .sort(compareNodes);
     return call
       ? escape(
           call,

@@ -7,10 +7,11 @@ import type { CallServices } from '../services.js';
 import type { Frame } from '../flow/frame.js';
 import { ANY_KEY, type Key, type Keys } from '../flow/keys.js';
 import { isOpaque } from '../flow/value.js';
-import { callGiven, holderOf, propertyOf, receiverOf, rewrap } from '../../program/nodes.js';
+import { callGiven, holderOf, propertyOf, receiverOf, rewrap, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Escape, Hop } from './hop.js';
+import { nameOf } from '../../facts/names.js';
 
 /** A call that raises an event. `at` is the emit itself, or the call of a helper that names the event for it. */
 interface Emit {
@@ -141,7 +142,7 @@ export class Listeners {
           })),
       );
       const others = [...unnamed, ...(names.open ? [...byName.values()].flat() : [])];
-      const guessed = others.filter(({ emit }) => this.#sameEmitter(call, emit));
+      const guessed = others.filter(({ emit }) => this.#sameEmitter(call, emit) ?? this.#isAlike(call, emit));
       return [
         ...named,
         ...guessed.map(({ at }): Hop => ({
@@ -179,6 +180,17 @@ export class Listeners {
     return (isForeign(left) && isOwn(right)) || (isOwn(left) && isForeign(right)) ? false : undefined;
   }
 
+  /** Whether two emitters that could not be followed go by one name, or are declared as one type. */
+  #isAlike(listen: Call, emit: Call): boolean {
+    const [one = [], other = []] = [listen, emit].map((call) => {
+      const receiver = receiverOf(call);
+      const declared = receiver ? this.services.types.of(receiver) : [];
+      return [receiver && nameOf(receiver), ...declared.map((type) => 'name' in type && type.name)];
+    });
+    // A decorator listens to the application's one emitter.
+    return !receiverOf(listen) || one.some((name) => name && other.includes(name));
+  }
+
   readonly #emitsOf = derive((pattern: EventPattern): Emits => {
     const { program, flow } = this.services;
     const emits: Emits = { byName: new Map(), unnamed: [] };
@@ -186,7 +198,8 @@ export class Listeners {
       const frame = flow.frames.through(helpers, emit.owner);
       const at = helpers.at(-1) ?? emit;
       const { known, open } = flow.keys({ expr: emit.args[0]!, frame });
-      const isRelay = pattern.emit.includes(at.owner.name);
+      // An emitter's own `emit(name)` hands on what each of its callers has already named.
+      const isRelay = pattern.emit.includes(at.owner.name) && !isMemberOfParameter(emit.args[0]!);
       const callers =
         open &&
         !isRelay &&
@@ -241,4 +254,10 @@ export class Listeners {
         ];
       });
   }
+}
+
+function isMemberOfParameter(name: Expr): boolean {
+  const read = unwrap(name);
+  const holder = read.kind === 'member' ? unwrap(read.object) : undefined;
+  return holder?.kind === 'ref' && holder.variable.parameter !== undefined;
 }

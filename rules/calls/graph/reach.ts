@@ -24,7 +24,7 @@ interface Link {
   above?: Link;
 }
 
-type Source = 'request' | 'escape' | 'background';
+type Source = 'request' | 'escape' | 'background' | 'uncalled';
 type Links = Partial<Record<Source, Link>>;
 
 /** The part of the call graph that one search has seen. */
@@ -35,7 +35,7 @@ interface Found {
   ends: { fn: Fn; edge: Edge }[];
 }
 
-const SOURCES: Source[] = ['request', 'escape', 'background'];
+const SOURCES: Source[] = ['request', 'escape', 'background', 'uncalled'];
 export const REACH_ORDER: Reach[] = ['request', 'possible', 'background', 'none'];
 
 /** Which entries reach a function, and by which path. */
@@ -61,19 +61,24 @@ export class Reaches {
   #reach(fn: Fn, hops: Hop[], entered: Entered): Reached {
     const top = hops.at(-1)?.at.owner ?? fn;
     const above = entered ? this.#origins(top, entered) : this.#solve(top);
-    const [request, escape, background] = SOURCES.map(
+    const [request, escape, background, uncalled] = SOURCES.map(
       (source) => above[source] && follow(above[source], { hops }),
     );
     if (request && request.cost < COST.guess) return { reach: 'request', route: routeOf(request) };
     // A library that may call back is no news when only a guess leads to it from here.
     const unproven = request ?? (escape && (escape.cost < COST.guess || !background) ? escape : undefined);
     if (unproven) return { reach: 'possible', route: routeOf(unproven) };
+    if (background && uncalled && uncalled.cost < COST.guess)
+      return { reach: 'possible', route: routeOf(uncalled) };
     return background ? { reach: 'background', route: routeOf(background) } : { reach: 'none' };
   }
 
   /** The best route from every entry, and from every escape, that reaches a function by way of these chains. */
   routes(fn: Fn, chains: Edge[] = [{ hops: [] }]): Survey {
-    return this.#survey(fn, chains, KINDS);
+    const found = this.#survey(fn, chains, KINDS);
+    const { route } = this.of(fn);
+    const isUncalled = route && route.origin === this.services.graph.uncalled(route.start);
+    return isUncalled ? { ...found, routes: [...found.routes, route] } : found;
   }
 
   /** The same for resolved routes alone. Hooks link nearly everything, so they count only where no request calls it. */
@@ -109,9 +114,13 @@ export class Reaches {
     const starts = startsOf(this.services, fn, entered);
     const links: Links = {};
     for (const source of sources) {
-      const origins =
-        source === 'escape' ? starts.escapes : starts.entries.filter(({ kind }) => kind === source);
-      if (origins[0]) links[source] = { cost: 0, origin: origins[0], start: fn };
+      const origin =
+        source === 'uncalled'
+          ? this.services.graph.uncalled(fn)
+          : source === 'escape'
+            ? starts.escapes[0]
+            : starts.entries.find(({ kind }) => kind === source);
+      if (origin) links[source] = { cost: 0, origin, start: fn };
     }
     return links;
   }

@@ -215,10 +215,26 @@ function frameFor(services: CallServices, hops: Hop[], start: Frame | undefined)
       const closures = closuresRun(services, hop.at, hop.fn, frame);
       if (closures === false) return false;
       if (closures.length === 1) outer = closures[0] ?? outer;
+    } else if (hop.kind === 'call' && hop.at.kind === 'call' && !isModule(hop.fn.owner)) {
+      const closures = closuresGiven(services, hop.at, hop.fn, frame);
+      if (closures.length === 1) outer = closures[0] ?? outer;
     }
     frame = flow.frames.of(hop, frame, outer?.fn === hop.fn ? outer.outer : outer);
   }
   return frame;
+}
+
+/** The closures of a function among the callbacks of `then`, `map` or a library's call. */
+function closuresGiven(
+  { flow }: CallServices,
+  { args }: Call,
+  fn: Fn,
+  frame: Frame | undefined,
+): (Frame | undefined)[] {
+  const values = gather(args, (expr) => flow.values({ expr, frame }));
+  return unique(
+    gather(values, (value) => (value.kind === 'function' && value.node === fn ? [value.frame] : [])),
+  );
 }
 
 function closuresRun(

@@ -11,6 +11,7 @@ import {
 } from '../../program/types/type.js';
 import { loadCompiler, ts, type TS } from '../../facts/compiler.js';
 import type { SourceUnit } from '../../facts/unit.js';
+import { COMPONENT_FILE } from '../../project/file-kinds.js';
 import { stampOf } from '../../project/stamp.js';
 import { remember } from '../../support/collections.js';
 import { NeededFiles } from './needed-files.js';
@@ -22,6 +23,8 @@ export function checkedParameters(
   unit: SourceUnit,
   nameStart: number,
 ): TypedParameter[] | undefined {
+  // The compiler cannot open a component.
+  if (COMPONENT_FILE.test(unit.file)) return undefined;
   loadCompiler();
   const { Project } = createRequire(import.meta.url)('ts-morph') as typeof Morph;
   const files: NeededFiles = new NeededFiles(

@@ -1,7 +1,7 @@
 import type { SiteServices } from '../../provenance/services.js';
-import { functionName, propertyOf, rewrap } from '../../program/nodes.js';
+import { functionName, propertyOf, receiverOf, rewrap, unitOf } from '../../program/nodes.js';
 import { emptyObject, present, type Bindings, type Type } from '../../program/types/type.js';
-import type { Fn } from '../../facts/syntax.js';
+import type { Export, Fn, Property } from '../../facts/syntax.js';
 import type { Parameter, Signature, TypeNode } from '../../facts/type-syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
@@ -52,6 +52,9 @@ export function declarationsIn(
     });
   return [
     ...unit.functions.filter((fn) => isNamed(fn.name) && !propertyOf(fn)?.accessor).flatMap(declarationsOf),
+    ...[...unit.properties, ...unit.exports].flatMap(([name, bindings]) =>
+      isNamed(name) ? bindings.flatMap((binding) => boundByReference(services, binding, isNamed)) : [],
+    ),
     ...unit.shapes.flatMap((shape) =>
       shape.members.flatMap(({ name, start, type }) => typed(name, shape.name, start, type)),
     ),
@@ -61,6 +64,27 @@ export function declarationsIn(
       ),
     ),
   ];
+}
+
+/** `{ redeliver: sendAgain }` gives a function a name that its own declaration does not have. */
+function boundByReference(
+  { definitions }: SiteServices,
+  binding: Property | Export,
+  isNamed: (name: string) => boolean,
+): Declaration[] {
+  const { name, value, start } = binding;
+  const found = value && !('type' in binding && binding.type) ? definitions.of(value) : undefined;
+  const source =
+    found?.kind === 'call' && found.name === 'bind' && found.args.length <= 1 ? receiverOf(found) : found;
+  const fn = source && definitions.functionOf(source);
+  if (!fn || isNamed(fn.name)) return [];
+  return declarationsOf(fn).map((each) => ({
+    ...each,
+    name,
+    title: name,
+    unit: unitOf(binding),
+    nameStart: start,
+  }));
 }
 
 /** Callers cannot see the implementation of an overloaded function. */

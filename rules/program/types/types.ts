@@ -113,6 +113,10 @@ export class Types extends DeclaredTypes {
         const types = this.#ofEither(expr.operands);
         return this.of(expr.operands.at(-1)!).some(isNullish) ? types : present(types);
       }
+      case 'global': {
+        const imported = this.definitions.autoImports.definitionOf(expr);
+        return imported ? this.of(imported) : [];
+      }
       case 'function':
         return [{ kind: 'function', signature: expr, unit: expr.unit }];
       case 'class':

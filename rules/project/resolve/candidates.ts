@@ -1,6 +1,7 @@
 import { join, relative, sep } from 'node:path';
 import { stringsOf } from '../../support/json.js';
 import { isWithin } from '../../support/paths.js';
+import { COMPONENT_FILE } from '../file-kinds.js';
 import type { Package } from './packages.js';
 import { exportMap, lookUpSubpath } from './subpath-map.js';
 import type { Tsconfig } from './tsconfigs.js';
@@ -25,6 +26,7 @@ const SOURCE_FOLDERS = ['src', 'lib', 'source', ''];
 
 /** The files that a path may mean: as written, with the extension of its source, or as a folder. */
 export function* spellings(path: string): Generator<string> {
+  if (COMPONENT_FILE.test(path)) yield path;
   const written = WRITTEN_EXTENSION.exec(path);
   if (written) {
     const stem = path.slice(0, written.index);
@@ -36,6 +38,15 @@ export function* spellings(path: string): Generator<string> {
   if (!path.endsWith(sep)) for (const extension of EXTENSIONS) yield path + extension;
   const index = join(path, 'index');
   for (const extension of EXTENSIONS) yield index + extension;
+}
+
+/** With `moduleSuffixes`, `./a` is `./a.server` or `./a/index.server`, in the order that they are listed. */
+export function withSuffixes(path: string, suffixes: string[]): string[] {
+  const [extension = ''] = WRITTEN_EXTENSION.exec(path) ?? [];
+  const stem = path.slice(0, path.length - extension.length);
+  const spelt = (suffix: string): string[] =>
+    suffix ? [stem + suffix + extension, join(path, `index${suffix}`)] : [path];
+  return [...suffixes.flatMap(spelt), path];
 }
 
 /** Where the source of a built file may be, by the tsconfigs above it and then by custom. */

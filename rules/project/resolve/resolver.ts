@@ -8,7 +8,9 @@ import type { FoundFile } from '../discover/walk.js';
 import type { Disk } from '../disk.js';
 import { DECLARATION_FILE } from '../file-kinds.js';
 import type { Resolution } from '../project.js';
-import { customaryEntries, declaredEntries, sourcesOfOutput, spellings } from './candidates.js';
+import { Aliases } from './aliases.js';
+import type { JsonFiles } from './json-files.js';
+import { withSuffixes, customaryEntries, declaredEntries, sourcesOfOutput, spellings } from './candidates.js';
 import { type Package, type Packages, splitSpecifier } from './packages.js';
 import { lookUpSubpath } from './subpath-map.js';
 import type { Tsconfigs } from './tsconfigs.js';
@@ -25,14 +27,18 @@ const ASSET =
 /** Finds the source that an import means, in a checkout that need be neither installed nor built. */
 export class Resolver {
   readonly #byPath = new Map<string, string>();
+  readonly #disk: Disk;
+  readonly #aliases: Aliases;
 
   constructor(
     private readonly root: string,
     private readonly sources: ReadonlyMap<string, FoundFile>,
     private readonly packages: Packages,
     private readonly tsconfigs: Tsconfigs,
-    private readonly disk: Disk,
+    json: JsonFiles,
   ) {
+    this.#disk = json.disk;
+    this.#aliases = new Aliases(packages, json);
     for (const [file, { realPath }] of sources) this.#byPath.set(realPath, file).set(join(root, file), file);
   }
 
@@ -51,12 +57,15 @@ export class Resolver {
   #resolve(specifier: string, folder: string): Target {
     const isPath = RELATIVE.test(specifier) || isAbsolute(specifier);
     const target = isPath ? this.#resolvePath(specifier, folder) : this.#resolveName(specifier, folder);
-    return target === MISSING && ASSET.test(specifier) ? SKIPPED : target;
+    if (target !== MISSING) return target;
+    const maker = this.#aliases.makerOf(specifier, folder);
+    return maker ? { kind: 'package', name: maker } : ASSET.test(specifier) ? SKIPPED : MISSING;
   }
 
   #resolvePath(specifier: string, folder: string): Target {
     const path = resolve(folder, specifier) + (/(?:^|\/)\.{0,2}$/.test(specifier) ? sep : '');
-    const found = this.#find(path);
+    const suffixes = this.tsconfigs.around(folder)[0]?.moduleSuffixes ?? [];
+    const found = this.#findFirst(withSuffixes(path, suffixes));
     if (found) return found;
     for (const { rootDirs } of this.tsconfigs.around(folder)) {
       const home = rootDirs.find((rootDir) => isWithin(rootDir, path));
@@ -68,16 +77,40 @@ export class Resolver {
     return MISSING;
   }
 
+  /** Another's alias is asked for only where the tsconfig and the manifests have no answer. */
   #resolveName(specifier: string, folder: string): Target {
+    const target = this.#resolveDeclared(specifier, folder);
+    const aliased = this.#isCertain(specifier, target, folder)
+      ? undefined
+      : this.#aliases.targets(specifier, folder);
+    if (!aliased) return target;
+    const named = aliased
+      .filter((name) => !isAbsolute(name))
+      .find((name) => this.#isCertain(name, this.#resolveDeclared(name, folder), folder));
+    const found =
+      this.#findFirst(aliased.filter(isAbsolute)) ?? (named && this.#resolveDeclared(named, folder));
+    return found || (target.kind === 'package' ? MISSING : target);
+  }
+
+  /** Any other name that has the form of a package's is taken for one only for want of an alias. */
+  #isCertain(specifier: string, { kind }: Target, folder: string): boolean {
+    if (kind !== 'package') return kind === 'file';
+    const name = splitSpecifier(specifier)?.name;
+    return name === undefined || isBuiltin(specifier) || this.packages.dependency(name, folder) !== undefined;
+  }
+
+  #resolveDeclared(specifier: string, folder: string): Target {
     const scheme = /^(node|npm|jsr):(.+)|^(\w+:)/.exec(specifier);
     if (scheme?.[2]) return asPackage(scheme[2].replace(/(?<=.)@[^/]*/, ''));
 
     let claimed = false;
     let unanalysed: Target | undefined;
-    for (const { paths, locate, baseUrl } of this.tsconfigs.around(folder)) {
+    for (const { paths, locate, baseUrl, moduleSuffixes } of this.tsconfigs.around(folder)) {
       const alias = lookUpSubpath(paths, specifier);
       const fromBase = baseUrl && !isBuiltin(specifier) ? [join(baseUrl, specifier)] : [];
-      const candidates = [...(alias?.targets.map(locate) ?? []), ...fromBase];
+      const candidates = [...(alias?.targets.map(locate) ?? []), ...fromBase].flatMap((path) =>
+        withSuffixes(path, moduleSuffixes),
+      );
       const found = this.#findFirst(candidates.filter((path) => !isInstalled(this.root, path)));
       if (found?.kind === 'file') return found;
       unanalysed ??= found;
@@ -141,8 +174,8 @@ export class Resolver {
       const file = this.#byPath.get(candidate);
       if (file) return { kind: 'file', file };
     }
-    const existing = [...spellings(path)].find((candidate) => this.disk.isFile(candidate));
-    if (!existing) return this.disk.isFile(`${path}.json`) ? SKIPPED : undefined;
+    const existing = [...spellings(path)].find((candidate) => this.#disk.isFile(candidate));
+    if (!existing) return this.#disk.isFile(`${path}.json`) ? SKIPPED : undefined;
     const file = this.#byPath.get(realpathSync(existing));
     if (file) return { kind: 'file', file };
     return isWithin(this.root, existing) || isInstalled(this.root, existing) ? SKIPPED : { kind: 'outside' };

@@ -15,6 +15,7 @@ export interface Tsconfig {
   baseUrl?: string;
   rootDir?: string;
   rootDirs: string[];
+  moduleSuffixes: string[];
   outDirs: string[];
   /** The folders that `include` and `files` reach into. */
   covers: string[];
@@ -74,6 +75,7 @@ export class Tsconfigs {
       baseUrl,
       rootDir: pathsOf('rootDir')[0],
       rootDirs: pathsOf('rootDirs'),
+      moduleSuffixes: stringsOf(settings.get('moduleSuffixes')?.value),
       outDirs: [...pathsOf('outDir'), ...pathsOf('declarationDir')],
       covers: settings.has('include') || settings.has('files') ? listed : [home],
       references: [this.json.read(path).references]

@@ -9,6 +9,8 @@ export interface Program {
   files: Record<string, string>;
   /** The edge kinds that lead to each table's write, innermost first. */
   ways: Map<string, string[]>;
+  /** The tables whose own bypass an export leads to that nothing calls. */
+  unproven: Set<string>;
 }
 
 interface Module {
@@ -21,9 +23,10 @@ interface Module {
 export function generate(seed: number): Program {
   const random = randomOf(seed);
   const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)]!;
-  const program: Program = { files: { 'shared.ts': SHARED }, ways: new Map() };
+  const program: Program = { files: { 'shared.ts': SHARED }, ways: new Map(), unproven: new Set() };
   const main = [`import express from 'express';`, 'const app = express();'];
   const modules: Module[] = [];
+  const called = new Set<Module>();
 
   const add = (table: string, takesOptions: boolean, source: string): Module => {
     const name = `m${modules.length}`;
@@ -44,6 +47,7 @@ export function generate(seed: number): Program {
   const extend = (next: Module): Module => {
     const kinds = Object.entries(LINKS).filter(([, link]) => !(next.takesOptions && link.hidesOptions));
     const [kind, { source }] = pick(kinds);
+    called.add(next);
     const imported = pick(IMPORTS)(`./${next.name}.js`);
     if (imported.includes('barrel'))
       program.files[`${next.name}-barrel.ts`] = `export * from './${next.name}.js';`;
@@ -57,10 +61,14 @@ export function generate(seed: number): Program {
   for (let chain = 0; chain < CHAINS; chain++) {
     let head = modules.length > 0 && random() < 0.3 ? pick(modules) : end(`table_${chain}`);
     for (let left = Math.ceil(random() * LONGEST); left > 0; left--) head = extend(head);
-    const start = (): string => `${head.name}.step(${pick([FLAG, SCOPED])})`;
+    const start = (): string => {
+      called.add(head);
+      return `${head.name}.step(${pick([FLAG, SCOPED])})`;
+    };
     if (random() < 0.6) main.push(`app.post('/chain/${chain}', () => ${start()});`);
     if (random() < 0.6) main.push(timer(start()));
   }
+  for (const each of modules) if (!called.has(each) && !each.takesOptions) program.unproven.add(each.table);
   program.files['main.ts'] = main.join('\n');
   return program;
 }
