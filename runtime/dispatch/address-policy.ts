@@ -2,26 +2,33 @@ import { BlockList, isIP } from 'node:net';
 import { kindOf } from '../checks.js';
 import { RuntimeError } from '../errors.js';
 
-/** The IPv4 ranges that are not the public internet: private, loopback, link-local, reserved, multicast. */
+/**
+ * IANA's IPv4 special-purpose registry, and multicast. The few blocks that it marks as globally reachable are
+ * anycast services, which a host's own network may answer and which receive no webhooks.
+ */
 const SPECIAL_IPV4 = [
   '0.0.0.0/8',
   '10.0.0.0/8',
   '100.64.0.0/10',
   '127.0.0.0/8',
+  '168.63.129.16/32', // In no registry: Azure's platform address, which only its own machines reach.
   '169.254.0.0/16',
   '172.16.0.0/12',
   '192.0.0.0/24',
   '192.0.2.0/24',
+  '192.31.196.0/24',
+  '192.52.193.0/24',
   '192.88.99.0/24',
   '192.168.0.0/16',
+  '192.175.48.0/24',
   '198.18.0.0/15',
   '198.51.100.0/24',
   '203.0.113.0/24',
   '224.0.0.0/3',
 ];
 
-/** Within IPv6's global range: protocol assignments (Teredo among them), documentation, and 6to4. */
-const SPECIAL_IPV6 = ['2001::/23', '2001:db8::/32', '2002::/16', '3fff::/20'];
+/** The blocks of IANA's IPv6 special-purpose registry that lie within the global range, `2000::/3`. */
+const SPECIAL_IPV6 = ['2001::/23', '2001:db8::/32', '2002::/16', '2620:4f:8000::/48', '3fff::/20'];
 
 /** A NAT64 gateway forwards these to the IPv4 address in their last 32 bits. */
 const SPECIAL_NAT64 = SPECIAL_IPV4.map((range) => {

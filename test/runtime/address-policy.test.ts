@@ -16,12 +16,61 @@ describe('addressPolicy', () => {
     expect(addresses.filter(addressPolicy())).toEqual([]);
   });
 
+  // The outermost blocks of IANA's two special-purpose registries, each by its first and last address.
+  it.each([
+    ['0.0.0.0', '0.255.255.255'],
+    ['10.0.0.0', '10.255.255.255'],
+    ['100.64.0.0', '100.127.255.255'],
+    ['127.0.0.0', '127.255.255.255'],
+    ['169.254.0.0', '169.254.255.255'],
+    ['172.16.0.0', '172.31.255.255'],
+    ['192.0.0.0', '192.0.0.255'],
+    ['192.0.2.0', '192.0.2.255'],
+    ['192.31.196.0', '192.31.196.255'],
+    ['192.52.193.0', '192.52.193.255'],
+    ['192.88.99.0', '192.88.99.255'],
+    ['192.168.0.0', '192.168.255.255'],
+    ['192.175.48.0', '192.175.48.255'],
+    ['198.18.0.0', '198.19.255.255'],
+    ['198.51.100.0', '198.51.100.255'],
+    ['203.0.113.0', '203.0.113.255'],
+    ['240.0.0.0', '255.255.255.255'],
+  ])('refuses %s to %s, also when mapped or translated to IPv6', (...ends) => {
+    const forms = ends.flatMap((address) => [address, `::ffff:${address}`, `64:ff9b::${address}`]);
+    expect(forms.filter(addressPolicy())).toEqual([]);
+  });
+
+  it.each([
+    ['64:ff9b:1::', '64:ff9b:1:ffff::'],
+    ['100::', '100:0:0:1:ffff::'],
+    ['2001::', '2001:1ff:ffff::'],
+    ['2001:db8::', '2001:db8:ffff::'],
+    ['2002::', '2002:ffff::'],
+    ['2620:4f:8000::', '2620:4f:8000:ffff::'],
+    ['3fff::', '3fff:fff:ffff::'],
+    ['5f00::', '5f00:ffff::'],
+    ['fc00::', 'fdff:ffff::'],
+    ['fe80::', 'febf:ffff::'],
+  ])('refuses %s to %s', (...ends) => {
+    expect(ends.filter(addressPolicy())).toEqual([]);
+  });
+
+  it("refuses a cloud platform's internal address, and admits its neighbours", () => {
+    const internal = ['168.63.129.16', '::ffff:168.63.129.16', '64:ff9b::a83f:8110'];
+    const neighbours = ['168.63.129.15', '168.63.129.17'];
+    expect([...internal, ...neighbours].filter(addressPolicy())).toEqual(neighbours);
+  });
+
   it('admits public addresses, also right beside a private range', () => {
     const addresses = [
       '11.0.0.0',
       '172.15.255.255',
       '172.32.0.0',
+      '192.31.197.0',
+      '192.175.47.255',
+      '2001:200::',
       '2600::1',
+      '2620:4f:8001::',
       '::ffff:11.0.0.1',
       '64:ff9b::b00:1',
     ];
