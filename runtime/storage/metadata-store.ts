@@ -1,5 +1,6 @@
-import { checkCallerOptions, checkKey } from '../checks.js';
+import { checkCallerOptions, checkKey, isPlainObject } from '../checks.js';
 import { SYS_FILE, SYS_UPLOAD_SESSION } from '../driver/objects.js';
+import type { Row } from '../driver/query.js';
 import type { Engine } from '../engine/engine.js';
 import { messageOf, RuntimeError } from '../errors.js';
 import type { CallerOptions } from '../outbox/delivery.js';
@@ -23,8 +24,8 @@ export class StorageMetadataStoreError extends RuntimeError {
 /**
  * What is known about files and their uploads; the bytes live elsewhere.
  *
- * Writes run under the system context, and carry the tenant of the request and no other. An update sends
- * the patch alone, because under that context a row that was read back would rewrite its own organization.
+ * Writes run under the system context, and carry the tenant of the request and no other. That context lets a
+ * write set a row's owner, author and times, so the store passes none of them on from a patch.
  * Reads carry no tenant: the caller must decide from the row who may see it.
  */
 export class StorageMetadataStore {
@@ -33,7 +34,7 @@ export class StorageMetadataStore {
   // tenant-audit: entry request -- an upload route calls it
   createFile(file: Partial<FileFields> & { id?: string }, options: CallerOptions): Promise<FileRecord> {
     return reporting(SYS_FILE, 'insert', () =>
-      this.engine.insert<FileRecord>(SYS_FILE, file, systemWrite(options)),
+      this.engine.insert<FileRecord>(SYS_FILE, unstamped(file), systemWrite(options)),
     );
   }
 
@@ -49,7 +50,10 @@ export class StorageMetadataStore {
   // tenant-audit: entry request -- an upload route calls it
   updateFile(id: string, patch: Partial<FileFields>, options: CallerOptions): Promise<FileRecord> {
     return reporting(SYS_FILE, 'update', () =>
-      this.engine.update<FileRecord>(SYS_FILE, patch, { where: { id }, ...systemWrite(options) }),
+      this.engine.update<FileRecord>(SYS_FILE, ownerless(patch, options), {
+        where: { id },
+        ...systemWrite(options),
+      }),
     );
   }
 
@@ -66,7 +70,7 @@ export class StorageMetadataStore {
     options: CallerOptions,
   ): Promise<UploadSessionRecord> {
     return reporting(SYS_UPLOAD_SESSION, 'insert', () =>
-      this.engine.insert<UploadSessionRecord>(SYS_UPLOAD_SESSION, session, systemWrite(options)),
+      this.engine.insert<UploadSessionRecord>(SYS_UPLOAD_SESSION, unstamped(session), systemWrite(options)),
     );
   }
 
@@ -86,7 +90,7 @@ export class StorageMetadataStore {
     options: CallerOptions,
   ): Promise<UploadSessionRecord> {
     return reporting(SYS_UPLOAD_SESSION, 'update', () =>
-      this.engine.update<UploadSessionRecord>(SYS_UPLOAD_SESSION, patch, {
+      this.engine.update<UploadSessionRecord>(SYS_UPLOAD_SESSION, ownerless(patch, options), {
         where: { id },
         ...systemWrite(options),
       }),
@@ -105,6 +109,28 @@ export class StorageMetadataStore {
 function systemWrite(options: CallerOptions): CallerOptions & { context: { isSystem: true } } {
   checkCallerOptions('A write of the store', options, ['transaction']);
   return { tenantId: options.tenantId, transaction: options.transaction, context: { isSystem: true } };
+}
+
+/** The engine passes over a field that is `undefined`, and refuses what is no plain object. */
+function unstamped(fields: Row): Row {
+  if (!isPlainObject(fields)) return fields;
+  return {
+    ...fields,
+    created_at: undefined,
+    updated_at: undefined,
+    created_by: undefined,
+    updated_by: undefined,
+  };
+}
+
+/** A patch that leaves the row with its owner, or shared if it has none. */
+function ownerless(patch: Row, options: CallerOptions): Row {
+  if (!isPlainObject(patch)) return patch;
+  const named = patch.organization_id ?? options?.tenantId;
+  if (options?.tenantId !== undefined && named !== options.tenantId) {
+    throw new RuntimeError('TENANT_MISMATCH', 'A patch cannot give a row to another organization.');
+  }
+  return { ...unstamped(patch), organization_id: undefined };
 }
 
 async function reporting<Result>(

@@ -88,7 +88,7 @@ it.each<[string, Edit[], string[]]>([
     [
       [
         STORE,
-        /(SYS_FILE, patch, \{\s*where: \{ id \},\s*)\.\.\.systemWrite\(options\)/,
+        /(SYS_FILE, ownerless\(patch, options\), \{\s*where: \{ id \},\s*)\.\.\.systemWrite\(options\)/,
         '$1context: { isSystem: true }',
       ],
     ],
@@ -104,7 +104,7 @@ it.each<[string, Edit[], string[]]>([
     [
       [
         STORE,
-        /\(\) =>(\s+this.engine.update<FileRecord>\(SYS_FILE,) patch/,
+        /\(\) =>(\s+this.engine.update<FileRecord>\(SYS_FILE,) ownerless\(patch, options\)/,
         'async () =>$1 { ...(await this.getFile(id)), ...patch }',
       ],
     ],

@@ -74,6 +74,22 @@ describeOnBoth('the storage store', (db) => {
       });
     });
 
+    it("takes neither owner, author nor times from a patch, so a shared row stays everyone's", async () => {
+      const rt = await open();
+      const stamps = { created_by: 'eve', updated_by: 'eve', created_at: 1, updated_at: 2 };
+      const shared = await rt.create(stamps as never, NOBODY);
+      for (const caller of [ACME, NOBODY]) {
+        const row = await rt.update(
+          shared.id,
+          { ...stamps, organization_id: 'acme', key: 'x' } as never,
+          caller,
+        );
+        expect(row).toEqual({ ...shared, key: 'x', created_by: null, updated_at: row.updated_at });
+        expect(Math.min(row.created_at, row.updated_at)).toBeGreaterThan(2);
+      }
+      expect(await rt.engine.count(table, GLOBEX)).toBe(1);
+    });
+
     it('takes no filter for an id', async () => {
       const rt = await open();
       const row = await rt.create({}, ACME);
