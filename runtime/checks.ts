@@ -4,7 +4,7 @@ import { RuntimeError, type RuntimeErrorCode } from './errors.js';
 const MAX_KEY_LENGTH = 255;
 
 /** `setTimeout` fires at once when given more. */
-const MAX_SETTING = 2 ** 31 - 1;
+export const MAX_SETTING = 2 ** 31 - 1;
 
 /** PostgreSQL refuses NUL, and UTF-8 turns every lone surrogate into the same character. */
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;

@@ -56,6 +56,7 @@ export {
 } from './dispatch/http-dispatcher.js';
 export {
   HttpTransport,
+  type PostContext,
   type WebhookRequest,
   type WebhookResponse,
   type WebhookTransport,

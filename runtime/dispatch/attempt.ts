@@ -24,9 +24,11 @@ export class Attempt implements SendContext {
   readonly result: Promise<SendResult>;
   // Its signal is made on first use, and costs more than all else here.
   private readonly controller = new AbortController();
+  /** What an interruption yields, once the outcome is certain and only its details are awaited. */
+  verdict: SendResult | undefined;
   private finish!: (result: SendResult) => void;
 
-  constructor(send: (context: SendContext) => Promise<SendResult>, timeoutMs: number) {
+  constructor(send: (attempt: Attempt) => Promise<SendResult>, timeoutMs: number) {
     const timer = setTimeout(() => this.interrupt(`No answer within ${timeoutMs} ms.`), timeoutMs);
     this.result = new Promise((resolve) => {
       this.finish = (result) => {
@@ -44,7 +46,7 @@ export class Attempt implements SendContext {
   }
 
   interrupt(reason: string): void {
-    this.finish({ outcome: 'retry', error: reason });
+    this.finish(this.verdict ?? { outcome: 'retry', error: reason });
     this.controller.abort(new Error(reason));
   }
 }

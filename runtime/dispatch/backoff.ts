@@ -19,6 +19,9 @@ export function retryDelay(
 /** A `Retry-After` header, which is either seconds or a date, as milliseconds from now. */
 export function parseRetryAfter(header: string | undefined): number | undefined {
   if (header === undefined) return undefined;
-  const delay = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  const text = String(header).trim();
+  // The asctime form, `Sun Nov  6 08:49:37 1994`, names no zone and means UTC.
+  const date = /:\d\d \d{4}$/.test(text) ? `${text} GMT` : text;
+  const delay = /^\d+(\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(date) - Date.now();
   return delay > 0 ? delay : undefined;
 }

@@ -2,7 +2,7 @@ import type { Logger } from '../logger.js';
 import type { Ack, Claim, Lane, Receipt } from '../outbox/claim.js';
 import type { Delivery } from '../outbox/delivery.js';
 import { AckBuffer } from './ack-buffer.js';
-import { Attempt, toAcks, type SendContext, type SendResult } from './attempt.js';
+import { Attempt, toAcks, type SendResult } from './attempt.js';
 import { SendQueue } from './send-queue.js';
 import type { DispatcherSettings } from './settings.js';
 
@@ -10,7 +10,7 @@ import type { DispatcherSettings } from './settings.js';
 export type Parcel<Claimed> = readonly [Claimed, ...Claimed[]];
 
 export interface CourierHooks<Claimed> {
-  send: (parcel: Parcel<Claimed>, context: SendContext) => Promise<SendResult>;
+  send: (parcel: Parcel<Claimed>, attempt: Attempt) => Promise<SendResult>;
   ack: (acks: Ack[]) => Promise<number>;
   refund: (receipts: Receipt[]) => Promise<number>;
   /** There may be a use for another claim. */

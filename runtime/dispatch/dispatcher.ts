@@ -5,7 +5,7 @@ import { messageOf } from '../errors.js';
 import type { Ack, Claim, ClaimOptions, PruneOptions, Receipt } from '../outbox/claim.js';
 import type { Delivery } from '../outbox/delivery.js';
 import { Alarm } from './alarm.js';
-import type { SendContext, SendResult } from './attempt.js';
+import type { Attempt, SendResult } from './attempt.js';
 import { Courier, type Parcel } from './courier.js';
 import type { DispatcherSettings } from './settings.js';
 
@@ -75,7 +75,7 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
   }
 
   protected abstract claimParcels(options: ClaimOptions): Promise<Parcel<Claimed>[]>;
-  protected abstract send(parcel: Parcel<Claimed>, context: SendContext): Promise<SendResult>;
+  protected abstract send(parcel: Parcel<Claimed>, attempt: Attempt): Promise<SendResult>;
 
   /**
    * Sweep. Claims one batch from each partition that no other node is claiming from, and resolves, to the

@@ -3,11 +3,16 @@ import { codeOf, messageOf, RuntimeError } from '../errors.js';
 import type { ClaimOptions } from '../outbox/claim.js';
 import type { HttpClaim, HttpDelivery, HttpOutbox } from '../outbox/http-outbox.js';
 import { signingKey } from '../outbox/webhook-input.js';
-import type { SendContext, SendResult } from './attempt.js';
+import type { Attempt, SendResult } from './attempt.js';
 import { parseRetryAfter } from './backoff.js';
 import type { Parcel } from './courier.js';
 import { Dispatcher, type StopOptions } from './dispatcher.js';
-import { HttpTransport, type WebhookResponse, type WebhookTransport } from './http-transport.js';
+import {
+  HttpTransport,
+  type PostContext,
+  type WebhookResponse,
+  type WebhookTransport,
+} from './http-transport.js';
 import { resolveSettings, type DispatcherOptions } from './settings.js';
 
 const GONE = 410;
@@ -56,7 +61,7 @@ export class HttpDispatcher extends Dispatcher<HttpClaim> {
     return claims.map((claim) => [claim]);
   }
 
-  protected async send([claim]: Parcel<HttpClaim>, context: SendContext): Promise<SendResult> {
+  protected async send([claim]: Parcel<HttpClaim>, attempt: Attempt): Promise<SendResult> {
     const { delivery } = claim;
     const keys = await this.signingKeys(claim);
     const body = JSON.stringify(delivery.payload);
@@ -71,7 +76,7 @@ export class HttpDispatcher extends Dispatcher<HttpClaim> {
     if (keys.length > 0) headers['webhook-signature'] = sign(keys, `${delivery.id}.${timestamp}.${body}`);
 
     try {
-      return judge(await this.transport.post({ delivery, headers, body }, context));
+      return judge(await this.transport.post({ delivery, headers, body }, new Post(attempt)));
     } catch (error) {
       return {
         outcome: codeOf(error) === 'ADDRESS_NOT_ALLOWED' ? 'failed' : 'retry',
@@ -96,6 +101,18 @@ export class HttpDispatcher extends Dispatcher<HttpClaim> {
           : `resolveSecrets threw (${codeOf(error) ?? 'no code'}).`;
       throw new RuntimeError('INVALID_VALUE', `The delivery could not be signed: ${reason}`);
     }
+  }
+}
+
+class Post implements PostContext {
+  constructor(private readonly attempt: Attempt) {}
+
+  get signal(): AbortSignal {
+    return this.attempt.signal;
+  }
+
+  answered(response: WebhookResponse): void {
+    this.attempt.verdict = judge(response);
   }
 }
 

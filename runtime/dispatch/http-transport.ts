@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns';
-import http, { type IncomingMessage } from 'node:http';
+import http, { type ClientRequest } from 'node:http';
 import https from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { RuntimeError } from '../errors.js';
@@ -13,6 +13,9 @@ const IDLE_SOCKET_MS = 4000;
 
 /** Enough for the characters that are stored, at up to three bytes each. */
 const MAX_RESPONSE_BYTES = 3 * MAX_STORED_TEXT;
+
+/** How long a body may take once the status has come, which has decided the outcome already. */
+const BODY_PATIENCE_MS = 1000;
 
 export interface WebhookRequest {
   delivery: HttpDelivery;
@@ -29,9 +32,14 @@ export interface WebhookResponse {
   retryAfter?: string | undefined;
 }
 
+export interface PostContext extends SendContext {
+  /** Reports the status before the body is read. It then stands, even if the send runs out of time. */
+  answered?(response: WebhookResponse): void;
+}
+
 /** Posts a signed request to `delivery.url`. A rejection is retried. */
 export interface WebhookTransport {
-  post(request: WebhookRequest, context: SendContext): Promise<WebhookResponse>;
+  post(request: WebhookRequest, context: PostContext): Promise<WebhookResponse>;
   /** Called when the dispatcher has stopped, which may start again. */
   release?(): void;
 }
@@ -52,8 +60,9 @@ export class HttpTransport implements WebhookTransport {
     this.httpsAgent = new https.Agent(options);
   }
 
-  post({ delivery, headers, body }: WebhookRequest, { signal }: SendContext): Promise<WebhookResponse> {
-    return new Promise((resolve, reject) => {
+  post({ delivery, headers, body }: WebhookRequest, context: PostContext): Promise<WebhookResponse> {
+    return new Promise((resolve) => {
+      const { signal } = context;
       signal.throwIfAborted();
       const url = new URL(delivery.url);
       // Node does not look up what is an address already.
@@ -65,9 +74,9 @@ export class HttpTransport implements WebhookTransport {
           ? https.request(url, { method: 'POST', headers, agent: this.httpsAgent })
           : http.request(url, { method: 'POST', headers, agent: this.httpAgent });
       signal.addEventListener('abort', () => request.destroy());
-      request.on('error', reject);
-      request.on('response', (response) => readResponse(response, resolve));
-      request.end(body);
+      resolve(readResponse(request, context));
+      // Given a string, Node would encode the headers as UTF-8 along with it.
+      request.end(Buffer.from(body));
     });
   }
 
@@ -77,22 +86,38 @@ export class HttpTransport implements WebhookTransport {
   }
 }
 
-/** The status decides. A body that is too long or breaks off is kept as far as it goes. */
-function readResponse(response: IncomingMessage, done: (response: WebhookResponse) => void): void {
-  const parts: Buffer[] = [];
-  let size = 0;
-  response.on('data', (part: Buffer) => {
-    parts.push(part);
-    size += part.length;
-    if (size > MAX_RESPONSE_BYTES) response.destroy();
+/** The status decides. A body that is too long, malformed, slow or cut off is kept as far as it goes. */
+function readResponse(request: ClientRequest, context: PostContext): Promise<WebhookResponse> {
+  return new Promise((resolve, reject) => {
+    let head: WebhookResponse | undefined;
+    request.on('error', (error: Error & { rawPacket?: Buffer }) => {
+      if (head) return;
+      // Node's parser refuses a whole answer for one sloppy header, such as a second Content-Length.
+      const status = /^HTTP\/1\.[01] ([2-5]\d\d)\b/.exec(
+        error.rawPacket?.toString('latin1', 0, 16) ?? '',
+      )?.[1];
+      if (status) resolve({ status: Number(status) });
+      else reject(error);
+    });
+    request.on('response', (response) => {
+      const answer = { status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'] };
+      head = answer;
+      context.answered?.(answer);
+
+      const parts: Buffer[] = [];
+      let size = 0;
+      const timer = setTimeout(() => response.destroy(), BODY_PATIENCE_MS);
+      response.on('data', (part: Buffer) => {
+        parts.push(part);
+        size += part.length;
+        if (size > MAX_RESPONSE_BYTES) response.destroy();
+      });
+      response.on('close', () => {
+        clearTimeout(timer);
+        resolve({ ...answer, body: Buffer.concat(parts).toString('utf8', 0, MAX_RESPONSE_BYTES) });
+      });
+    });
   });
-  response.on('close', () =>
-    done({
-      status: response.statusCode ?? 0,
-      body: Buffer.concat(parts).toString('utf8', 0, MAX_RESPONSE_BYTES),
-      retryAfter: response.headers['retry-after'],
-    }),
-  );
 }
 
 function guardedLookup(isAllowed: (address: string) => boolean): LookupFunction {

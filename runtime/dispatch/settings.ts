@@ -1,4 +1,4 @@
-import { checkInteger, checkOptionNames } from '../checks.js';
+import { checkInteger, checkOptionNames, MAX_SETTING } from '../checks.js';
 import { RuntimeError } from '../errors.js';
 import { DEFAULT_LEASE_MS, DEFAULT_MAX_ATTEMPTS } from '../outbox/claim.js';
 
@@ -29,6 +29,8 @@ export interface DispatcherSettings {
 
 export type DispatcherOptions = { [Name in keyof DispatcherSettings]?: number | undefined };
 
+const CLAIM_ALLOWANCE_MS = 1000;
+
 const DEFAULTS = {
   pollIntervalMs: 1000,
   batchSize: 1000,
@@ -51,7 +53,11 @@ export function resolveSettings(options: DispatcherOptions, others: readonly str
   }
   if (settings.retentionMs !== undefined)
     checkInteger('retentionMs', settings.retentionMs, 0, Number.MAX_SAFE_INTEGER);
-  if (settings.leaseMs > settings.timeoutMs) return settings;
+  if (settings.leaseMs > settings.timeoutMs) {
+    // A send starts only while `timeoutMs` of the lease is left, and the claim itself takes some of it.
+    const workable = settings.timeoutMs + Math.min(settings.timeoutMs, CLAIM_ALLOWANCE_MS);
+    return { ...settings, leaseMs: Math.min(Math.max(settings.leaseMs, workable), MAX_SETTING) };
+  }
   throw new RuntimeError(
     'INVALID_OPTION',
     `leaseMs (${settings.leaseMs}) must exceed timeoutMs (${settings.timeoutMs}), or no send could finish within its lease.`,

@@ -51,11 +51,15 @@ export function signingKey(secret: unknown): Buffer {
   if (!isStorableText(secret) || secret === '') {
     throw invalid(`A secret must be a string that is not empty, but is ${kindOf(secret)}.`);
   }
-  const isPrefixed = secret.startsWith(SECRET_PREFIX);
-  const encoded = isPrefixed ? secret.slice(SECRET_PREFIX.length) : secret;
-  if (BASE64.test(encoded)) return Buffer.from(encoded, 'base64');
-  if (isPrefixed) throw invalid(`What follows "${SECRET_PREFIX}" in a secret must be base64.`);
-  return Buffer.from(secret);
+  if (secret.startsWith(SECRET_PREFIX)) {
+    const encoded = secret.slice(SECRET_PREFIX.length);
+    if (BASE64.test(encoded)) return Buffer.from(encoded, 'base64');
+    throw invalid(`What follows "${SECRET_PREFIX}" in a secret must be base64.`);
+  }
+  // Node decodes anything, and drops what does not fit: `secretKey` and `secretKe` would be one key.
+  const decoded = Buffer.from(secret, 'base64');
+  const encoded = decoded.toString('base64');
+  return secret === encoded || secret === encoded.replace(/=+$/, '') ? decoded : Buffer.from(secret);
 }
 
 function isValidHeader(name: string, value: string): boolean {

@@ -34,6 +34,18 @@ describe('the wait before a retry', () => {
       expect(parseRetryAfter(header)).toBeUndefined();
     }
   });
+
+  it.each(['Tue, 06 Nov 2040 08:49:37 GMT', 'Tuesday, 06-Nov-40 08:49:37 GMT', 'Tue Nov  6 08:49:37 2040'])(
+    'reads the date %s as UTC, whatever the zone of the machine',
+    (header) => {
+      vi.stubEnv('TZ', 'Asia/Tokyo');
+      const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.UTC(2040, 10, 6, 8, 49, 7));
+      const [offset, delay] = [new Date().getTimezoneOffset(), parseRetryAfter(header)];
+      clock.mockRestore();
+      vi.unstubAllEnvs();
+      expect([offset, delay]).toEqual([-540, 30_000]);
+    },
+  );
 });
 
 describeOnBoth('a tick of the HTTP dispatcher', (db) => {
@@ -77,6 +89,57 @@ describeOnBoth('a tick of the HTTP dispatcher', (db) => {
     expect(() => verify(secretOf('wrong'), request)).toThrow('No matching signature');
     await tick();
     expect(receiver.requests).toHaveLength(1);
+  });
+
+  it.each([
+    ['secretKey', 'raw'],
+    ['password12', 'raw'],
+    ['abcd=', 'raw'],
+    ['with-a_dash!', 'raw'],
+    ['c2VjcmV0IQ==', 'base64'],
+    ['c2VjcmV0IQ', 'base64'],
+  ])('takes the secret %s as %s', async (secret, format) => {
+    const { tick, receiver } = await oneDelivery(accept, { secret });
+    await tick();
+    const key = Buffer.from(format === 'raw' ? secret : 'secret!').toString('base64');
+    expect(verify(key, receiver.requests[0])).toEqual({ type: 'invoice.paid' });
+  });
+
+  it('sends headers as Latin-1 and the body as UTF-8', async () => {
+    const { tick, receiver } = await oneDelivery(accept, { headers: { 'x-name': 'café' }, payload: 'café' });
+    await tick();
+    expect(receiver.requests).toMatchObject([
+      { headers: { 'x-name': 'café', 'content-length': '7' }, body: '"café"' },
+    ]);
+  });
+
+  it.each([
+    ['a body on a 204', '204 No Content\r\nContent-Length: 2\r\n\r\nok', 'success'],
+    ['more than it announced', '200 OK\r\nContent-Length: 2\r\n\r\nok, thanks', 'success'],
+    ['less than it announced', '200 OK\r\nContent-Length: 99\r\n\r\nok', 'success'],
+    ['a broken chunk', '200 OK\r\nTransfer-Encoding: chunked\r\n\r\nok\r\n', 'success'],
+    ['two lengths', '200 OK\r\nContent-Length: 2\r\nContent-Length: 3\r\n\r\nok', 'success'],
+    ['a refusal with two lengths', '500 Oops\r\nContent-Length: 2\r\nContent-Length: 3\r\n\r\nok', 'pending'],
+  ])('goes by the status of an answer with %s', async (_, text, status) => {
+    const { tick } = await oneDelivery(({ response }) => response.socket!.end(`HTTP/1.1 ${text}`));
+    expect(await tick()).toMatchObject({ status, responseCode: parseInt(text), attempts: 1 });
+  });
+
+  it.each([
+    ['its patience', 3_600_000, 'ok'],
+    ['the timeout', 900, null],
+  ])('accepts a 200 whose body outlasts %s', async (_, timeoutMs, responseBody) => {
+    const { tick } = await oneDelivery(
+      ({ response }) => response.write('ok'),
+      {},
+      { timeoutMs, leaseMs: 7_200_000 },
+    );
+    expect(await tick()).toMatchObject({ status: 'success', responseBody });
+  });
+
+  it('lengthens a lease that leaves no time for the claim', async () => {
+    const { tick } = await oneDelivery(accept, {}, { timeoutMs: 60_000, leaseMs: 60_001 });
+    expect(await tick()).toMatchObject({ status: 'success', attempts: 1 });
   });
 
   it('leaves a delivery with no secret unsigned', async () => {
