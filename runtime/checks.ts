@@ -73,6 +73,11 @@ export function checkChoice<const Choice>(name: string, value: unknown, choices:
   throw new RuntimeError('INVALID_OPTION', `${name} must be one of ${choices.join(', ')}, but is ${found}.`);
 }
 
+export function checkOptionalFunction(name: string, value: unknown): void {
+  if (value === undefined || value === null || typeof value === 'function') return;
+  throw new RuntimeError('INVALID_OPTION', `${name} must be a function, but is ${kindOf(value)}.`);
+}
+
 /** A misspelt option must not pass as an absent one: `tenantID` would mean "every tenant". */
 export function checkOptionNames(owner: string, options: unknown, known: readonly string[]): void {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) {

@@ -9,13 +9,17 @@ export {
   SYS_HTTP_DELIVERY,
   SYS_NOTIFICATION_DELIVERY,
   SYS_UPLOAD_SESSION,
+  type FieldType,
+  type ObjectDefinition,
 } from './driver/objects.js';
-export type { Comparison, OrderBy, Row, Slice, Transaction, Where } from './driver/query.js';
+export { describeObjects, type ObjectDeclaration, type ObjectDeclarations } from './driver/own-objects.js';
+export type { Aggregate, Comparison, OrderBy, Row, Slice, Transaction, Where } from './driver/query.js';
 export { SqlDriver, type SqlDriverOptions } from './driver/sql-driver.js';
 export type { AuditMode, Posture } from './driver/tenancy.js';
 
 export { Engine } from './engine/engine.js';
 export type {
+  AggregateOptions,
   CallContext,
   CallOptions,
   CountOptions,
@@ -25,14 +29,22 @@ export type {
   UpdateOptions,
 } from './engine/options.js';
 
-export type { Ack, Capacity, Claim, ClaimOptions, Lane, PruneOptions, Receipt } from './outbox/claim.js';
+export type {
+  Ack,
+  AckOptions,
+  Capacity,
+  Claim,
+  ClaimOptions,
+  Lane,
+  PruneOptions,
+  Receipt,
+} from './outbox/claim.js';
 export type { CallerOptions, Delivery, DeliveryStatus, ListOptions, Page } from './outbox/delivery.js';
 export {
   HttpOutbox,
   type HttpClaim,
   type HttpDelivery,
   type HttpDeliveryInput,
-  type RedeliverGuard,
   type RedeliverOptions,
 } from './outbox/http-outbox.js';
 export { MessagingService } from './outbox/messaging-service.js';
@@ -44,11 +56,14 @@ export {
 } from './outbox/notification-outbox.js';
 export type { OutboxOptions } from './outbox/outbox.js';
 export { hashPartition } from './outbox/partition.js';
+export type { RedeliverAllResult, RedeliverFilter, RedeliverGuard } from './outbox/redelivery.js';
+export type { AllTenantsStats, OutboxStats } from './outbox/stats.js';
 export { dispatcherAckOptions, dispatcherSweepOptions } from './outbox/sweep-options.js';
 
 export { addressPolicy } from './dispatch/address-policy.js';
 export type { SendContext } from './dispatch/attempt.js';
 export type { StopOptions } from './dispatch/dispatcher.js';
+export type { DispatcherHealth } from './dispatch/health.js';
 export {
   HttpDispatcher,
   type HttpDispatcherOptions,

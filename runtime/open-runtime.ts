@@ -1,13 +1,16 @@
 import type { Knex } from 'knex';
-import { checkOptionNames } from './checks.js';
-import type { StopOptions } from './dispatch/dispatcher.js';
+import { checkChoice, checkOptionNames } from './checks.js';
+import { settlesWithin } from './deadline.js';
+import { stopDeadline, type StopOptions } from './dispatch/dispatcher.js';
 import { HttpDispatcher, type HttpDispatcherOptions } from './dispatch/http-dispatcher.js';
 import {
   NotificationDispatcher,
   type NotificationDispatcherOptions,
 } from './dispatch/notification-dispatcher.js';
-import { connect } from './driver/connect.js';
-import { checkSchema, migrate } from './driver/migrate.js';
+import { connect, type OwnDatabase } from './driver/connect.js';
+import { Connections, type ConnectionOptions } from './driver/connections.js';
+import { checkSchema, upgrade } from './driver/migrate.js';
+import { describeObjects, type ObjectDeclarations } from './driver/own-objects.js';
 import { SqlDriver } from './driver/sql-driver.js';
 import type { TenancyOptions } from './driver/tenancy.js';
 import { Engine } from './engine/engine.js';
@@ -18,9 +21,11 @@ import { NotificationOutbox } from './outbox/notification-outbox.js';
 import type { OutboxOptions } from './outbox/outbox.js';
 import { StorageMetadataStore } from './storage/metadata-store.js';
 
-export interface RuntimeOptions extends TenancyOptions, OutboxOptions {
+export interface RuntimeOptions extends TenancyOptions, OutboxOptions, ConnectionOptions {
   /** A SQLite file or `:memory:`, a `postgres://` URL, or your own Knex instance, which stays yours to destroy. */
   database: string | Knex;
+  /** Your own tables, which the engine then scopes, stamps and audits. They must exist already. */
+  objects?: ObjectDeclarations | undefined;
   /** Default: warnings and errors go to the console. */
   logger?: Partial<Logger> | undefined;
   /** Private addresses or CIDR ranges that deliveries may go to. Default: none. */
@@ -48,6 +53,9 @@ const KNOWN_OPTIONS = [
   'database',
   'posture',
   'audit',
+  'auditReads',
+  'objects',
+  'databaseTimeoutMs',
   'logger',
   'allowAddresses',
   'migrate',
@@ -56,6 +64,9 @@ const KNOWN_OPTIONS = [
   'httpDispatcher',
   'notificationDispatcher',
 ];
+
+/** How long past the deadline `close` waits for each of its last two steps: waking others, and disconnecting. */
+const CLOSE_GRACE_MS = 250;
 
 /**
  * Opens the database, migrates it, and wires up every part of the runtime. Nothing is sent until a
@@ -68,30 +79,29 @@ const KNOWN_OPTIONS = [
  */
 export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
   checkOptionNames('openRuntime', options, KNOWN_OPTIONS);
-  const { database } = options;
+  const { database, posture, audit, auditReads, databaseTimeoutMs } = options;
+  const shouldMigrate = checkChoice('migrate', options.migrate ?? true, [true, false]);
   const logger = completeLogger(options.logger);
-  const knex = typeof database === 'string' ? await connect(database, logger) : database;
-  const disconnect = async (): Promise<void> => (knex === database ? undefined : knex.destroy());
+  const own =
+    typeof database === 'string' ? await connect(database, { databaseTimeoutMs }, logger) : undefined;
+  const knex = own?.knex ?? (database as Knex);
 
   try {
     // Every option is checked before the database is changed.
-    const runtime = assemble(knex, options, logger, disconnect);
-    await (options.migrate === false ? checkSchema(knex) : migrate(knex));
+    const objects = await describeObjects(knex, options.objects ?? {}, { databaseTimeoutMs });
+    const driver = new SqlDriver(knex, { posture, audit, auditReads, databaseTimeoutMs, objects, logger });
+    const runtime = assemble(driver, options, own);
+    const connections = new Connections(knex, { databaseTimeoutMs });
+    await (shouldMigrate ? upgrade(connections) : checkSchema(connections));
     return runtime;
   } catch (error) {
-    await disconnect();
+    await own?.close(CLOSE_GRACE_MS);
     throw error;
   }
 }
 
-function assemble(
-  knex: Knex,
-  options: RuntimeOptions,
-  logger: Logger,
-  disconnect: () => Promise<void>,
-): Runtime {
-  const { posture, audit, allowAddresses, partitionCount, maxPayloadBytes } = options;
-  const driver = new SqlDriver(knex, { posture, audit, logger });
+function assemble(driver: SqlDriver, options: RuntimeOptions, own: OwnDatabase | undefined): Runtime {
+  const { allowAddresses, partitionCount, maxPayloadBytes } = options;
   const engine = new Engine(driver);
   const httpOutbox = new HttpOutbox(engine, { partitionCount, maxPayloadBytes });
   const httpDispatcher = new HttpDispatcher(httpOutbox, { allowAddresses, ...options.httpDispatcher });
@@ -111,9 +121,11 @@ function assemble(
     messaging: new MessagingService(httpOutbox),
     storage: new StorageMetadataStore(engine),
     async close(stopOptions) {
+      const deadline = performance.now() + stopDeadline(stopOptions);
+      const timeLeft = (): number => Math.max(deadline - performance.now(), CLOSE_GRACE_MS);
       await Promise.all([httpDispatcher.stop(stopOptions), notificationDispatcher.stop(stopOptions)]);
-      await driver.wakeups.flush();
-      await disconnect();
+      await settlesWithin(timeLeft(), driver.wakeups.flush());
+      await own?.close(timeLeft());
     },
   };
 }

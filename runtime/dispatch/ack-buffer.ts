@@ -14,6 +14,7 @@ interface Batch<Item> {
 export interface AckBufferOptions<Item> {
   /** Writes a batch, and returns how many of its rows were still this worker's. */
   write: (items: Item[]) => Promise<number>;
+  onError: (error: unknown) => void;
   /** Called after each batch, with whether the buffer was lagging until then. */
   onWritten: (wasLagging: boolean) => void;
   /** A batch this large is written without waiting for more. */
@@ -73,6 +74,7 @@ export class AckBuffer<Item> {
         if (stale > 0) logger.warn('Outcomes were dropped, because their claims had ended', { count: stale });
         return;
       } catch (error) {
+        this.options.onError(error);
         if (isGivenUp() || performance.now() > deadline) {
           const fields = { count: items.length, error: messageOf(error) };
           logger.error('Could not record outcomes; the rows return when their leases expire', fields);

@@ -26,12 +26,16 @@ export class Attempt implements SendContext {
   private readonly controller = new AbortController();
   /** What an interruption yields, once the outcome is certain and only its details are awaited. */
   verdict: SendResult | undefined;
+  /** Why the send was cut off before its outcome was known, if it was. */
+  cutOffBy: 'timeout' | 'stop' | undefined;
+  private isFinished = false;
   private finish!: (result: SendResult) => void;
 
   constructor(send: (attempt: Attempt) => Promise<SendResult>, timeoutMs: number) {
-    const timer = setTimeout(() => this.interrupt(`No answer within ${timeoutMs} ms.`), timeoutMs);
+    const timer = setTimeout(() => this.interrupt('timeout', `No answer within ${timeoutMs} ms.`), timeoutMs);
     this.result = new Promise((resolve) => {
       this.finish = (result) => {
+        this.isFinished = true;
         clearTimeout(timer);
         resolve(result);
       };
@@ -45,7 +49,8 @@ export class Attempt implements SendContext {
     return this.controller.signal;
   }
 
-  interrupt(reason: string): void {
+  interrupt(cause: 'timeout' | 'stop', reason: string): void {
+    if (!this.isFinished && !this.verdict) this.cutOffBy = cause;
     this.finish(this.verdict ?? { outcome: 'retry', error: reason });
     this.controller.abort(new Error(reason));
   }

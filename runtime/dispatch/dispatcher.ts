@@ -1,13 +1,15 @@
-import { setImmediate as yieldToIo, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as yieldToIo } from 'node:timers/promises';
 import { checkInteger, checkOptionNames } from '../checks.js';
+import { settlesWithin } from '../deadline.js';
 import type { Engine } from '../engine/engine.js';
 import { messageOf } from '../errors.js';
-import type { Ack, Claim, ClaimOptions, PruneOptions, Receipt } from '../outbox/claim.js';
+import type { Ack, AckOptions, Claim, ClaimOptions, PruneOptions, Receipt } from '../outbox/claim.js';
 import type { Delivery } from '../outbox/delivery.js';
 import { Alarm } from './alarm.js';
 import type { Attempt, SendResult } from './attempt.js';
 import { Courier, type Parcel } from './courier.js';
-import type { DispatcherSettings } from './settings.js';
+import { HealthLog, type DispatcherHealth } from './health.js';
+import { resolveSettings, type DispatcherOptions, type DispatcherSettings } from './settings.js';
 
 const DEFAULT_STOP_DEADLINE_MS = 10_000;
 
@@ -21,11 +23,12 @@ const PRUNE_INTERVAL_MS = 60_000;
 const PRUNE_BATCH = 1000;
 
 /** What a dispatcher needs of an outbox, besides its claims. */
-interface Source {
+interface Source<Dead> {
   readonly engine: Engine;
   readonly object: string;
   readonly partitionCount: number;
-  ack(acks: readonly Ack[]): Promise<number>;
+  ack(acks: readonly Ack[], options: AckOptions<Dead>): Promise<number>;
+  confirmAttempt(receipts: readonly Receipt[]): Promise<number>;
   refund(receipts: readonly Receipt[]): Promise<number>;
   prune(options: PruneOptions): Promise<number>;
 }
@@ -35,6 +38,11 @@ export interface StopOptions {
   deadlineMs?: number | undefined;
 }
 
+export function stopDeadline(options: StopOptions = {}): number {
+  checkOptionNames('stop', options, ['deadlineMs']);
+  return checkInteger('deadlineMs', options.deadlineMs ?? DEFAULT_STOP_DEADLINE_MS, 0);
+}
+
 /** From one `start` to its `stop`. */
 interface Shift {
   alarm: Alarm;
@@ -42,7 +50,6 @@ interface Shift {
   /** The partitions that are being claimed from. */
   visiting: Set<number>;
   pruneAt: number;
-  isFailing: boolean;
 }
 
 /**
@@ -50,23 +57,32 @@ interface Shift {
  * from a request: every statement that it makes bypasses the tenant audit.
  */
 export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
+  private readonly settings: DispatcherSettings;
   private readonly courier: Courier<Claimed>;
+  private readonly log: HealthLog;
+  private readonly deadHooks = new Set<Promise<void>>();
   /** Everything that `stop` waits for. */
   private readonly unfinished = new Set<Promise<unknown>>();
   private shift: Shift | undefined;
   /** Work that began before the latest `stop` sees this change. */
   private stops = 0;
 
+  /** `ownOptions` are those that a kind of dispatcher reads itself. */
   protected constructor(
-    private readonly source: Source,
+    private readonly source: Source<Claimed['delivery']>,
     private readonly lockPrefix: string,
-    private readonly settings: DispatcherSettings,
+    private readonly options: DispatcherOptions<Claimed['delivery']>,
+    ownOptions: readonly string[],
   ) {
+    this.settings = resolveSettings(options, ownOptions);
+    this.log = new HealthLog(source.engine.logger, source.object);
     this.courier = new Courier(
-      settings,
+      this.settings,
       {
         send: (parcel, context) => this.send(parcel, context),
-        ack: (acks) => source.ack(acks),
+        ack: (acks) => source.ack(acks, { onDead: (delivery) => this.reportDead(delivery) }),
+        confirmAttempt: (receipts) => source.confirmAttempt(receipts),
+        onWriteError: (error) => this.log.note(messageOf(error)),
         refund: (receipts) => source.refund(receipts),
         onRoom: () => this.shift?.alarm.wakeAll(),
       },
@@ -74,7 +90,7 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
     );
   }
 
-  protected abstract claimParcels(options: ClaimOptions): Promise<Parcel<Claimed>[]>;
+  protected abstract claimParcels(options: ClaimOptions<Claimed['delivery']>): Promise<Parcel<Claimed>[]>;
   protected abstract send(parcel: Parcel<Claimed>, attempt: Attempt): Promise<SendResult>;
 
   /**
@@ -90,19 +106,18 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
     if (this.shift) return;
     const alarm = new Alarm(this.source.partitionCount);
     const poll = setInterval(() => alarm.poll(), this.settings.pollIntervalMs);
-    this.shift = { alarm, poll, visiting: new Set(), pruneAt: 0, isFailing: false };
-    this.source.engine.wakeups.subscribe(this.source.object, alarm);
+    this.shift = { alarm, poll, visiting: new Set(), pruneAt: 0 };
+    this.source.engine.wakeups.subscribe(this.source.object, alarm, this.options.listen ?? true);
     alarm.poll();
     void this.track(this.loop(this.shift));
   }
 
   /**
-   * Sweep. Stops claiming, hands back what has not been sent without charging the attempt, and lets sends
-   * in flight finish until the deadline. Those that have not are aborted and will be retried.
+   * Sweep. Stops claiming, and lets sends in flight finish until the deadline. Those that have not are
+   * aborted. They, and what was never sent, are handed back with their attempts.
    */
-  async stop(options: StopOptions = {}): Promise<void> {
-    checkOptionNames('stop', options, ['deadlineMs']);
-    const deadlineMs = checkInteger('deadlineMs', options.deadlineMs ?? DEFAULT_STOP_DEADLINE_MS, 0);
+  async stop(options?: StopOptions): Promise<void> {
+    const deadlineMs = stopDeadline(options);
     const { shift } = this;
     this.shift = undefined;
     this.stops += 1;
@@ -112,11 +127,23 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
       shift.alarm.nudge();
     }
 
-    this.courier.refundWaiting();
+    this.courier.recall();
     if (await this.finishesWithin(deadlineMs)) return;
     this.courier.interruptAll();
     if (await this.finishesWithin(STOP_GRACE_MS)) return;
     this.courier.giveUp();
+  }
+
+  /** It asks no database, so a request may call it, and it answers during an outage. */
+  health(): DispatcherHealth {
+    const { isFailing, lastPassAt, lastError } = this.log;
+    return {
+      isRunning: this.shift !== undefined,
+      isFailing,
+      lastPassAt,
+      lastError,
+      ...this.courier.queue.load,
+    };
   }
 
   // tenant-audit: entry background -- runs from start() to stop(), woken by a timer or a resolved promise and never by a call
@@ -148,9 +175,9 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
         alarm.wake(partition);
       }
       await this.pruneIfDue(shift);
-      this.reportHealth(shift);
+      this.log.passed();
     } catch (error) {
-      this.reportHealth(shift, messageOf(error));
+      this.log.failed(messageOf(error));
     }
     // SQLite answers without ever leaving the microtask queue, which would starve sockets and timers.
     await yieldToIo();
@@ -158,16 +185,16 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
     alarm.nudge();
   }
 
-  /** The next poll tries again after an error, and one line is enough for an outage. */
-  private reportHealth(shift: Shift, error?: string): void {
-    const { engine, object } = this.source;
-    if (error !== undefined) {
-      const level = shift.isFailing ? 'debug' : 'error';
-      engine.logger[level]('The dispatcher could not claim, and will keep trying', { object, error });
-    } else if (shift.isFailing) {
-      engine.logger.info('The dispatcher is claiming again', { object });
-    }
-    shift.isFailing = error !== undefined;
+  private reportDead(delivery: Claimed['delivery']): void {
+    const { logger } = this.source.engine;
+    const { id, error } = delivery;
+    logger.warn('A delivery ended as dead', { id, error });
+    const callHook = async (): Promise<void> => void (await this.options.onDead?.(delivery));
+    const hook = callHook()
+      .catch((thrown: unknown) => logger.error('onDead threw', { id, error: messageOf(thrown) }))
+      .finally(() => this.deadHooks.delete(hook));
+    this.deadHooks.add(hook);
+    void this.track(hook);
   }
 
   private async passOverPartitions(): Promise<number> {
@@ -178,8 +205,13 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
         const claim = await this.claimPartition({ partition, limit: this.settings.batchSize });
         if (claim) claims.push(claim);
       }
+      this.log.passed();
+    } catch (error) {
+      this.log.failed(messageOf(error));
+      throw error;
     } finally {
       await Promise.all(claims.map((claim) => claim.done));
+      await Promise.all(this.deadHooks);
     }
     return claims.reduce((total, claim) => total + claim.rows, 0);
   }
@@ -195,7 +227,14 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
       `${this.lockPrefix}.dispatcher.partition.${options.partition}`,
       (transaction) => {
         claimedAt = performance.now();
-        return this.claimParcels({ ...options, leaseMs, maxAttempts, transaction });
+        return this.claimParcels({
+          ...options,
+          leaseMs,
+          maxAttempts,
+          ahead: true,
+          onDead: (delivery) => this.reportDead(delivery),
+          transaction,
+        });
       },
     );
     if (!parcels) return undefined;
@@ -225,13 +264,10 @@ export abstract class Dispatcher<Claimed extends Claim<Delivery>> {
     return work;
   }
 
-  private async finishesWithin(ms: number): Promise<boolean> {
-    const timer = new AbortController();
-    const timeout = sleep(ms, false, { signal: timer.signal }).catch(() => false);
-    const drain = async (): Promise<boolean> => {
+  private finishesWithin(ms: number): Promise<boolean> {
+    const drain = async (): Promise<void> => {
       while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
-      return true;
     };
-    return Promise.race([drain(), timeout]).finally(() => timer.abort());
+    return settlesWithin(ms, drain());
   }
 }

@@ -20,12 +20,20 @@ export class Gauge {
     return this.active < this.concurrency;
   }
 
+  /** Refilling only from half empty gives few large claims in place of many small ones. */
+  get refill(): number {
+    const allowance = 2 * this.concurrency + this.pace;
+    return this.held <= allowance / 2 ? allowance - this.held : 0;
+  }
+
+  /** What is held may all be waiting for one slow endpoint. Free slots are still to be used. */
   get room(): number {
-    const allowance = 2 * this.concurrency + Math.min(this.pace, 2 * this.batchSize);
-    // Refilling only from half empty gives few large claims in place of many small ones.
-    const refill = this.held <= allowance / 2 ? allowance - this.held : 0;
-    // What is held may all be waiting for one slow endpoint. Free slots are still to be used.
-    return Math.max(refill, this.concurrency - this.active);
+    return Math.max(this.refill, this.concurrency - this.active);
+  }
+
+  /** Whether its slots have each turned over twice lately, so that nothing waits long for one. */
+  get isBrisk(): boolean {
+    return this.pace >= 2 * Math.min(this.concurrency, this.batchSize);
   }
 
   get isIdle(): boolean {
@@ -35,7 +43,7 @@ export class Gauge {
   finish(): void {
     this.held -= 1;
     this.active -= 1;
-    this.pace += 1;
+    this.pace = Math.min(this.pace + 1, 2 * this.batchSize);
   }
 
   /** Halves the pace for each second that has passed. */

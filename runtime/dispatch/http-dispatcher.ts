@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { checkOptionalFunction } from '../checks.js';
 import { codeOf, messageOf, RuntimeError } from '../errors.js';
 import type { ClaimOptions } from '../outbox/claim.js';
 import type { HttpClaim, HttpDelivery, HttpOutbox } from '../outbox/http-outbox.js';
@@ -13,7 +14,7 @@ import {
   type WebhookResponse,
   type WebhookTransport,
 } from './http-transport.js';
-import { resolveSettings, type DispatcherOptions } from './settings.js';
+import type { DispatcherOptions } from './settings.js';
 
 const GONE = 410;
 
@@ -26,7 +27,7 @@ type Secrets = string | readonly string[] | undefined;
  */
 export type SecretResolver = (delivery: HttpDelivery) => Secrets | Promise<Secrets>;
 
-export interface HttpDispatcherOptions extends DispatcherOptions {
+export interface HttpDispatcherOptions extends DispatcherOptions<HttpDelivery> {
   /** Private addresses or CIDR ranges that deliveries may go to. */
   allowAddresses?: readonly string[] | undefined;
   resolveSecrets?: SecretResolver | undefined;
@@ -43,7 +44,8 @@ export class HttpDispatcher extends Dispatcher<HttpClaim> {
     private readonly outbox: HttpOutbox,
     options: HttpDispatcherOptions = {},
   ) {
-    super(outbox, 'http', resolveSettings(options, ['allowAddresses', 'resolveSecrets', 'transport']));
+    super(outbox, 'http', options, ['allowAddresses', 'resolveSecrets', 'transport']);
+    checkOptionalFunction('resolveSecrets', options.resolveSecrets);
     this.transport = options.transport ?? new HttpTransport(options.allowAddresses);
     this.resolveSecrets = options.resolveSecrets;
     if (typeof this.transport.post !== 'function') {
@@ -56,7 +58,7 @@ export class HttpDispatcher extends Dispatcher<HttpClaim> {
     this.transport.release?.();
   }
 
-  protected async claimParcels(options: ClaimOptions): Promise<Parcel<HttpClaim>[]> {
+  protected async claimParcels(options: ClaimOptions<HttpDelivery>): Promise<Parcel<HttpClaim>[]> {
     const claims = await this.outbox.claim(options);
     return claims.map((claim) => [claim]);
   }

@@ -9,7 +9,7 @@ import type {
 import type { SendContext, SendResult } from './attempt.js';
 import type { Parcel } from './courier.js';
 import { Dispatcher } from './dispatcher.js';
-import { resolveSettings, type DispatcherOptions } from './settings.js';
+import type { DispatcherOptions } from './settings.js';
 
 /** One message for one recipient of one tenant. */
 export interface NotificationMessage {
@@ -32,7 +32,7 @@ export interface NotificationChannel {
   ): ChannelResult | void | Promise<ChannelResult | void>;
 }
 
-export interface NotificationDispatcherOptions extends DispatcherOptions {
+export interface NotificationDispatcherOptions extends DispatcherOptions<NotificationDelivery> {
   /** The channels, by the name that notifications are enqueued with. */
   channels?: Readonly<Record<string, NotificationChannel>> | undefined;
 }
@@ -45,7 +45,7 @@ export class NotificationDispatcher extends Dispatcher<NotificationClaim> {
     private readonly outbox: NotificationOutbox,
     options: NotificationDispatcherOptions = {},
   ) {
-    super(outbox, 'notify', resolveSettings(options, ['channels']));
+    super(outbox, 'notify', options, ['channels']);
     for (const [name, channel] of Object.entries(options.channels ?? {})) this.registerChannel(name, channel);
   }
 
@@ -57,7 +57,9 @@ export class NotificationDispatcher extends Dispatcher<NotificationClaim> {
     this.channels.set(checkKey("A channel's name", name), channel);
   }
 
-  protected async claimParcels(options: ClaimOptions): Promise<Parcel<NotificationClaim>[]> {
+  protected async claimParcels(
+    options: ClaimOptions<NotificationDelivery>,
+  ): Promise<Parcel<NotificationClaim>[]> {
     const singles = await this.outbox.claim(options);
     const digests = await this.outbox.claimDigest(options);
     return [...singles.map((claim) => [claim]), ...digests] as [NotificationClaim, ...NotificationClaim[]][];

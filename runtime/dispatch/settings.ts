@@ -1,6 +1,13 @@
-import { checkInteger, checkOptionNames, MAX_SETTING } from '../checks.js';
+import {
+  checkChoice,
+  checkInteger,
+  checkOptionalFunction,
+  checkOptionNames,
+  MAX_SETTING,
+} from '../checks.js';
 import { RuntimeError } from '../errors.js';
 import { DEFAULT_LEASE_MS, DEFAULT_MAX_ATTEMPTS } from '../outbox/claim.js';
+import type { Delivery } from '../outbox/delivery.js';
 
 export interface DispatcherSettings {
   /** How often to look for work that no wake-up announced, such as retries. Default: 1 second. */
@@ -27,7 +34,14 @@ export interface DispatcherSettings {
   retentionMs: number | undefined;
 }
 
-export type DispatcherOptions = { [Name in keyof DispatcherSettings]?: number | undefined };
+export type DispatcherOptions<Dead = Delivery> = {
+  [Name in keyof DispatcherSettings]?: number | undefined;
+} & {
+  /** Is called once for each delivery that this dispatcher has recorded as `dead`. What it throws is logged. */
+  onDead?: ((delivery: Dead) => unknown) | undefined;
+  /** With `false` no connection listens for other nodes' rows, as behind a pooler. Polling finds them. */
+  listen?: boolean | undefined;
+};
 
 const CLAIM_ALLOWANCE_MS = 1000;
 
@@ -45,8 +59,19 @@ const DEFAULTS = {
 };
 
 /** `others` are the options that a kind of dispatcher reads itself. */
-export function resolveSettings(options: DispatcherOptions, others: readonly string[]): DispatcherSettings {
-  checkOptionNames('A dispatcher', options, [...Object.keys(DEFAULTS), 'retentionMs', ...others]);
+export function resolveSettings(
+  options: DispatcherOptions<never>,
+  others: readonly string[],
+): DispatcherSettings {
+  checkOptionNames('A dispatcher', options, [
+    ...Object.keys(DEFAULTS),
+    'retentionMs',
+    'onDead',
+    'listen',
+    ...others,
+  ]);
+  checkOptionalFunction('onDead', options.onDead);
+  checkChoice('listen', options.listen ?? true, [true, false]);
   const settings: DispatcherSettings = { ...DEFAULTS, retentionMs: options.retentionMs };
   for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {
     settings[name] = checkInteger(name, options[name] ?? DEFAULTS[name]);

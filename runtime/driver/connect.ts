@@ -1,31 +1,32 @@
+import { Socket } from 'node:net';
 import type Database from 'better-sqlite3';
 import type { Knex } from 'knex';
 import { kindOf } from '../checks.js';
+import { settlesWithin } from '../deadline.js';
 import { messageOf, RuntimeError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import { loadPeers } from '../peers.js';
-import type { Dialect } from './dialect.js';
-import { postgres } from './postgres.js';
+import { Connections, type ConnectionOptions } from './connections.js';
 import { retryWhileBusy, sqlite } from './sqlite.js';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-/** Left to the system, a statement on a connection that was cut without a word would wait for hours. */
+/** Finds out that an idle connection was cut without a word, before a statement has to. */
 const KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
 
-export function dialectOf(knex: Knex): Dialect {
-  const driverName = (knex as { client?: { driverName?: string } } | undefined)?.client?.driverName;
-  if (driverName === 'pg') return postgres;
-  if (driverName === 'better-sqlite3') return sqlite;
-  throw new RuntimeError(
-    'INVALID_OPTION',
-    'database must be a SQLite file name, a postgres:// URL, or a Knex instance on better-sqlite3 or pg, ' +
-      `but is ${driverName ? `a Knex instance on ${driverName}` : kindOf(knex)}.`,
-  );
+/** A Knex instance that the runtime made. */
+export interface OwnDatabase {
+  knex: Knex;
+  /** Lets calls in progress finish for up to `withinMs`, and then cuts what is still connected. */
+  close(withinMs: number): Promise<void>;
 }
 
 /** Opens a Knex instance on a SQLite file or a PostgreSQL URL, loading only the packages that it needs. */
-export async function connect(database: string, logger: Logger): Promise<Knex> {
+export async function connect(
+  database: string,
+  options: ConnectionOptions,
+  logger: Logger,
+): Promise<OwnDatabase> {
   const scheme = /^([a-z][a-z0-9+]+):\/\//i.exec(database)?.[1]?.toLowerCase();
   const isPostgres = scheme === 'postgres' || scheme === 'postgresql';
   if (database === '' || (scheme && !isPostgres)) {
@@ -42,45 +43,56 @@ export async function connect(database: string, logger: Logger): Promise<Knex> {
   });
   // Knex repeats here what it also throws, and the code that catches it decides how loud to be.
   const report = (message: unknown): void => logger.debug(`Knex: ${messageOf(message)}`);
+  const sockets = new Set<Socket>();
   const instance = knex.default({
-    ...(isPostgres ? postgresConfig(database) : sqliteConfig(database)),
+    ...(isPostgres ? postgresConfig(database, sockets) : sqliteConfig(database, options)),
     log: { warn: report, error: report, debug: report, deprecate: report },
   });
+  const connections = new Connections(instance, options);
+  const close = async (withinMs: number): Promise<void> => {
+    await settlesWithin(withinMs, instance.destroy());
+    for (const socket of sockets) socket.destroy();
+  };
   try {
-    await dialectOf(instance).runAlone(() => instance.raw('select 1'));
+    await connections.select({ sql: 'select 1', bindings: [] });
     // The pool's timer would keep alive a script that is done. SQLite's one connection is never reaped.
     if (!isPostgres) (instance.client as { pool?: { interval?: NodeJS.Timeout } }).pool?.interval?.unref();
-    return instance;
+    return { knex: instance, close };
   } catch (cause) {
-    await instance.destroy();
+    await close(0);
     // A URL may hold a password.
     const what = isPostgres ? 'PostgreSQL' : `the SQLite database "${database}"`;
     throw new RuntimeError('DATABASE_UNAVAILABLE', `Could not open ${what}: ${messageOf(cause)}`, { cause });
   }
 }
 
-function postgresConfig(connectionString: string): Knex.Config {
+function postgresConfig(connectionString: string, sockets: Set<Socket>): Knex.Config {
+  const stream = (): Socket => {
+    const socket = new Socket();
+    sockets.add(socket);
+    return socket.once('close', () => sockets.delete(socket));
+  };
   return {
     client: 'pg',
-    connection: { connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, ...KEEP_ALIVE },
+    connection: { connectionString, stream, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, ...KEEP_ALIVE },
     pool: { min: 0, max: 10 },
   };
 }
 
-function sqliteConfig(filename: string): Knex.Config {
+function sqliteConfig(filename: string, { databaseTimeoutMs }: ConnectionOptions): Knex.Config {
   return {
     client: 'better-sqlite3',
     connection: { filename },
     useNullAsDefault: true,
     pool: {
       afterCreate(connection: Database.Database, done: (error?: unknown) => void) {
-        configureSqlite(connection).then(() => done(), done);
+        configureSqlite(connection, databaseTimeoutMs ?? sqlite.defaultTimeoutMs).then(() => done(), done);
       },
     },
   };
 }
 
-async function configureSqlite(connection: Database.Database): Promise<void> {
+async function configureSqlite(connection: Database.Database, timeoutMs: number): Promise<void> {
   try {
     // The built-in wait blocks the event loop; `retryWhileBusy` does the waiting.
     connection.pragma('busy_timeout = 0');
@@ -88,7 +100,7 @@ async function configureSqlite(connection: Database.Database): Promise<void> {
       connection.pragma('journal_mode = wal');
       // With less, a power cut can take back a commit whose delivery was promised.
       connection.pragma('synchronous = full');
-    });
+    }, timeoutMs);
   } catch (error) {
     connection.close();
     throw error;

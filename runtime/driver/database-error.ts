@@ -11,7 +11,14 @@ export function explainDatabaseError(error: unknown, object: string): unknown {
   if (!(error instanceof Error) || error instanceof RuntimeError) return error;
 
   if (code !== undefined && UNIQUE_VIOLATIONS.includes(code)) {
-    return new RuntimeError('DUPLICATE_RECORD', `"${object}" already has a row with that id or dedup key.`);
+    return new RuntimeError('DUPLICATE_RECORD', `"${object}" already has a row with that id or unique key.`);
+  }
+  // PostgreSQL's class of data exceptions, whose messages quote the value.
+  if (code !== undefined && /^22[\dP]{3}$/.test(code)) {
+    return new RuntimeError(
+      'INVALID_VALUE',
+      `A value does not fit its column of "${object}" (SQLSTATE ${code}).`,
+    );
   }
   if (code?.startsWith('SQLITE_BUSY')) {
     return new RuntimeError(

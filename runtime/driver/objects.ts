@@ -5,25 +5,55 @@ export const SYS_NOTIFICATION_DELIVERY = 'sys_notification_delivery';
 export const SYS_FILE = 'sys_file';
 export const SYS_UPLOAD_SESSION = 'sys_upload_session';
 
+export const FIELD_TYPES = ['text', 'integer', 'number', 'boolean', 'time', 'json'] as const;
+
+/** A `time` is read as milliseconds since the epoch. */
+export type FieldType = (typeof FIELD_TYPES)[number];
+
+/** The SQL that converts between a column's own type and a field's. In it, `??` is the column. */
+export interface ColumnForm {
+  read: string;
+  /** What filters and orders go by. */
+  compared: string;
+  toColumn(operand: string): string;
+}
+
 export interface FieldDefinition {
-  /** A `time` is stored and read as milliseconds since the epoch. */
-  type: 'text' | 'integer' | 'time' | 'json';
-  /** Present on fields that are never null: what an insert stores when the row gives nothing. */
-  fallback?: string | number;
+  type: FieldType;
+  /** What an insert stores when the row gives nothing. Such a field is never null. */
+  fallback?: string | number | boolean;
+  notNull?: boolean;
   /** Left out of results unless asked for by name. */
-  confidential?: true;
+  confidential?: boolean;
   /** Kept up by the database or the engine; a caller's value is dropped. */
-  derived?: true;
+  derived?: boolean;
+  /** Stored text that is no JSON is read as `undefined`, so that one such row fails no other. */
+  lenient?: true;
+  /** The strings that the column can hold, such as UUIDs. No row equals any other. */
+  pattern?: RegExp | undefined;
+  /** Absent on the runtime's own columns, which need no conversion. */
+  form?: ColumnForm;
 }
 
 export interface ObjectDefinition {
   name: string;
   fields: ReadonlyMap<string, FieldDefinition>;
+  tenantField: string;
+  /** Those of {@link STAMPS} that the engine keeps. */
+  stamps: readonly string[];
+  /** Whether the database makes the id of a row that brings none. */
+  makesIds: boolean;
+  /** Whether the table is the application's, with defaults that only the database knows. */
+  isOwn: boolean;
   /** Whether every tenant may use the rows that have no organization. */
   sharesUnownedRows: boolean;
   /** Whether the object is in the tenancy inventory, where a system context does not silence the audit. */
   inInventory: boolean;
 }
+
+export const STAMPS = ['created_at', 'updated_at', 'created_by', 'updated_by'];
+
+const BUILT_IN = { tenantField: 'organization_id', stamps: STAMPS, makesIds: false, isOwn: false };
 
 type Fields = Record<string, FieldDefinition>;
 
@@ -31,6 +61,7 @@ const text: FieldDefinition = { type: 'text' };
 const integer: FieldDefinition = { type: 'integer' };
 const time: FieldDefinition = { type: 'time' };
 const json: FieldDefinition = { type: 'json' };
+const flag: FieldDefinition = { type: 'boolean', fallback: false };
 const zeroBased: FieldDefinition = { type: 'integer', fallback: 0 };
 
 const recordFields: Fields = {
@@ -49,7 +80,7 @@ const deliveryFields: Fields = {
   partition_key: zeroBased,
   endpoint_key: zeroBased,
   dedup_key: text,
-  payload: json,
+  payload: { ...json, lenient: true },
   status: { type: 'text', fallback: 'pending' },
   attempts: zeroBased,
   claim_token: text,
@@ -59,26 +90,29 @@ const deliveryFields: Fields = {
   response_code: integer,
   response_body: text,
   error: text,
+  due_at: time,
+  cancelled: flag,
+  claimed_ahead: flag,
 };
 
 const storedFields: Fields = { ...recordFields, key: text, bucket: text, mime_type: text, metadata: json };
 
 function delivery(name: string, own: Fields): ObjectDefinition {
   const fields = new Map(Object.entries({ ...deliveryFields, ...own }));
-  return { name, fields, sharesUnownedRows: false, inInventory: false };
+  return { ...BUILT_IN, name, fields, sharesUnownedRows: false, inInventory: false };
 }
 
 function stored(name: string, own: Fields): ObjectDefinition {
   const fields = new Map(Object.entries({ ...storedFields, ...own }));
-  return { name, fields, sharesUnownedRows: true, inInventory: true };
+  return { ...BUILT_IN, name, fields, sharesUnownedRows: true, inInventory: true };
 }
 
-const OBJECTS: readonly ObjectDefinition[] = [
+export const BUILT_IN_OBJECTS: readonly ObjectDefinition[] = [
   delivery(SYS_HTTP_DELIVERY, {
     ref_id: text,
     source: text,
     url: text,
-    headers: { type: 'json', confidential: true },
+    headers: { type: 'json', confidential: true, lenient: true },
     secret: { type: 'text', confidential: true },
   }),
   delivery(SYS_NOTIFICATION_DELIVERY, {
@@ -110,11 +144,14 @@ const OBJECTS: readonly ObjectDefinition[] = [
   }),
 ];
 
-export function objectNamed(name: string): ObjectDefinition {
-  const object = OBJECTS.find((candidate) => candidate.name === name);
+export function objectNamed(name: string, objects = BUILT_IN_OBJECTS): ObjectDefinition {
+  const object = objects.find((candidate) => candidate.name === name);
   if (object) return object;
-  const known = OBJECTS.map((candidate) => candidate.name).join(', ');
-  throw new RuntimeError('UNKNOWN_OBJECT', `There is no object "${name}". There are: ${known}.`);
+  const known = objects.map((candidate) => candidate.name).join(', ');
+  throw new RuntimeError(
+    'UNKNOWN_OBJECT',
+    `There is no object "${name}". There are: ${known}. Declare a table of your own under "objects".`,
+  );
 }
 
 export function fieldOf(object: ObjectDefinition, name: string): FieldDefinition {

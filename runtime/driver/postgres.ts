@@ -1,5 +1,9 @@
+import type { Client } from 'pg';
+import { RuntimeError } from '../errors.js';
 import type { Dialect } from './dialect.js';
 import { PostgresBroadcast } from './postgres-broadcast.js';
+import { columnsOf, formOf } from './postgres-columns.js';
+import { sever, watchForSilence } from './postgres-silence.js';
 
 /** Advisory locks span the database, and installations in different schemas should not contend. */
 const LOCK_KEY = `hashtextextended(concat(current_schema(), '.', cast(? as text)), 0)`;
@@ -15,11 +19,16 @@ const WALK_INDEXES = ['enable_seqscan', 'enable_bitmapscan', 'enable_sort', 'jit
   .map((setting) => `set_config('${setting}', 'off', true)`)
   .join(', ');
 
-export const postgres: Dialect = {
+export const postgres: Dialect<Client> = {
   now: `cast(date_part('epoch', statement_timestamp()) * 1000 as bigint)`,
   textType: 'text collate "C"',
 
-  isAnyOf: (field, values) => ({ sql: '?? = any(?)', bindings: [field, values as string[]] }),
+  isAnyOf(field, values, form) {
+    const array = form
+      ? `array(select ${form.toColumn('item')} from unnest(cast(? as text[])) as item)`
+      : '?';
+    return { sql: `?? = any(${array})`, bindings: [field, values as string[]] };
+  },
   // With `id in (...)` the planner is free to run the subquery again and again, and overshoot its limit.
   idIsSelectedBy: (ids) => ({ sql: 'id = any(array ?)', bindings: [ids] }),
   selectPerSlice({ columns, rows }, page) {
@@ -36,20 +45,42 @@ export const postgres: Dialect = {
   skipLocked(builder) {
     builder.forUpdate().skipLocked();
   },
-  runAlone: async (statement) => statement(),
-  beginWriting: () => Promise.resolve(),
+
+  // Not `to_regclass`, which may answer from a cache that is older than the lock that was just waited for.
+  findTable: (table) => ({
+    sql: `select nspname as name from pg_class join pg_namespace on pg_namespace.oid = relnamespace
+      where relname = ? and nspname = any(current_schemas(false))
+      order by array_position(current_schemas(false), nspname) limit 1`,
+    bindings: [table],
+  }),
+  columnsOf,
+  formOf,
+
+  defaultTimeoutMs: 30_000,
+  attend: watchForSilence,
+  isWorthWaiting: () => false,
+  discard: sever,
+  beginWriting: () => {},
+
+  // After a failed statement PostgreSQL answers a commit with "ROLLBACK", which is no error to Knex.
+  async commit(transaction) {
+    const answer = (await transaction.commit()) as { response?: { command?: string } } | undefined;
+    if (answer?.response?.command !== 'ROLLBACK') return;
+    throw new RuntimeError(
+      'TRANSACTION_ABORTED',
+      'A statement failed inside the transaction, so PostgreSQL rolled all of it back, although the error ' +
+        'was caught. Run a statement that may fail in a savepoint: transaction.transaction(...).',
+    );
+  },
 
   async lock(transaction, name) {
-    await transaction.raw(`select pg_advisory_xact_lock(${LOCK_KEY})`, [name]);
+    await transaction.raw('select pg_advisory_xact_lock(hashtextextended(?, 0))', [name]);
   },
-  async tryLock(transaction, name) {
-    const [result] = await transaction.select<{ locked: boolean }[]>(
-      transaction.raw(`pg_try_advisory_xact_lock(${LOCK_KEY}) as locked, ${LOCK_TIMEOUT}, ${WALK_INDEXES}`, [
-        name,
-      ]),
-    );
+  async tryLock(connections, transaction, name) {
+    const sql = `select pg_try_advisory_xact_lock(${LOCK_KEY}) as locked, ${LOCK_TIMEOUT}, ${WALK_INDEXES}`;
+    const [result] = await connections.select({ sql, bindings: [name] }, transaction);
     return result?.locked === true;
   },
 
-  broadcast: (knex, logger) => new PostgresBroadcast(knex, logger),
+  broadcast: (connections, logger) => new PostgresBroadcast(connections, logger),
 };

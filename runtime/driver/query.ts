@@ -6,7 +6,7 @@ export type Transaction = Knex.Transaction;
 
 export type Row = Record<string, unknown>;
 
-export type Operand = string | number | Date | DatabaseNow;
+export type Operand = string | number | boolean | Date | DatabaseNow;
 
 /** Operators on one field. All that are given must hold. */
 export interface Comparison {
@@ -17,7 +17,7 @@ export interface Comparison {
   $lte?: Operand;
   $gt?: Operand;
   $gte?: Operand;
-  $in?: readonly (string | number | Date | null)[];
+  $in?: readonly (string | number | boolean | Date | null)[];
 }
 
 /**
@@ -33,7 +33,7 @@ export interface Where {
 export type OrderBy = Readonly<Record<string, 'asc' | 'desc'>>;
 
 /** A further predicate, without `$in`, `$and` or `$or`. See {@link ReadQuery.slices}. */
-export type Slice = Readonly<Record<string, string | number | null | Omit<Comparison, '$in'>>>;
+export type Slice = Readonly<Record<string, string | number | boolean | null | Omit<Comparison, '$in'>>>;
 
 /** Whose call this is, and where it runs. */
 export interface ScopeOptions {
@@ -41,7 +41,7 @@ export interface ScopeOptions {
   tenantId?: string | undefined;
   /** Under the `group` posture, widens the scope to these tenants. */
   tenantIds?: readonly string[] | undefined;
-  /** Declares that a write has no tenant on purpose. It silences the audit and changes nothing else. */
+  /** Declares that a call has no tenant on purpose. It silences the audit and changes nothing else. */
   bypassTenantAudit?: boolean | undefined;
   transaction?: Transaction | undefined;
 }
@@ -63,6 +63,21 @@ export interface ReadQuery extends Query {
    * value to value, so the cost does not depend on how many rows share one.
    */
   distinct?: { field: string; after?: string | number | undefined };
+}
+
+export interface AggregateQuery extends ScopeOptions {
+  where?: Where;
+  /** One result for each combination of these fields' values. Default: one for all rows. */
+  groupBy?: readonly string[];
+  /** A time field. Each result then says how long ago its earliest value is, by the database's clock. */
+  ageOf?: string;
+}
+
+export interface Aggregate<Group = Row> {
+  group: Group;
+  count: number;
+  /** `null` without `ageOf`, or if no row has a value. */
+  ageMs: number | null;
 }
 
 export interface UpdateQuery extends Query {

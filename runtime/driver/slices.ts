@@ -24,7 +24,7 @@ export function tabulateSlices(
     const columns: SliceColumn[] = [];
     const conditions = (alike[0] ?? []).map(([field, operator, operand]) => {
       if (operand === null) return { [field]: { [operator]: null } };
-      const isText = ['text', 'json'].includes(fieldOf(object, field).type);
+      const isText = ['text', 'json', 'number'].includes(fieldOf(object, field).type);
       columns.push(new SliceColumn(`operand${columns.length}`, isText));
       return { [field]: { [operator]: columns.at(-1) } };
     });

@@ -1,23 +1,32 @@
 import type { Knex } from 'knex';
 import { checkInteger } from '../checks.js';
-import { chunks } from '../collections.js';
 import { consoleLogger, type Logger } from '../logger.js';
-import { dialectOf } from './connect.js';
+import { Connections, type ConnectionOptions, type Statement } from './connections.js';
 import { explainDatabaseError } from './database-error.js';
 import type { Dialect, Fragment } from './dialect.js';
-import { fieldOf, objectNamed, visibleFields, type ObjectDefinition } from './objects.js';
-import type { InsertQuery, Query, ReadQuery, Row, ScopeOptions, Transaction, UpdateQuery } from './query.js';
+import { insertBatches } from './inserts.js';
+import { BUILT_IN_OBJECTS, fieldOf, objectNamed, visibleFields, type ObjectDefinition } from './objects.js';
+import type {
+  Aggregate,
+  AggregateQuery,
+  InsertQuery,
+  Query,
+  ReadQuery,
+  Row,
+  ScopeOptions,
+  Transaction,
+  UpdateQuery,
+} from './query.js';
 import { tabulateSlices } from './slices.js';
 import { Tenancy, type TenancyOptions } from './tenancy.js';
-import { compileAssignment, compileOperand, decodeRows, encodeValue } from './values.js';
+import { compileAssignment, compileTotals, decodeRows } from './values.js';
 import { Wakeups } from './wakeups.js';
 import { compileOrder, compileWhere } from './where.js';
 
-/** Knex writes a SQLite insert as a union of selects, and SQLite joins at most 500. */
-const ROWS_PER_INSERT = 250;
-
-export interface SqlDriverOptions extends TenancyOptions {
+export interface SqlDriverOptions extends TenancyOptions, ConnectionOptions {
   logger?: Logger | undefined;
+  /** The application's own tables, from `describeObjects`. */
+  objects?: readonly ObjectDefinition[] | undefined;
 }
 
 /**
@@ -29,32 +38,43 @@ export interface SqlDriverOptions extends TenancyOptions {
 export class SqlDriver {
   readonly logger: Logger;
   readonly wakeups: Wakeups;
+  private readonly connections: Connections;
   private readonly dialect: Dialect;
   private readonly tenancy: Tenancy;
+  private readonly objects: readonly ObjectDefinition[];
 
-  constructor(
-    private readonly knex: Knex,
-    options: SqlDriverOptions = {},
-  ) {
+  constructor(knex: Knex, options: SqlDriverOptions = {}) {
     this.logger = options.logger ?? consoleLogger;
-    this.dialect = dialectOf(knex);
+    this.connections = new Connections(knex, options);
+    this.dialect = this.connections.dialect;
     this.tenancy = new Tenancy(options, this.logger);
-    this.wakeups = new Wakeups(this.dialect.broadcast(knex, this.logger), this.logger);
+    this.objects = [...BUILT_IN_OBJECTS, ...(options.objects ?? [])];
+    this.wakeups = new Wakeups(this.dialect.broadcast(this.connections, this.logger), this.logger);
+  }
+
+  object(name: string): ObjectDefinition {
+    return objectNamed(name, this.objects);
   }
 
   async find(name: string, query: ReadQuery): Promise<Row[]> {
-    const object = objectNamed(name);
+    const object = this.object(name);
+    this.tenancy.auditRead('find', name, query);
     if (query.distinct) return this.findDistinct(object, query.distinct, query);
 
     const fields = checkFields(object, query.fields);
+    const columns = this.columns(object, fields);
     if (!query.slices) {
-      return decodeRows(object, fields, await this.run(name, this.page(object, query).select(fields), query));
+      return decodeRows(
+        object,
+        fields,
+        await this.run(name, this.page(object, query).select(columns), query),
+      );
     }
 
     const rows: Row[][] = [];
     for (const { where, table } of tabulateSlices(object, query.slices)) {
       const page = this.page(object, { ...query, where: { $and: [query.where ?? {}, where] } }).select(
-        fields,
+        columns,
       );
       rows.push(await this.runSelect(name, this.dialect.selectPerSlice(table, page, fields), query));
     }
@@ -62,38 +82,58 @@ export class SqlDriver {
   }
 
   async count(name: string, query: Query): Promise<number> {
-    const builder = this.matching(objectNamed(name), query).count({ total: '*' });
+    const builder = this.matching(this.object(name), query).count({ total: '*' });
+    this.tenancy.auditRead('count', name, query);
     const [row] = await this.run<Row[]>(name, builder, query);
     return Number(row?.total);
   }
 
+  async aggregate(name: string, query: AggregateQuery): Promise<Aggregate[]> {
+    const object = this.object(name);
+    const fields = checkFields(object, query.groupBy ?? []);
+    const totals = this.raw(compileTotals(this.dialect, object, query.ageOf));
+    const builder = this.matching(object, query).select([...this.columns(object, fields), totals]);
+    if (fields.length > 0) builder.groupByRaw(fields.map((_, index) => index + 1).join());
+    this.tenancy.auditRead('aggregate', name, query);
+
+    const rows = decodeRows(object, fields, await this.run(name, builder, query));
+    return rows.map(({ $count, $age, ...group }) => ({
+      group,
+      count: Number($count),
+      ageMs: $age === null ? null : Number($age),
+    }));
+  }
+
   /** Inserts all of the rows or none, and returns those that were inserted. */
   async insert(name: string, rows: readonly Row[], query: InsertQuery): Promise<Row[]> {
-    const object = objectNamed(name);
+    const object = this.object(name);
     const fields = checkFields(object, query.returning);
-    const encoded = this.encodeRows(
-      object,
-      rows.map((row) => this.tenancy.stamp(row, query)),
-    );
+    const stamped = rows.map((row) => this.tenancy.stamp(object, row, query));
+    const batches = insertBatches(this.connections, object, stamped);
     this.tenancy.audit('insert', name, query);
 
     const insertAll = async (transaction: Transaction | undefined): Promise<Row[]> => {
       const inserted: Row[][] = [];
-      for (const chunk of chunks(encoded, ROWS_PER_INSERT)) {
-        const builder = this.getBuilder(object, { transaction }).insert(chunk).returning(fields);
+      for (const batch of batches) {
+        const builder = this.getBuilder(object, { transaction }).insert(batch);
         if (query.ignoreDuplicates) builder.onConflict().ignore();
-        inserted.push(await this.run(name, builder, { transaction }));
+        inserted.push(await this.run(name, builder.returning(this.columns(object, fields)), { transaction }));
       }
       return decodeRows(object, fields, inserted.flat());
     };
-    return query.transaction || rows.length <= ROWS_PER_INSERT
+    return query.transaction || batches.length <= 1
       ? insertAll(query.transaction)
       : this.transaction(insertAll);
   }
 
   /** Updates one row by its id alone, and returns it if the caller's scope holds it. */
-  async update(name: string, id: string, patch: Row, options: ScopeOptions): Promise<Row | undefined> {
-    const returning = visibleFields(objectNamed(name));
+  async update(
+    name: string,
+    id: string | number,
+    patch: Row,
+    options: ScopeOptions,
+  ): Promise<Row | undefined> {
+    const returning = visibleFields(this.object(name));
     const rows = await this.write('update', name, patch, { ...options, where: { id }, returning });
     return (rows as Row[])[0];
   }
@@ -103,7 +143,7 @@ export class SqlDriver {
   }
 
   /** Deletes one row by its id alone, and returns how many that was. */
-  delete(name: string, id: string, options: ScopeOptions): Promise<number> {
+  delete(name: string, id: string | number, options: ScopeOptions): Promise<number> {
     return this.remove('delete', name, { ...options, where: { id } });
   }
 
@@ -112,10 +152,7 @@ export class SqlDriver {
   }
 
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    return this.knex.transaction(async (transaction) => {
-      if (!this.knex.isTransaction) await this.dialect.beginWriting(transaction);
-      return work(transaction);
-    });
+    return this.connections.transaction(work);
   }
 
   withLock<Result>(
@@ -123,12 +160,12 @@ export class SqlDriver {
     work: (transaction: Transaction) => Promise<Result>,
   ): Promise<Result | undefined> {
     return this.transaction(async (transaction) =>
-      (await this.dialect.tryLock(transaction, name)) ? work(transaction) : undefined,
+      (await this.dialect.tryLock(this.connections, transaction, name)) ? work(transaction) : undefined,
     );
   }
 
   private getBuilder(object: ObjectDefinition, { transaction }: ScopeOptions): Knex.QueryBuilder {
-    return (transaction ?? this.knex)(object.name);
+    return this.connections.client(transaction).queryBuilder().table(object.name);
   }
 
   private applyTenantScope(
@@ -139,7 +176,7 @@ export class SqlDriver {
     const tenants = this.tenancy.scopeOf(options);
     if (!tenants) return;
     const owners = object.sharesUnownedRows ? [...tenants, null] : tenants;
-    const scope = { organization_id: owners.length === 1 ? owners[0] : { $in: owners } };
+    const scope = { [object.tenantField]: owners.length === 1 ? owners[0] : { $in: owners } };
     builder.whereRaw(this.raw(compileWhere(this.dialect, object, scope)));
   }
 
@@ -185,12 +222,9 @@ export class SqlDriver {
     const next = least().whereRaw('?? > hop.found', [field]);
     const limit = query.limit === undefined ? '' : `limit ${checkInteger('limit', query.limit, 0)}`;
     const sql = `with recursive hop(found) as (select ? union all select ? from hop where found is not null)
-      select found from hop where found is not null ${limit}`;
-    return decodeRows(
-      object,
-      [field],
-      await this.runSelect(object.name, { sql, bindings: [first, next] }, query),
-    );
+      select ${fieldOf(object, field).form?.read ?? '??'} as ?? from hop where found is not null ${limit}`;
+    const bindings = [first, next, 'found', field];
+    return decodeRows(object, [field], await this.runSelect(object.name, { sql, bindings }, query));
   }
 
   private async write(
@@ -199,64 +233,56 @@ export class SqlDriver {
     patch: Row,
     query: UpdateQuery,
   ): Promise<number | Row[]> {
-    const object = objectNamed(name);
-    if ('organization_id' in patch) this.tenancy.checkOwner(patch.organization_id, query);
+    const object = this.object(name);
+    const { tenantField } = object;
+    if (tenantField in patch) this.tenancy.checkOwner(object, patch[tenantField], query);
     const assignments: Row = {};
     for (const [field, value] of Object.entries(patch)) {
       assignments[field] = this.raw(compileAssignment(this.dialect, object, field, value));
     }
+    // Knex runs no update that sets nothing, and its caller would take the row for missing.
+    if (Object.keys(patch).length === 0)
+      assignments[tenantField] = this.raw({ sql: '??', bindings: [tenantField] });
     const builder = this.target(object, query).update(assignments);
     const fields = query.returning && checkFields(object, query.returning);
     this.tenancy.audit(operation, name, query);
 
     if (!fields) return this.run<number>(name, builder, query);
-    return decodeRows(object, fields, await this.run(name, builder.returning(fields), query));
+    builder.returning(this.columns(object, fields));
+    return decodeRows(object, fields, await this.run(name, builder, query));
   }
 
   private async remove(operation: 'delete' | 'deleteMany', name: string, query: Query): Promise<number> {
-    const builder = this.target(objectNamed(name), query).delete();
+    const builder = this.target(this.object(name), query).delete();
     this.tenancy.audit(operation, name, query);
     return this.run(name, builder, query);
   }
 
-  /** Gives all rows the same fields, since SQLite cannot ask for a column's default in a batch. */
-  private encodeRows(object: ObjectDefinition, rows: readonly Row[]): Row[] {
-    const names = new Set(rows.flatMap((row) => Object.keys(row)));
-    return rows.map((row) => {
-      const encoded: Row = {};
-      for (const name of names) {
-        const { type, fallback = null } = fieldOf(object, name);
-        const value = row[name] ?? fallback;
-        encoded[name] =
-          type === 'time' && value !== null
-            ? this.raw(compileOperand(this.dialect, object, name, value))
-            : encodeValue(object, name, value);
-      }
-      return encoded;
+  /** What to select for these fields. */
+  private columns(object: ObjectDefinition, fields: readonly string[]): (string | Knex.Raw)[] {
+    return fields.map((name) => {
+      const { form } = fieldOf(object, name);
+      return form ? this.raw({ sql: `${form.read} as ??`, bindings: [name, name] }) : name;
     });
   }
 
-  private raw({ sql, bindings }: Fragment): Knex.Raw {
-    return this.knex.raw(sql, bindings);
+  private raw(fragment: Fragment): Knex.Raw {
+    return this.connections.raw(fragment);
   }
 
-  private async runSelect(name: string, { sql, bindings }: Fragment, options: ScopeOptions): Promise<Row[]> {
-    const statement = (options.transaction ?? this.knex).raw(sql, bindings);
-    const result = await this.run<Row[] | { rows: Row[] }>(name, statement, options);
-    return Array.isArray(result) ? result : result.rows;
+  private runSelect(name: string, select: Fragment, { transaction }: ScopeOptions): Promise<Row[]> {
+    return explaining(name, this.connections.select(select, transaction));
   }
 
-  private async run<Result>(
-    name: string,
-    statement: PromiseLike<unknown>,
-    options: ScopeOptions,
-  ): Promise<Result> {
-    try {
-      return (await (options.transaction ? statement : this.dialect.runAlone(() => statement))) as Result;
-    } catch (error) {
-      throw explainDatabaseError(error, name);
-    }
+  private run<Result>(name: string, statement: Statement, { transaction }: ScopeOptions): Promise<Result> {
+    return explaining(name, this.connections.run<Result>(statement, transaction));
   }
+}
+
+function explaining<Result>(object: string, result: Promise<Result>): Promise<Result> {
+  return result.catch((error: unknown) => {
+    throw explainDatabaseError(error, object);
+  });
 }
 
 function checkFields(object: ObjectDefinition, fields: readonly string[] | undefined): string[] {

@@ -1,36 +1,47 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Database } from 'better-sqlite3';
 import { codeOf, RuntimeError } from '../errors.js';
 import type { Dialect } from './dialect.js';
+import { columnsOf, formOf } from './sqlite-columns.js';
 
-const BUSY_PATIENCE_MS = 60_000;
 const MAX_BUSY_PAUSE_MS = 10;
 
-/** Waits for SQLite's one write lock without blocking the event loop, as its own busy handler would. */
-export async function retryWhileBusy<Result>(statement: () => Result | PromiseLike<Result>): Promise<Result> {
-  const deadline = performance.now() + BUSY_PATIENCE_MS;
-  for (;;) {
+/** The pause between two tries for a lock. SQLite's own busy handler would block the event loop. */
+export async function pauseWhileBusy(startedAt: number, timeoutMs: number): Promise<void> {
+  if (performance.now() - startedAt <= timeoutMs) return sleep(1 + Math.random() * MAX_BUSY_PAUSE_MS);
+  throw new RuntimeError(
+    'DATABASE_BUSY',
+    `Another connection has kept the SQLite database locked for ${timeoutMs / 1000} seconds. ` +
+      'Look for a transaction that was left open.',
+  );
+}
+
+export async function retryWhileBusy(statement: () => unknown, timeoutMs: number): Promise<void> {
+  for (const startedAt = performance.now(); ; await pauseWhileBusy(startedAt, timeoutMs)) {
     try {
-      return await statement();
+      statement();
+      return;
     } catch (error) {
-      if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw error;
+      if (!isBusy(error)) throw error;
     }
-    if (performance.now() > deadline) {
-      throw new RuntimeError(
-        'DATABASE_BUSY',
-        `Another connection has kept the SQLite database locked for ${BUSY_PATIENCE_MS / 1000} seconds. ` +
-          'Look for a transaction that was left open.',
-      );
-    }
-    await sleep(1 + Math.random() * MAX_BUSY_PAUSE_MS);
   }
 }
 
-export const sqlite: Dialect = {
+function isBusy(error: unknown): boolean {
+  return codeOf(error)?.startsWith('SQLITE_BUSY') ?? false;
+}
+
+/** Without WAL, a transaction that has read keeps the lock's holder from committing: both would wait. */
+function canWait(connection: Database): boolean {
+  return !connection.inTransaction || connection.pragma('journal_mode', { simple: true }) === 'wal';
+}
+
+export const sqlite: Dialect<Database> = {
   now: `cast(round(unixepoch('subsec') * 1000) as integer)`,
   textType: 'text',
 
-  isAnyOf: (field, values) => ({
-    sql: '?? in (select value from json_each(?))',
+  isAnyOf: (field, values, form) => ({
+    sql: `${form?.compared ?? '??'} in (select value from json_each(?))`,
     bindings: [field, JSON.stringify(values)],
   }),
   idIsSelectedBy: (ids) => ({ sql: 'id in ?', bindings: [ids] }),
@@ -45,19 +56,51 @@ export const sqlite: Dialect = {
       bindings: [...fields, JSON.stringify(rows), ...fields, page],
     };
   },
-  runAlone: retryWhileBusy,
+
+  findTable: (table) => ({
+    sql: `select null as name from sqlite_master where type = 'table' and name = ?`,
+    bindings: [table],
+  }),
+  columnsOf,
+  formOf,
+
+  defaultTimeoutMs: 60_000,
+  // A host's connection waits for a lock by blocking. It gets that setting back for its own statements.
+  attend(connection) {
+    const blocksForMs = Number(connection.pragma('busy_timeout', { simple: true }));
+    if (blocksForMs === 0 || !canWait(connection)) return () => {};
+    connection.pragma('busy_timeout = 0');
+    return () => connection.open && connection.pragma(`busy_timeout = ${blocksForMs}`);
+  },
+  // A transaction whose snapshot is out of date can never write, however long it waits.
+  isWorthWaiting: (error, connection) =>
+    connection.inTransaction ? codeOf(error) === 'SQLITE_BUSY' && canWait(connection) : isBusy(error),
+  discard: () => {},
 
   // Knex can only begin a deferred transaction, which fails without waiting if it reads and another
   // process writes before it does. So the still empty transaction is traded for an immediate one.
-  async beginWriting(transaction) {
-    await transaction.raw('rollback');
+  beginWriting(connection) {
+    connection.exec('rollback');
     try {
-      await retryWhileBusy(() => transaction.raw('begin immediate'));
+      connection.exec('begin immediate');
     } catch (error) {
-      // Knex is about to roll back, and would report that failure in place of this one.
-      await transaction.raw('begin');
+      connection.exec('begin');
       throw error;
     }
+  },
+
+  // A commit can fail, for a reader or a deferred constraint, and Knex would then leave the transaction open.
+  // So it commits an empty one, after the real one.
+  async commit(transaction, connection, timeoutMs) {
+    if (!connection.inTransaction) {
+      throw new RuntimeError(
+        'TRANSACTION_ABORTED',
+        'A statement failed inside the transaction, and SQLite rolled it back, although the error was caught.',
+      );
+    }
+    await retryWhileBusy(() => connection.exec('commit'), timeoutMs);
+    connection.exec('begin');
+    await transaction.commit();
   },
 
   // A writing transaction holds the only write lock there is, which stands in for every finer one.

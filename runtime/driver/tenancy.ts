@@ -1,6 +1,7 @@
 import { checkChoice, checkKey, kindOf } from '../checks.js';
 import { RuntimeError } from '../errors.js';
 import type { Logger } from '../logger.js';
+import type { ObjectDefinition } from './objects.js';
 import type { Row, ScopeOptions } from './query.js';
 
 const POSTURES = ['single', 'isolated', 'group'] as const;
@@ -14,25 +15,31 @@ export type AuditMode = (typeof AUDIT_MODES)[number];
 
 export type WriteOperation = 'insert' | 'update' | 'updateMany' | 'delete' | 'deleteMany';
 
+export type ReadOperation = 'find' | 'count' | 'aggregate';
+
 export interface TenancyOptions {
   /** Default: the environment's `OS_TENANCY_POSTURE`, read at each call, or else `isolated`. */
   posture?: Posture | undefined;
   /** Default: `warn`. Use `throw` in production. */
   audit?: AuditMode | undefined;
+  /** Audit the reads that have neither a tenant nor a bypass too. Default: `false`. */
+  auditReads?: boolean | undefined;
 }
 
 /** The driver's policy: which tenants a call may touch, and what happens to a write that names none. */
 export class Tenancy {
   private readonly fixedPosture: Posture | undefined;
   private readonly auditMode: AuditMode;
+  private readonly auditsReads: boolean;
   private readonly reported = new Set<string>();
 
   constructor(
-    { posture, audit = 'warn' }: TenancyOptions,
+    { posture, audit = 'warn', auditReads = false }: TenancyOptions,
     private readonly logger: Logger,
   ) {
     this.fixedPosture = posture === undefined ? undefined : checkChoice('posture', posture, POSTURES);
     this.auditMode = checkChoice('audit', audit, AUDIT_MODES);
+    this.auditsReads = checkChoice('auditReads', auditReads, [true, false]);
   }
 
   get posture(): Posture {
@@ -61,25 +68,29 @@ export class Tenancy {
   }
 
   /** Gives a new row the caller's tenant, unless it names one that the caller may write to. */
-  stamp(row: Row, options: ScopeOptions): Row {
+  stamp(object: ObjectDefinition, row: Row, options: ScopeOptions): Row {
     const scope = this.scopeOf(options);
     if (!scope) return row;
-    const owner = row.organization_id ?? options.tenantId ?? (scope.length === 1 ? scope[0] : null);
-    this.checkOwner(owner, options);
-    return { ...row, organization_id: owner };
+    const owner = row[object.tenantField] ?? options.tenantId ?? (scope.length === 1 ? scope[0] : null);
+    this.checkOwner(object, owner, options);
+    return { ...row, [object.tenantField]: owner };
   }
 
   /** A scoped write cannot hand a row to another tenant, nor to nobody, which might share it with all. */
-  checkOwner(owner: unknown, options: ScopeOptions): void {
+  checkOwner(object: ObjectDefinition, owner: unknown, options: ScopeOptions): void {
     const scope = this.scopeOf(options);
-    if (!scope || scope.includes(owner as string)) return;
+    if (!scope || scope.includes(typeof owner === 'number' ? String(owner) : (owner as string))) return;
     throw new RuntimeError(
       'TENANT_MISMATCH',
-      `A write scoped to ${JSON.stringify(scope)} must give organization_id one of those values.`,
+      `A write scoped to ${JSON.stringify(scope)} must give ${object.tenantField} one of those values.`,
     );
   }
 
-  audit(operation: WriteOperation, object: string, options: ScopeOptions): void {
+  auditRead(operation: ReadOperation, object: string, options: ScopeOptions): void {
+    if (this.auditsReads) this.audit(operation, object, options);
+  }
+
+  audit(operation: WriteOperation | ReadOperation, object: string, options: ScopeOptions): void {
     if (this.scopeOf(options) || options.bypassTenantAudit === true) return;
     if (this.auditMode === 'off' || this.posture === 'single') return;
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../errors.js';
 import type { Logger } from '../logger.js';
+import { afterCommit } from './after-commit.js';
 import type { Broadcast } from './dialect.js';
 import type { Transaction } from './query.js';
 
@@ -13,7 +14,7 @@ export interface Sleeper {
 /** Tells idle dispatchers, here and in other processes, that rows were committed. A hint, never a promise. */
 export class Wakeups {
   private readonly sender = randomUUID();
-  private readonly sleepers = new Map<Sleeper, string>();
+  private readonly sleepers = new Map<Sleeper, { object: string; listens: boolean }>();
   private readonly unpublished = new Set<string>();
   private publishing: Promise<void> | undefined;
   private listening: AbortController | undefined;
@@ -25,15 +26,7 @@ export class Wakeups {
 
   /** Announces work in partitions of an object, once the transaction, if there is one, has committed. */
   announce(object: string, partitions: ReadonlySet<number>, transaction?: Transaction): void {
-    if (transaction) {
-      let outermost = transaction;
-      while (outermost.parentTransaction) outermost = outermost.parentTransaction;
-      outermost.executionPromise.then(
-        () => this.announce(object, partitions),
-        () => {},
-      );
-      return;
-    }
+    if (transaction) return afterCommit(transaction, () => this.announce(object, partitions));
     for (const partition of partitions) {
       this.deliver(object, partition);
       if (this.broadcast) this.unpublished.add(`${this.sender} ${object} ${partition}`);
@@ -41,16 +34,17 @@ export class Wakeups {
     if (this.unpublished.size > 0) this.publishing ??= this.publish();
   }
 
-  subscribe(object: string, sleeper: Sleeper): void {
-    this.sleepers.set(sleeper, object);
-    if (this.listening) return;
+  /** A sleeper always hears of this process's rows. `listens` says whether to connect for those of others. */
+  subscribe(object: string, sleeper: Sleeper, listens: boolean): void {
+    this.sleepers.set(sleeper, { object, listens });
+    if (this.listening || !listens) return;
     this.listening = new AbortController();
     void this.broadcast?.listen((message) => this.receive(message), this.listening.signal);
   }
 
   unsubscribe(sleeper: Sleeper): void {
     this.sleepers.delete(sleeper);
-    if (this.sleepers.size > 0) return;
+    if ([...this.sleepers.values()].some(({ listens }) => listens)) return;
     this.listening?.abort();
     this.listening = undefined;
   }
@@ -82,7 +76,7 @@ export class Wakeups {
 
   private deliver(object: string, partition: number): void {
     for (const [sleeper, watched] of this.sleepers) {
-      if (watched === object) sleeper.wake(partition);
+      if (watched.object === object) sleeper.wake(partition);
     }
   }
 }

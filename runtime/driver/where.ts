@@ -3,7 +3,7 @@ import { RuntimeError } from '../errors.js';
 import type { Dialect, Fragment } from './dialect.js';
 import { fieldOf, type ObjectDefinition } from './objects.js';
 import type { OrderBy } from './query.js';
-import { compileOperand, encodeValue } from './values.js';
+import { compileOperand, encodeValue, isForeignTo } from './values.js';
 
 const COMPARISONS = new Map([
   ['$eq', '='],
@@ -40,10 +40,13 @@ export function compileOrder(object: ObjectDefinition, orderBy: OrderBy): Fragme
   const terms = Object.entries(orderBy).map(([name, direction]) => {
     checkChoice(`orderBy.${name}`, direction, ['asc', 'desc']);
     // The databases put null at opposite ends. Saying which costs an index walk, so only where it can occur.
-    if (fieldOf(object, name).fallback !== undefined) return `?? ${direction}`;
-    return direction === 'asc' ? '?? asc nulls last' : '?? desc nulls first';
+    const { fallback, notNull, form } = fieldOf(object, name);
+    const term = `${form?.compared ?? '??'} ${direction}`;
+    if (notNull || fallback !== undefined) return term;
+    return direction === 'asc' ? `${term} nulls last` : `${term} nulls first`;
   });
-  return { sql: terms.join(', '), bindings: Object.keys(orderBy) };
+  // A bare name would mean the result's column, which may be the table's converted to text.
+  return { sql: terms.join(', '), bindings: Object.keys(orderBy).map((name) => `${object.name}.${name}`) };
 }
 
 function compare(
@@ -59,18 +62,25 @@ function compare(
     throw invalid(`The filter on "${name}" is undefined. Pass null to match empty fields, or leave it out.`);
   }
 
+  const field = fieldOf(object, name);
   if (operator === '$in') {
     if (!Array.isArray(operand)) throw invalid(`$in on "${name}" takes an array, not ${kindOf(operand)}.`);
-    const values = Array.from(operand, (value) => encodeValue(object, name, value));
-    const anyOf = dialect.isAnyOf(name, values);
+    const values = Array.from<unknown>(operand)
+      .filter((value) => !isForeignTo(field, value))
+      .map((value) => encodeValue(object, name, value));
+    const anyOf = dialect.isAnyOf(name, values, field.form);
     return values.includes(null) ? join('or', [anyOf, { sql: '?? is null', bindings: [name] }]) : anyOf;
   }
   if (operand === null) {
     if (operator !== '$eq' && operator !== '$ne') throw invalid(`${operator} on "${name}" cannot take null.`);
     return { sql: operator === '$eq' ? '?? is null' : '?? is not null', bindings: [name] };
   }
+  // An id from a URL that is no UUID is an id that was not found, and no error of the database.
+  if (isForeignTo(field, operand) && (operator === '$eq' || operator === '$ne')) {
+    return join(operator === '$eq' ? 'or' : 'and', []);
+  }
   const { sql, bindings } = compileOperand(dialect, object, name, operand);
-  return { sql: `?? ${sign} ${sql}`, bindings: [name, ...bindings] };
+  return { sql: `${field.form?.compared ?? '??'} ${sign} ${sql}`, bindings: [name, ...bindings] };
 }
 
 function join(connective: 'and' | 'or', terms: Fragment[]): Fragment {

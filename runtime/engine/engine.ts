@@ -1,5 +1,4 @@
-import { objectNamed } from '../driver/objects.js';
-import type { Row, Transaction } from '../driver/query.js';
+import type { Aggregate, Row, Transaction } from '../driver/query.js';
 import type { SqlDriver } from '../driver/sql-driver.js';
 import type { Wakeups } from '../driver/wakeups.js';
 import { RuntimeError } from '../errors.js';
@@ -7,6 +6,7 @@ import type { Logger } from '../logger.js';
 import {
   resolveOptions,
   targetId,
+  type AggregateOptions,
   type CountOptions,
   type DeleteOptions,
   type FindOptions,
@@ -16,8 +16,8 @@ import {
 import { stampPatch, stampRow } from './stamps.js';
 
 /**
- * Reads and writes the runtime's objects. Only the options say whose call it is: a `tenantId` confines it,
- * and a write with neither a tenant nor `bypassTenantAudit` is audited.
+ * Reads and writes the runtime's objects and the application's own. Only the options say whose call it is:
+ * a `tenantId` confines it, and a write with neither a tenant nor `bypassTenantAudit` is audited.
  *
  * @example
  * const file = await engine.insert('sys_file', { name: 'a.pdf' }, { tenantId });
@@ -35,7 +35,10 @@ export class Engine {
 
   /** The rows that match, in no order unless `orderBy` gives one. */
   async find<Found = Row>(object: string, options: FindOptions = {}): Promise<Found[]> {
-    return (await this.driver.find(object, resolveOptions('find', objectNamed(object), options))) as Found[];
+    return (await this.driver.find(
+      object,
+      resolveOptions('find', this.driver.object(object), options),
+    )) as Found[];
   }
 
   /** The first row that matches, or `null`. */
@@ -43,13 +46,19 @@ export class Engine {
     object: string,
     options: Omit<FindOptions, 'limit' | 'slices' | 'distinct'> = {},
   ): Promise<Found | null> {
-    const query = resolveOptions('findOne', objectNamed(object), options);
+    const query = resolveOptions('findOne', this.driver.object(object), options);
     const [row] = await this.driver.find(object, { ...query, limit: 1 });
     return (row as Found | undefined) ?? null;
   }
 
   async count(object: string, options: CountOptions = {}): Promise<number> {
-    return this.driver.count(object, resolveOptions('count', objectNamed(object), options));
+    return this.driver.count(object, resolveOptions('count', this.driver.object(object), options));
+  }
+
+  /** Counts the rows that match, for each group. */
+  async aggregate<Group = Row>(object: string, options: AggregateOptions = {}): Promise<Aggregate<Group>[]> {
+    const query = resolveOptions('aggregate', this.driver.object(object), options);
+    return (await this.driver.aggregate(object, query)) as Aggregate<Group>[];
   }
 
   /** Inserts a row and returns it as stored. It gets an id unless it brings one. */
@@ -65,7 +74,7 @@ export class Engine {
     data: Row | readonly Row[],
     options: InsertOptions = {},
   ): Promise<Row | Row[] | null> {
-    const definition = objectNamed(object);
+    const definition = this.driver.object(object);
     const query = resolveOptions('insert', definition, options);
     const rows = Array.from(Array.isArray(data) ? data : [data], (row) =>
       stampRow(definition, row, query.context),
@@ -93,7 +102,7 @@ export class Engine {
     options: UpdateOptions & { multi?: false },
   ): Promise<Written>;
   async update(object: string, patch: Row, options: UpdateOptions = {}): Promise<Row | Row[] | number> {
-    const definition = objectNamed(object);
+    const definition = this.driver.object(object);
     const query = resolveOptions('update', definition, options);
     const stamped = stampPatch(definition, patch, query.where?.id, query.context);
     if (query.multi) return this.driver.updateMany(object, stamped, query);
@@ -110,7 +119,7 @@ export class Engine {
    * @throws Without `multi`, as a by-id {@link Engine.update} does.
    */
   async delete(object: string, options: DeleteOptions = {}): Promise<number> {
-    const query = resolveOptions('delete', objectNamed(object), options);
+    const query = resolveOptions('delete', this.driver.object(object), options);
     if (query.multi) return this.driver.deleteMany(object, query);
 
     const id = targetId('delete', query);
@@ -123,6 +132,8 @@ export class Engine {
    * Runs `work` in a transaction, which commits unless `work` throws. Hand it to each call as
    * `options.transaction`; being a Knex transaction, it serves your own tables too. On SQLite it holds the
    * write lock from the start, so it can read and then write beside other processes.
+   *
+   * @throws `TRANSACTION_ABORTED` if `work` caught an error for which the database rolled everything back.
    */
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     return this.driver.transaction(work);
@@ -141,6 +152,6 @@ export class Engine {
 }
 
 /** The same whether the row is another tenant's or nobody's, so that it tells a stranger nothing. */
-function notFound(object: string, id: string): RuntimeError {
+function notFound(object: string, id: string | number): RuntimeError {
   return new RuntimeError('RECORD_NOT_FOUND', `"${object}" has no row with the id ${JSON.stringify(id)}.`);
 }

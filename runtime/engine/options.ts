@@ -1,6 +1,13 @@
 import { checkChoice, checkKey, checkOptionNames, kindOf } from '../checks.js';
 import type { ObjectDefinition } from '../driver/objects.js';
-import type { InsertQuery, Query, ReadQuery, ScopeOptions, UpdateQuery } from '../driver/query.js';
+import type {
+  AggregateQuery,
+  InsertQuery,
+  Query,
+  ReadQuery,
+  ScopeOptions,
+  UpdateQuery,
+} from '../driver/query.js';
 import { RuntimeError } from '../errors.js';
 
 /** On whose behalf a call is made. */
@@ -24,6 +31,7 @@ export interface CallOptions extends ScopeOptions {
 
 export type FindOptions = CallOptions & ReadQuery;
 export type CountOptions = CallOptions & Pick<Query, 'where'>;
+export type AggregateOptions = CallOptions & AggregateQuery;
 export type InsertOptions = CallOptions & InsertQuery;
 export type UpdateOptions = CallOptions & UpdateQuery;
 export type DeleteOptions = CallOptions & Query;
@@ -35,6 +43,7 @@ const KNOWN_OPTIONS = {
   find: [...COMMON, 'where', 'fields', ...PAGING, 'slices', 'distinct'],
   findOne: [...COMMON, 'where', 'fields', 'orderBy', 'skipLocked'],
   count: [...COMMON, 'where'],
+  aggregate: [...COMMON, 'where', 'groupBy', 'ageOf'],
   insert: [...COMMON, 'ignoreDuplicates', 'returning'],
   update: [...COMMON, 'where', ...PAGING, 'returning'],
   delete: [...COMMON, 'where', ...PAGING],
@@ -75,7 +84,7 @@ export function resolveOptions<Options extends CallOptions>(
 }
 
 /** The id of the one row that a write without `multi` means. */
-export function targetId(method: 'update' | 'delete', options: UpdateOptions): string {
+export function targetId(method: 'update' | 'delete', options: UpdateOptions): string | number {
   const { id, ...others } = options.where ?? {};
   if (id === undefined || typeof id === 'object') {
     throw new RuntimeError(
@@ -93,12 +102,12 @@ export function targetId(method: 'update' | 'delete', options: UpdateOptions): s
   }
   const needsMulti = [...PAGING, 'returning'].find((name) => name in options);
   if (needsMulti) throw new RuntimeError('INVALID_OPTION', `${needsMulti} needs multi: true.`);
-  return checkKey('where.id', id);
+  return typeof id === 'number' ? id : checkKey('where.id', id);
 }
 
 /** Refuses what the driver would otherwise pass over in silence. */
-function checkQuery(query: ReadQuery & UpdateQuery): void {
-  for (const name of ['fields', 'returning'] as const) {
+function checkQuery(query: ReadQuery & UpdateQuery & AggregateQuery): void {
+  for (const name of ['fields', 'returning', 'groupBy'] as const) {
     const list = query[name];
     if (list !== undefined && (!Array.isArray(list) || list.length === 0)) {
       throw new RuntimeError('INVALID_OPTION', `${name} must be an array of at least one field name.`);

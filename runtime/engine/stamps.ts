@@ -7,15 +7,17 @@ import { newId } from './new-id.js';
 import type { CallContext } from './options.js';
 
 const TIMESTAMPS = ['created_at', 'updated_at'];
-const READ_ONLY = ['organization_id', ...TIMESTAMPS, 'created_by', 'updated_by'];
 
-/** A new row as it is stored: with an id, its timestamps and its author. */
+/** A new row as it is stored: with an id, and those of the timestamps and authors that its table has. */
 export function stampRow(object: ObjectDefinition, row: unknown, context: CallContext = {}): Row {
-  const stamped = writable(object, row, context.isSystem ? [] : TIMESTAMPS);
-  stamped.id = checkKey('id', stamped.id ?? newId());
-  stamped.created_at ??= databaseNow();
-  stamped.updated_at ??= databaseNow();
-  if (context.userId !== undefined) stamped.created_by = stamped.updated_by = context.userId;
+  const times = object.stamps.filter((name) => TIMESTAMPS.includes(name));
+  const stamped = writable(object, row, context.isSystem ? [] : times);
+  // Where the tenant is the row, as in a table of organizations, its id is the scope's to give.
+  if (object.tenantField !== 'id') giveId(object, stamped);
+  for (const name of object.stamps) {
+    if (times.includes(name)) stamped[name] ??= databaseNow();
+    else if (context.userId !== undefined) stamped[name] = context.userId;
+  }
   return stamped;
 }
 
@@ -26,15 +28,36 @@ export function stampPatch(
   id: unknown,
   context: CallContext = {},
 ): Row {
-  const { id: patchedId, ...stamped } = writable(object, patch, context.isSystem ? [] : READ_ONLY);
-  if (patchedId !== undefined && patchedId !== id) {
+  const { tenantField, stamps } = object;
+  const { id: patchedId, ...stamped } = writable(
+    object,
+    patch,
+    context.isSystem ? [] : [tenantField, ...stamps],
+  );
+  if (patchedId !== undefined && asKey(patchedId) !== asKey(id)) {
     throw new RuntimeError('INVALID_VALUE', `An update cannot change the id of a row of "${object.name}".`);
   }
-  stamped.updated_at ??= databaseNow();
-  if (context.userId !== undefined) stamped.updated_by = context.userId;
+  if (stamps.includes('updated_at')) stamped.updated_at ??= databaseNow();
+  if (stamps.includes('updated_by') && context.userId !== undefined) stamped.updated_by = context.userId;
   // Timestamps can tie, so a compare-and-set needs a count of the writes.
-  if (object.fields.has('revision')) stamped.revision = increment();
+  if (!object.isOwn && object.fields.has('revision')) stamped.revision = increment();
   return stamped;
+}
+
+function giveId(object: ObjectDefinition, row: Row): void {
+  if (row.id !== undefined && row.id !== null) checkKey('id', asKey(row.id));
+  else if (object.makesIds) delete row.id;
+  else if (fieldOf(object, 'id').type === 'text') row.id = newId();
+  else
+    throw new RuntimeError(
+      'INVALID_VALUE',
+      `A row of "${object.name}" needs an id: its column has no default.`,
+    );
+}
+
+/** A key as text, since an integer column takes both `7` and `'7'`. */
+function asKey(value: unknown): unknown {
+  return typeof value === 'number' ? String(value) : value;
 }
 
 function writable(object: ObjectDefinition, data: unknown, readOnly: readonly string[]): Row {
@@ -45,6 +68,6 @@ function writable(object: ObjectDefinition, data: unknown, readOnly: readonly st
   for (const [name, value] of Object.entries(data)) {
     if (!fieldOf(object, name).derived && value !== undefined && !readOnly.includes(name)) kept[name] = value;
   }
-  checkOptionalKey('organization_id', kept.organization_id);
+  checkOptionalKey(object.tenantField, asKey(kept[object.tenantField]));
   return kept;
 }

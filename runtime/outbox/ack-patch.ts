@@ -13,7 +13,7 @@ export const ACK_BATCH = 500;
 const ACK_STATUSES = [...FINISHED_STATUSES, 'pending'];
 
 /** What a row loses when its claim ends. */
-export const UNCLAIMED = { claim_token: null, lease_expires_at: null };
+export const UNCLAIMED = { claim_token: null, lease_expires_at: null, claimed_ahead: false };
 
 /**
  * Splits acks into statements. A patch finds a row's outcome by its id, so a late ack must not share one
@@ -38,13 +38,14 @@ export function ackPatch(acks: readonly Ack[]): Row {
     if (values.every((value) => value === values[0])) return values[0];
     return perRow(new Map(acks.map((ack, index) => [ack.id, values[index]])));
   };
+  const retryAt = ({ status, retryInMs }: Ack): unknown =>
+    status === 'pending' && retryInMs ? databaseNow(checkInteger('retryInMs', retryInMs)) : null;
   return {
     ...UNCLAIMED,
     status: column((ack) => checkChoice("An ack's status", ack.status, ACK_STATUSES)),
     finished_at: column((ack) => (ack.status === 'pending' ? null : databaseNow())),
-    next_attempt_at: column(({ status, retryInMs }) =>
-      status === 'pending' && retryInMs ? databaseNow(checkInteger('retryInMs', retryInMs)) : null,
-    ),
+    next_attempt_at: column(retryAt),
+    due_at: column((ack) => retryAt(ack) ?? (ack.status === 'pending' ? databaseNow() : null)),
     error: column((ack) => storable(ack.error)),
     response_code: column((ack) => ack.responseCode ?? null),
     response_body: column((ack) => storable(ack.responseBody)),

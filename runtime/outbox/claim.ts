@@ -1,7 +1,14 @@
 import type { Transaction } from '../driver/query.js';
+import type { Delivery } from './delivery.js';
 
 export const DEFAULT_LEASE_MS = 60_000;
 export const DEFAULT_MAX_ATTEMPTS = 12;
+
+/** Rows per statement of upkeep, so that none keeps its locks for long. */
+export const SWEEP_BATCH = 1000;
+
+/** The `error` of a delivery whose last worker died, or lost the database. */
+export const LEASE_EXPIRED = 'The lease expired before the attempt was acknowledged.';
 
 /** One endpoint of one tenant: the unit that takes turns, and that a dispatcher caps. */
 export interface Lane {
@@ -25,13 +32,18 @@ export interface Claim<Claimed> extends Receipt, Lane {
 export interface Capacity {
   roomForTenant(tenantKey: string): number;
   roomForLane(lane: Lane): number;
-  /** How many tenants have no room, or an endpoint that has none. */
-  countCrowdedTenants(): number;
+  /** @deprecated Not called: a claim looks as far as it has to. */
+  countCrowdedTenants?(): number;
   /** The tenant's endpoints that have no room. */
   fullEndpoints(tenantKey: string): number[];
 }
 
-export interface ClaimOptions {
+export interface AckOptions<Dead = Delivery> {
+  /** Is given each delivery that this call makes `dead`, once that is committed. It must not throw. */
+  onDead?: ((delivery: Dead) => void) | undefined;
+}
+
+export interface ClaimOptions<Dead = Delivery> extends AckOptions<Dead> {
   /** The most rows, or digests, to claim. */
   limit: number;
   /** Default: one partition after the other, until `limit` is reached. */
@@ -45,6 +57,11 @@ export interface ClaimOptions {
    * claims many times a second need not do so every time. Default: `true`.
    */
   upkeep?: boolean | undefined;
+  /**
+   * The rows may wait in the worker before they are sent. If their lease expires they then get their attempt
+   * back, unless `confirmAttempt` was called for them. Default: `false`.
+   */
+  ahead?: boolean | undefined;
   /** Default: room for everything. */
   capacity?: Capacity | undefined;
   transaction?: Transaction | undefined;

@@ -13,9 +13,12 @@ export interface Delivery {
   id: string;
   tenantId: string | undefined;
   dedupKey: string | null;
+  /** `undefined` if what is stored is not JSON, as after an edit by SQL. */
   payload: unknown;
   status: DeliveryStatus;
-  /** Counted when a dispatcher claims the row, so an attempt that kills it counts too. */
+  /** Whether it is `failed` because it was cancelled, and not because it was refused. */
+  cancelled: boolean;
+  /** Counted when a dispatcher claims the row, and given back if the row is not sent after all. */
   attempts: number;
   /** When a pending delivery becomes due, or `null` if it is. */
   nextAttemptAt: number | null;
@@ -46,6 +49,9 @@ export interface CallerOptions {
 
 export interface ListOptions extends CallerOptions {
   status?: DeliveryStatus | undefined;
+  cancelled?: boolean | undefined;
+  /** A webhook's `refId`, or a notification's `notificationId`. */
+  refId?: string | undefined;
   /** From 1 to 1000. Default: 100. */
   limit?: number | undefined;
   /** The `nextCursor` of the page before. */
@@ -69,6 +75,8 @@ export interface DeliveryRow {
   dedup_key: string | null;
   payload: unknown;
   status: DeliveryStatus;
+  cancelled: boolean;
+  claimed_ahead: boolean;
   attempts: number;
   claim_token: string | null;
   next_attempt_at: number | null;
@@ -85,6 +93,7 @@ export function toDelivery(row: DeliveryRow): Delivery {
     dedupKey: row.dedup_key,
     payload: row.payload,
     status: row.status,
+    cancelled: row.cancelled && row.status === 'failed',
     attempts: row.attempts,
     nextAttemptAt: row.next_attempt_at,
     finishedAt: row.finished_at,

@@ -1,3 +1,4 @@
+import { isStorableText, MAX_SETTING } from '../checks.js';
 import { groupBy } from '../collections.js';
 import type { Slice, Transaction, Where } from '../driver/query.js';
 import type { Engine } from '../engine/engine.js';
@@ -13,7 +14,6 @@ const ENDPOINT_KEYS = 2 ** 32;
 const UNLIMITED: Capacity = {
   roomForTenant: () => Infinity,
   roomForLane: () => Infinity,
-  countCrowdedTenants: () => 0,
   fullEndpoints: () => [],
 };
 
@@ -21,6 +21,23 @@ export interface Candidate {
   id: string;
   tenant_key: string;
   endpoint_key: number;
+}
+
+export interface Order {
+  limit: number;
+  /** Half of `limit` will do. That spares the rounds of reading that only top a batch up. */
+  isRough: boolean;
+  capacity: Capacity | undefined;
+  transaction: Transaction;
+}
+
+/** One time round the tenants, from where the last claim stopped. */
+interface Lap {
+  after: string | undefined;
+  /** Whether the end of the index is still to be passed, after which the lap goes on from its start. */
+  mustWrap: boolean;
+  isOver: boolean;
+  met: Set<string>;
 }
 
 /**
@@ -39,51 +56,74 @@ export class FairPicker {
   ) {}
 
   /** Up to `limit` rows, which stay locked until the transaction ends. */
-  async pick(limit: number, transaction: Transaction, capacity: Capacity = UNLIMITED): Promise<Candidate[]> {
+  async pick({ limit, isRough, capacity = UNLIMITED, transaction }: Order): Promise<Candidate[]> {
+    const after = this.lastTenant;
+    const lap: Lap = { after, mustWrap: after !== undefined, isOver: false, met: new Set() };
     const picked = new Map<string, Candidate[]>();
-    const mostTurns = limit + capacity.countCrowdedTenants();
-    const waiting = await this.nextTurns(mostTurns, transaction);
-    const line = waiting.filter((key) => capacity.roomForTenant(key) > 0);
+    const unserved: string[] = [];
+    /** Those that used all of their share. They get what the others left, once everyone has had a turn. */
+    const hungry: string[] = [];
 
-    // What a tenant leaves of its share goes, in a further round, to those that used all of theirs.
-    for (let left = limit; left > 0 && line.length > 0;) {
-      const turns = line.splice(0, left);
+    // Each round that leaves the batch short looks further, so thousands of stuck tenants take few statements.
+    for (let left = limit, reach = 1; left > (isRough ? limit / 2 : 0); reach *= 4) {
+      const waiting = await this.nextTurns(lap, left * reach - unserved.length, transaction);
+      for (const key of waiting)
+        if (isStorableText(key) && capacity.roomForTenant(key) > 0) unserved.push(key);
+      const turns = unserved.splice(0, left * reach);
+      if (lap.isOver) for (const key of hungry.splice(0, left - turns.length)) turns.push(key);
+      if (turns.length === 0 && lap.isOver) break;
+
       const shares = new Map<string, number>();
       for (const [index, key] of turns.entries()) {
-        const share = (picked.get(key)?.length ?? 0) + Math.ceil((left - index) / turns.length);
+        const part = isRough ? Math.floor(left / turns.length) : Math.ceil((left - index) / turns.length);
+        const share = (picked.get(key)?.length ?? 0) + Math.max(part, 1);
         shares.set(key, Math.min(share, capacity.roomForTenant(key)));
-        if (!picked.has(key)) this.lastTenant = key;
       }
       const rows = await this.readShares(shares, capacity, transaction);
       for (const [key, share] of shares) {
-        const admitted = this.admit(key, rows.get(key) ?? [], share, capacity);
-        left -= admitted.length - (picked.get(key)?.length ?? 0);
+        if (left === 0) break;
+        const had = picked.get(key)?.length;
+        if (had === undefined) this.lastTenant = key;
+        const admitted = this.admit(key, rows.get(key) ?? [], Math.min(share, (had ?? 0) + left), capacity);
+        left -= admitted.length - (had ?? 0);
         picked.set(key, admitted);
-        if (admitted.length === share && share < capacity.roomForTenant(key)) line.push(key);
+        if (admitted.length === share && share < capacity.roomForTenant(key)) hungry.push(key);
       }
+      if (turns.some((key) => !picked.has(key))) lap.isOver = false;
     }
     // If all had a turn there is no place to keep, and starting from the top saves the next claim a read.
-    if (waiting.length < mostTurns && line.every((key) => picked.has(key))) this.lastTenant = undefined;
+    if (lap.isOver && unserved.length === 0) this.lastTenant = undefined;
     this.rememberEndpoints(picked);
-    return [...picked.values()].flat();
+    return [...picked.values()].flat().filter((row) => isStorableText(row.id));
   }
 
-  /** The next tenants that have work, going round from where the last claim stopped. */
-  private async nextTurns(limit: number, transaction: Transaction): Promise<string[]> {
-    const keysAfter = async (after: string | undefined, most: number): Promise<string[]> => {
+  /** Up to `most` further tenants that have work. */
+  private async nextTurns(lap: Lap, most: number, transaction: Transaction): Promise<string[]> {
+    const keysAfter = async (after: string | undefined, limit: number): Promise<string[]> => {
       const rows = await this.engine.find<Candidate>(this.object, {
         ...dispatcherSweepOptions(this.ready),
         distinct: { field: 'tenant_key', after },
-        limit: most,
+        limit,
         transaction,
       });
       return rows.map((row) => row.tenant_key);
     };
 
-    const { lastTenant } = this;
-    const keys = await keysAfter(lastTenant, limit);
-    if (keys.length === limit || lastTenant === undefined) return keys;
-    return [...new Set([...keys, ...(await keysAfter(undefined, limit - keys.length))])];
+    const keys: string[] = [];
+    while (!lap.isOver && keys.length < most) {
+      const limit = Math.min(most - keys.length, MAX_SETTING);
+      const page = await keysAfter(lap.after, limit);
+      const unmet = page.filter((key) => !lap.met.has(key));
+      for (const key of unmet) {
+        lap.met.add(key);
+        keys.push(key);
+      }
+      const isAtEnd = page.length < limit;
+      lap.isOver = unmet.length < page.length || (isAtEnd && !lap.mustWrap);
+      lap.after = isAtEnd ? undefined : page.findLast(isStorableText);
+      if (isAtEnd) lap.mustWrap = false;
+    }
+    return keys;
   }
 
   private async readShares(
@@ -91,6 +131,7 @@ export class FairPicker {
     capacity: Capacity,
     transaction: Transaction,
   ): Promise<Map<string, Candidate[]>> {
+    if (shares.size === 0) return new Map();
     const candidates = await this.engine.find<Candidate>(this.object, {
       ...dispatcherSweepOptions(this.ready),
       fields: ['id', 'tenant_key', 'endpoint_key'],

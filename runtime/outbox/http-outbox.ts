@@ -1,8 +1,8 @@
+import { setImmediate as yieldToIo } from 'node:timers/promises';
 import { checkCallerOptions, checkKey, checkOptionalKey, checkOptionNames } from '../checks.js';
 import { objectNamed, SYS_HTTP_DELIVERY, visibleFields } from '../driver/objects.js';
+import type { Where } from '../driver/query.js';
 import type { Engine } from '../engine/engine.js';
-import { messageOf, RuntimeError } from '../errors.js';
-import { UNCLAIMED } from './ack-patch.js';
 import type { Claim, ClaimOptions } from './claim.js';
 import {
   FINISHED_STATUSES,
@@ -13,6 +13,15 @@ import {
 } from './delivery.js';
 import { deliveryNotFound, Outbox, toClaim, type Draft, type OutboxOptions } from './outbox.js';
 import type { Queue } from './queue-sweeper.js';
+import {
+  AS_NEW,
+  notEligible,
+  objectionTo,
+  readFilter,
+  type RedeliverAllResult,
+  type RedeliverFilter,
+  type RedeliverGuard,
+} from './redelivery.js';
 import { checkHeaders, parseWebhookUrl, signingKey } from './webhook-input.js';
 
 export interface HttpDeliveryInput extends DeliveryInput {
@@ -42,11 +51,6 @@ export interface HttpClaim extends Claim<HttpDelivery> {
   headers: Record<string, string> | null;
 }
 
-type Verdict = string | boolean | null | undefined | void;
-
-/** Vetoes a redelivery by returning a reason or `false`, or by throwing. It runs outside any transaction. */
-export type RedeliverGuard = (delivery: HttpDelivery) => Verdict | Promise<Verdict>;
-
 export interface RedeliverOptions {
   /** Required, so that it cannot be forgotten. `undefined` reaches every tenant's rows, and is audited. */
   tenantId: string | undefined;
@@ -65,16 +69,8 @@ const INPUT_KEYS = ['url', 'payload', 'refId', 'source', 'dedupKey', 'notBefore'
 
 const WEBHOOKS: Queue = { where: {} };
 
-const AS_NEW = {
-  ...UNCLAIMED,
-  status: 'pending',
-  attempts: 0,
-  next_attempt_at: null,
-  finished_at: null,
-  response_code: null,
-  response_body: null,
-  error: null,
-};
+/** Rows per statement of `redeliverAll`, which holds them in memory with their payloads. */
+const REDELIVER_BATCH = 200;
 
 /**
  * Webhooks that are to be sent, at least once each.
@@ -86,12 +82,14 @@ const AS_NEW = {
  * });
  */
 export class HttpOutbox extends Outbox<HttpDeliveryInput, HttpDeliveryRow, HttpDelivery> {
+  protected readonly referenceField = 'ref_id';
+
   constructor(engine: Engine, options: OutboxOptions = {}) {
     super(engine, SYS_HTTP_DELIVERY, options);
   }
 
   /** Sweep. Reaps expired leases, then leases due deliveries of all tenants, each to one caller only. */
-  async claim(options: ClaimOptions): Promise<HttpClaim[]> {
+  async claim(options: ClaimOptions<HttpDelivery>): Promise<HttpClaim[]> {
     const rows = await this.sweeper.claim(WEBHOOKS, options);
     return rows.map((row) =>
       Object.assign(toClaim(row, this.toView(row)), { secret: row.secret, headers: row.headers }),
@@ -113,7 +111,8 @@ export class HttpOutbox extends Outbox<HttpDeliveryInput, HttpDeliveryRow, HttpD
       tenantId: options.tenantId,
     });
     if (!current) throw deliveryNotFound(id);
-    await checkEligible(this.toView(current), options.guard);
+    const objection = await objectionTo(this.toView(current), options.guard);
+    if (objection) throw objection;
 
     const [reset] = await this.engine.update<HttpDeliveryRow>(SYS_HTTP_DELIVERY, AS_NEW, {
       // The status alone would miss a row that was sent and has finished again since it was read.
@@ -128,6 +127,46 @@ export class HttpOutbox extends Outbox<HttpDeliveryInput, HttpDeliveryRow, HttpD
     if (!reset) throw notEligible('it changed while the request was being checked');
     this.engine.wakeups.announce(SYS_HTTP_DELIVERY, new Set([reset.partition_key]));
     return this.toView(reset);
+  }
+
+  /**
+   * Queues again the tenant's finished deliveries that match, by default the `dead` ones, as after a
+   * receiver's outage. Each batch commits on its own, so a call that fails half-way can be repeated.
+   */
+  // tenant-audit: entry request -- hosts call it from their handlers
+  async redeliverAll(filter: RedeliverFilter, options: RedeliverOptions): Promise<RedeliverAllResult> {
+    checkCallerOptions('redeliverAll', options, ['guard']);
+    const { where, limit } = readFilter(filter);
+    const result = { redelivered: 0, skipped: 0 };
+
+    // Going by id, it meets no row twice, even one that is dead again before the last batch.
+    for (let after = ''; result.redelivered < limit; await yieldToIo()) {
+      const batch = await this.engine.find<HttpDeliveryRow>(SYS_HTTP_DELIVERY, {
+        where: { ...where, id: { $gt: after } },
+        orderBy: { id: 'asc' },
+        limit: Math.min(REDELIVER_BATCH, limit - result.redelivered),
+        tenantId: options.tenantId,
+      });
+      const last = batch.at(-1);
+      if (!last) break;
+      after = last.id;
+
+      const unchanged: Where[] = [];
+      for (const row of batch) {
+        if (!(await objectionTo(this.toView(row), options.guard)))
+          unchanged.push({ id: row.id, revision: row.revision });
+      }
+      const reset = await this.engine.update<HttpDeliveryRow>(SYS_HTTP_DELIVERY, AS_NEW, {
+        where: { id: { $in: batch.map((row) => row.id) }, $or: unchanged },
+        multi: true,
+        tenantId: options.tenantId,
+        returning: ['partition_key'],
+      });
+      this.engine.wakeups.announce(SYS_HTTP_DELIVERY, new Set(reset.map((row) => row.partition_key)));
+      result.redelivered += reset.length;
+      result.skipped += batch.length - reset.length;
+    }
+    return result;
   }
 
   protected draft(input: HttpDeliveryInput): Draft {
@@ -157,22 +196,4 @@ export class HttpOutbox extends Outbox<HttpDeliveryInput, HttpDeliveryRow, HttpD
       responseBody: row.response_body,
     });
   }
-}
-
-async function checkEligible(delivery: HttpDelivery, guard: RedeliverGuard | undefined): Promise<void> {
-  if (!FINISHED_STATUSES.some((status) => status === delivery.status)) {
-    throw notEligible(`it is still ${delivery.status}`);
-  }
-  let verdict: Verdict;
-  try {
-    verdict = await guard?.(delivery);
-  } catch (cause) {
-    throw notEligible(`its guard threw: ${messageOf(cause)}`, { cause });
-  }
-  if (verdict === false) throw notEligible('its guard refused');
-  if (verdict && verdict !== true) throw notEligible(verdict);
-}
-
-function notEligible(reason: string, options?: ErrorOptions): RuntimeError {
-  return new RuntimeError('DELIVERY_NOT_ELIGIBLE', `The delivery cannot be sent again: ${reason}`, options);
 }

@@ -1,6 +1,5 @@
-import { checkKey, checkOptionalKey, checkOptionNames } from '../checks.js';
+import { checkKey, checkOptionalKey, checkOptionNames, isStorableText } from '../checks.js';
 import { groupBy } from '../collections.js';
-import { databaseNow } from '../driver/expressions.js';
 import { SYS_NOTIFICATION_DELIVERY } from '../driver/objects.js';
 import type { Transaction } from '../driver/query.js';
 import type { Engine } from '../engine/engine.js';
@@ -9,6 +8,7 @@ import { toDelivery, type Delivery, type DeliveryInput, type DeliveryRow } from 
 import type { Candidate } from './fair-picker.js';
 import { Outbox, toClaim, type Draft, type OutboxOptions } from './outbox.js';
 import type { Queue } from './queue-sweeper.js';
+import { dueRows } from './stats.js';
 import { dispatcherSweepOptions } from './sweep-options.js';
 
 export interface NotificationInput extends DeliveryInput {
@@ -62,6 +62,7 @@ const SINGLES: Queue = { where: { digest_key: null } };
 
 /** Notifications that are to go to a recipient through a channel, at least once each, alone or in digests. */
 export class NotificationOutbox extends Outbox<NotificationInput, NotificationRow, NotificationDelivery> {
+  protected readonly referenceField = 'notification_id';
   private readonly digests: Queue = {
     where: { digest_key: { $ne: null } },
     expand: (picked, transaction) => this.completeDigests(picked, transaction),
@@ -72,17 +73,17 @@ export class NotificationOutbox extends Outbox<NotificationInput, NotificationRo
   }
 
   /** Sweep. Reaps expired leases, then leases due notifications of all tenants that are in no digest. */
-  async claim(options: ClaimOptions): Promise<NotificationClaim[]> {
+  async claim(options: ClaimOptions<NotificationDelivery>): Promise<NotificationClaim[]> {
     const rows = await this.sweeper.claim(SINGLES, options);
     return rows.map((row) => toClaim(row, this.toView(row)));
   }
 
   /** Sweep. Like {@link NotificationOutbox.claim}, for whole digests. Each holds one tenant's rows only. */
-  async claimDigest(options: ClaimOptions): Promise<NotificationClaim[][]> {
+  async claimDigest(options: ClaimOptions<NotificationDelivery>): Promise<NotificationClaim[][]> {
     const rows = await this.sweeper.claim(this.digests, options);
-    return [...groupBy(rows, digestName).values()].map((digest) =>
-      digest.map((row) => toClaim(row, this.toView(row))),
-    );
+    return [
+      ...groupBy(rows, (row) => digestName({ ...row, tenant_key: row.organization_id ?? '' })).values(),
+    ].map((digest) => digest.map((row) => toClaim(row, this.toView(row))));
   }
 
   protected draft(input: NotificationInput): Draft {
@@ -112,12 +113,13 @@ export class NotificationOutbox extends Outbox<NotificationInput, NotificationRo
       fields: DIGEST_IDENTITY,
       transaction,
     });
-    const digests = new Map(identities.map((identity) => [digestName(identity), identity]));
+    // A name that SQL has put a NUL into cannot be searched for. Its rows are passed over.
+    const searchable = identities.filter((identity) =>
+      Object.values(identity).every((name) => name === null || isStorableText(name)),
+    );
+    const digests = new Map(searchable.map((identity) => [digestName(identity), identity]));
     const members = await this.engine.find<Candidate>(SYS_NOTIFICATION_DELIVERY, {
-      ...dispatcherSweepOptions({
-        status: 'pending',
-        $or: [{ next_attempt_at: null }, { next_attempt_at: { $lte: databaseNow() } }],
-      }),
+      ...dispatcherSweepOptions(dueRows()),
       fields: ['id'],
       slices: [...digests.values()],
       orderBy: { id: 'asc' },

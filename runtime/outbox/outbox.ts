@@ -14,7 +14,7 @@ import { toJson } from '../driver/values.js';
 import type { Engine } from '../engine/engine.js';
 import { newId } from '../engine/new-id.js';
 import { RuntimeError } from '../errors.js';
-import type { Ack, Claim, PruneOptions, Receipt } from './claim.js';
+import type { Ack, AckOptions, Claim, PruneOptions, Receipt } from './claim.js';
 import {
   STATUSES,
   type CallerOptions,
@@ -25,7 +25,9 @@ import {
   type Page,
 } from './delivery.js';
 import { fnv1a, hashPartition } from './partition.js';
+import { QueueHistory } from './queue-history.js';
 import { QueueSweeper } from './queue-sweeper.js';
+import { dueRows, toStats, type AllTenantsStats, type OutboxStats, type Tally } from './stats.js';
 
 export interface OutboxOptions {
   /** How many claims can run at once across a cluster. It can be changed at any time. Default: 4. */
@@ -51,7 +53,8 @@ type NewRow = Row & Pick<DeliveryRow, 'id' | 'dedup_key' | 'partition_key'>;
  */
 export abstract class Outbox<Input extends DeliveryInput, Stored extends DeliveryRow, View extends Delivery> {
   readonly partitionCount: number;
-  protected readonly sweeper: QueueSweeper<Stored>;
+  protected readonly sweeper: QueueSweeper<Stored, View>;
+  private readonly history: QueueHistory;
   private readonly maxPayloadBytes: number;
 
   protected constructor(
@@ -62,9 +65,12 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
     checkOptionNames('An outbox', options, ['partitionCount', 'maxPayloadBytes']);
     this.partitionCount = checkInteger('partitionCount', options.partitionCount ?? 4, 1, 1024);
     this.maxPayloadBytes = checkInteger('maxPayloadBytes', options.maxPayloadBytes ?? 256 * 1024);
-    this.sweeper = new QueueSweeper(engine, object, this.partitionCount);
+    this.history = new QueueHistory(engine, object);
+    this.sweeper = new QueueSweeper(engine, object, this.partitionCount, (row) => this.toView(row));
   }
 
+  /** The column that `list({ refId })` goes by. */
+  protected abstract readonly referenceField: string;
   protected abstract draft(input: Input): Draft;
   protected abstract toView(row: Stored): View;
 
@@ -110,10 +116,13 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
   /** A page of the tenant's deliveries, newest first. */
   // tenant-audit: entry request -- hosts call it from their handlers
   async list(options: ListOptions): Promise<Page<View>> {
-    checkCallerOptions('list', options, ['transaction', 'status', 'limit', 'cursor']);
+    checkCallerOptions('list', options, ['transaction', 'status', 'cancelled', 'refId', 'limit', 'cursor']);
     const limit = checkInteger('limit', options.limit ?? 100, 1, 1000);
     const where: Where = {};
     if (options.status !== undefined) where.status = checkChoice('status', options.status, STATUSES);
+    if (options.cancelled !== undefined)
+      where.cancelled = checkChoice('cancelled', options.cancelled, [true, false]);
+    if (options.refId !== undefined) where[this.referenceField] = checkKey('refId', options.refId);
     if (options.cursor !== undefined) where.id = { $lt: checkKey('cursor', options.cursor) };
 
     const rows = await this.engine.find<Stored>(this.object, {
@@ -127,8 +136,26 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
     return { items, nextCursor: rows.length > limit ? items.at(-1)?.id : undefined };
   }
 
+  /** How many deliveries the tenant has in each state, and how far behind its queue is. */
+  // tenant-audit: entry request -- hosts call it from their handlers
+  async stats(options: CallerOptions): Promise<OutboxStats> {
+    checkCallerOptions('stats', options, ['transaction']);
+    const scope = { tenantId: options.tenantId, transaction: options.transaction };
+    return toStats(
+      await this.engine.aggregate<Tally['group']>(this.object, {
+        ...scope,
+        groupBy: ['status', 'cancelled'],
+      }),
+      await this.engine.aggregate<Tally['group']>(this.object, {
+        ...scope,
+        where: dueRows(),
+        ageOf: 'due_at',
+      }),
+    );
+  }
+
   /**
-   * Stops a `pending` delivery, which becomes `failed` with the error `Cancelled.`
+   * Stops a `pending` delivery, which becomes `failed` and `cancelled`, with the error `Cancelled.`
    *
    * @throws `RESOURCE_NOT_FOUND` if the tenant has none with that id, `DELIVERY_NOT_ELIGIBLE` if it is not pending.
    */
@@ -137,6 +164,7 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
     checkCallerOptions('cancel', options, ['transaction']);
     const patch = {
       status: 'failed',
+      cancelled: true,
       error: 'Cancelled.',
       next_attempt_at: null,
       finished_at: databaseNow(),
@@ -160,8 +188,19 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
    * Sweep. Records how attempts ended, and returns how many it recorded. An ack whose row has since been
    * reaped or claimed again changes nothing.
    */
-  ack(acks: readonly Ack[]): Promise<number> {
-    return this.sweeper.settle(acks);
+  ack(acks: readonly Ack[], options: AckOptions<View> = {}): Promise<number> {
+    return this.sweeper.settle(acks, options);
+  }
+
+  /** Sweep. Makes the attempt of rows that were claimed `ahead` count, whatever becomes of their worker. */
+  confirmAttempt(receipts: readonly Receipt[]): Promise<number> {
+    return this.sweeper.confirmAttempt(receipts);
+  }
+
+  /** Sweep. The {@link Outbox.stats} of all tenants, together and each. It reads the whole table. */
+  // tenant-audit: entry background -- hosts call it from a timer
+  statsOfAllTenants(): Promise<AllTenantsStats> {
+    return this.history.stats();
   }
 
   /** Sweep. Hands back claims that were never sent, with their attempts, and returns how many. */
@@ -171,7 +210,7 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
 
   /** Sweep. Deletes old finished deliveries of every tenant, and returns how many. */
   prune(options: PruneOptions): Promise<number> {
-    return this.sweeper.prune(options);
+    return this.history.prune(options);
   }
 
   private toRow(input: Input): NewRow {
@@ -184,12 +223,14 @@ export abstract class Outbox<Input extends DeliveryInput, Stored extends Deliver
       );
     }
     const id = newId();
+    const notBefore = checkOptionalTime('notBefore', input.notBefore);
     return {
       ...columns,
       id,
       payload: input.payload,
       dedup_key: checkOptionalKey('dedupKey', input.dedupKey),
-      next_attempt_at: checkOptionalTime('notBefore', input.notBefore),
+      next_attempt_at: notBefore,
+      due_at: notBefore !== null && notBefore > Date.now() ? notBefore : databaseNow(),
       partition_key: hashPartition(partitionBy ?? id, this.partitionCount),
       endpoint_key: fnv1a(endpoint),
     };
@@ -228,7 +269,7 @@ export function toClaim<Claimed>(row: DeliveryRow, delivery: Claimed): Claim<Cla
   return {
     id: row.id,
     token: row.claim_token as string,
-    tenantKey: row.tenant_key,
+    tenantKey: row.organization_id ?? '',
     endpointKey: row.endpoint_key,
     delivery,
   };

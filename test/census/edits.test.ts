@@ -38,7 +38,10 @@ function editAtRandom(root: string, seed: number) {
 }
 
 describe('after each random edit, a census that was kept says what a new one says', () => {
-  it.each(readdirSync(FIXTURES).map((name, at) => [name, at] as const))('in %s', (name, seed) =>
+  // `released` holds stored data, and no program.
+  const programs = readdirSync(FIXTURES).filter((name) => name !== 'released');
+
+  it.each(programs.map((name, at) => [name, at] as const))('in %s', (name, seed) =>
     editAtRandom(FIXTURES + name, seed),
   );
 

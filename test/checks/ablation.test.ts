@@ -60,9 +60,11 @@ it.each<[string, Edit[], string[]]>([
       'NotificationOutbox.completeDigests find',
       'NotificationOutbox.completeDigests find',
       'QueueSweeper.adopt update',
+      'QueueSweeper.confirmAttempt update',
       'QueueSweeper.lease update',
       'QueueSweeper.promote update',
       'QueueSweeper.reap find',
+      'QueueSweeper.reap update',
       'QueueSweeper.refund update',
       'QueueSweeper.settle update',
       'keysAfter find',
@@ -71,7 +73,7 @@ it.each<[string, Edit[], string[]]>([
   [
     'the tenant turns optional',
     [[OUTBOX, 'tenantId: string | undefined;', 'tenantId?: string | undefined;']],
-    ['require-tenant-param HttpOutbox.redeliver'],
+    ['require-tenant-param HttpOutbox.redeliver', 'require-tenant-param HttpOutbox.redeliverAll'],
   ],
   [
     'the write drops the tenant',
@@ -121,7 +123,11 @@ it.each<[string, Edit[], string[]]>([
       ],
       ['outbox/outbox.ts', 'token: row.claim_token as string,', '$&\ntenantId: row.organization_id,'],
     ],
-    ['no-row-derived-tenant QueueSweeper.refund update', 'no-row-derived-tenant QueueSweeper.settle update'],
+    [
+      'no-row-derived-tenant QueueSweeper.confirmAttempt update',
+      'no-row-derived-tenant QueueSweeper.refund update',
+      'no-row-derived-tenant QueueSweeper.settle update',
+    ],
   ],
   [
     'the guard moves to the by-id path',
@@ -135,6 +141,7 @@ it.each<[string, Edit[], string[]]>([
       [OPTIONS, /(\$or: claims \}, multi: true), bypassTenantAudit: true/, '$1'],
     ],
     [
+      'require-tenant-classification QueueSweeper.confirmAttempt update',
       'require-tenant-classification QueueSweeper.refund update',
       'require-tenant-classification QueueSweeper.settle update',
     ],

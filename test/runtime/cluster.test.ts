@@ -114,10 +114,10 @@ describeOnBoth(
       sleeper.signal('SIGCONT');
       expect(await sleeper.exited).toBe(0);
       expect(sleeper.logs.join()).toContain('Outcomes were dropped');
-      expect(await tally(rt)).toEqual({ 'in_flight/2': 5 });
+      expect(await tally(rt)).toEqual({ 'in_flight/1': 5 });
 
       receiver.requests.slice(5).forEach(accept);
-      await eventually(async () => expect(await tally(rt)).toEqual({ 'success/2': 5 }));
+      await eventually(async () => expect(await tally(rt)).toEqual({ 'success/1': 5 }));
     });
 
     it('can migrate, read and write at once, and never find the database busy', async () => {

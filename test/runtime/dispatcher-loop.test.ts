@@ -176,14 +176,14 @@ describeOnBoth(
       await settlesAt(rt, { 'success/1': 10 });
     });
 
-    it('at the deadline of a stop, aborts a send and keeps its attempt', async () => {
+    it('at the deadline of a stop, aborts a send and gives even its last attempt back', async () => {
       const receiver = await startReceiver(hold);
-      const rt = await open(db);
+      const rt = await open(db, { maxAttempts: 1 });
       await rt.httpOutbox.enqueue(webhook({ url: receiver.url }), ACME);
       rt.httpDispatcher.start();
       await eventually(() => expect(receiver.requests).toHaveLength(1));
       await rt.httpDispatcher.stop({ deadlineMs: 20 });
-      await settlesAt(rt, { 'pending/1': 1 });
+      await settlesAt(rt, { 'pending/0': 1 });
       await eventually(() => expect(receiver.requests[0].response.closed).toBe(true));
     });
 

@@ -10,16 +10,16 @@ const MIGRATIONS = 'tenant_audit_migrations';
 
 describeOnBoth('the stored format', (db) => {
   // A database of this version may exist anywhere. A change to it is a new migration, with a new version.
-  it('is version 1, made by exactly these statements', async () => {
+  it('is version 2, made by exactly these statements', async () => {
     const knex = hostKnex(await db.create());
     const statements: string[] = [];
     knex.on('query', ({ sql }) => sql.includes(' sys_') && statements.push(`${sql.replace(/\s+/g, ' ')};\n`));
     await migrate(knex);
 
-    expect(SCHEMA_VERSION).toBe(1);
-    expect(await knex(MIGRATIONS).pluck('name')).toEqual(['0001-initial']);
+    expect(SCHEMA_VERSION).toBe(2);
+    expect(await knex(MIGRATIONS).pluck('name')).toEqual(['0001-initial', '0002-operations']);
     await expect(statements.join('')).toMatchFileSnapshot(
-      `snapshots/schema-1-${db.isPostgres ? 'postgres' : 'sqlite'}.sql`,
+      `snapshots/schema-${db.isPostgres ? 'postgres' : 'sqlite'}.sql`,
     );
   });
 
@@ -35,7 +35,7 @@ describeOnBoth('the stored format', (db) => {
   it('is made once by starters that race, and keeps its rows when opened again', async () => {
     const database = await db.create();
     const [first] = await Promise.all([1, 2, 3].map(() => db.open({ database })));
-    expect(await first.knex(MIGRATIONS).pluck('name')).toHaveLength(1);
+    expect(await first.knex(MIGRATIONS).pluck('name')).toHaveLength(SCHEMA_VERSION);
     const id = await first.httpOutbox.enqueue(webhook(), ACME);
     await first.close();
     expect(await (await db.open({ database })).httpOutbox.get(id, ACME)).toMatchObject({ id });
@@ -71,7 +71,7 @@ describeOnBoth('the stored format', (db) => {
   it('is refused when a newer release has written it', async () => {
     const database = await db.create();
     const { knex } = await db.open({ database });
-    await knex(MIGRATIONS).insert({ name: '0002-from-the-future', batch: 2 });
+    await knex(MIGRATIONS).insert({ name: '0003-from-the-future', batch: 2 });
     for (const migrate of [true, false]) {
       await expect(db.open({ database, migrate })).rejects.toMatchObject(code('SCHEMA_TOO_NEW'));
     }

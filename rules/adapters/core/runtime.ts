@@ -2,7 +2,7 @@ import type { Adapter } from '../adapter.js';
 
 const from = ['eslint-plugin-tenant-audit'];
 
-const OUTBOX_SWEEPS = ['claim', 'ack', 'refund', 'prune'];
+const OUTBOX_SWEEPS = ['claim', 'ack', 'confirmAttempt', 'refund', 'prune', 'statsOfAllTenants'];
 const DISPATCHER_SWEEPS = ['tick', 'start', 'stop'];
 
 /** This package's own runtime. Once installed it is not analysed, so its sweeps are listed here. */

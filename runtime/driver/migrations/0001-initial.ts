@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import { dialectOf } from '../connect.js';
+import { dialectOf } from '../dialect-of.js';
 
 // A released migration never changes, so this one spells out its columns and shares nothing with objects.ts.
 

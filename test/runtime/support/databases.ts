@@ -86,7 +86,7 @@ async function openForTest(options: RuntimeOptions) {
     ...options,
   });
   onTestFinished(() => runtime.close({ deadlineMs: 0 }));
-  const knex: Knex = runtime.driver['knex'];
+  const knex: Knex = runtime.driver['connections'].knex;
 
   return {
     ...runtime,
