@@ -46,6 +46,12 @@ export const GAP_KINDS = {
       "What a method, getter, operator or option that a library's adapter does not know does to a query.",
     remedy: 'If it scopes the query, list it under `scopes`. Otherwise review the query yourself.',
   },
+  'undescribed-table': {
+    hides:
+      'Every call to a table that belongs to a tenant through a parent, in a project whose schema is not in sight.',
+    remedy:
+      'Add the schema to the analysed folder, or list the table under `tables.tenant` or `tables.global`.',
+  },
   'missing-handler': {
     hides: 'What a route does.',
     remedy: 'Mark its handler with `tenant-audit: entry request`.',

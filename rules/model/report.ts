@@ -105,12 +105,27 @@ export interface Waiver extends Place {
   findings: Finding[];
 }
 
-export interface Table {
+export type Command = 'select' | 'insert' | 'update' | 'delete';
+
+/** A table's row-level security in PostgreSQL, as its migrations leave it. */
+export interface RowSecurity {
+  enabled: boolean;
+  /** It holds for the table's owner too. */
+  forced: boolean;
+  policies: number;
+  /** The commands for which its policies keep a caller out of other tenants' rows. */
+  confines: Command[];
+}
+
+/** `file` and `line` are those of the evidence, where it has a place. */
+export interface Table extends Partial<Place> {
   name: string;
   /** Whether its rows belong to a tenant. */
   tenant: boolean;
   /** What says so: a schema, a relation, the config, or how the project uses it. */
   evidence: string;
+  /** For a tenant's table in a PostgreSQL project. */
+  rowSecurity?: RowSecurity;
 }
 
 export interface Report {

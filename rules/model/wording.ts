@@ -1,4 +1,4 @@
-import type { Finding, Place, Site } from './report.js';
+import type { Finding, Place, Site, Table } from './report.js';
 
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${number(amount)} ${amount === 1 ? one : many}`;
@@ -26,4 +26,13 @@ export function problemOf({ message, advice }: Finding): string {
 
 export function callOf({ operation, table }: Pick<Site | Finding, 'operation' | 'table'>): string {
   return `${operation ?? 'call'} ${table ?? '(unknown table)'}`;
+}
+
+/** A table's evidence, with its row-level security where it has or could have any. */
+export function evidenceOf({ evidence, rowSecurity }: Table): string {
+  if (!rowSecurity) return evidence;
+  const { enabled, forced, policies, confines } = rowSecurity;
+  const held = confines.length === 0 ? 'no policy on its tenant' : `confines ${confines.join(', ')}`;
+  const state = `${forced ? 'forced' : 'on'}, ${policies === 0 ? 'no policy' : held}`;
+  return `${evidence}; row-level security ${enabled ? state : 'off'}`;
 }

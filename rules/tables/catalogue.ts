@@ -3,12 +3,18 @@ import { compareText } from '../support/paths.js';
 import { derive, deriveOnce } from '../support/tracking/derive.js';
 import type { ProgramServices } from '../program/services.js';
 import { matchesAny } from '../program/wildcards.js';
-import type { Table } from '../model/report.js';
-import { gatherTables } from './gather.js';
+import type { RowSecurity, Table } from '../model/report.js';
+import { POSTGRES_SECURITY } from '../adapters/data/postgres.js';
+import { gatherTables, type Gathered } from './gather.js';
 import { fold, stemOf, tableNamesFor } from './names.js';
-import type { TableSchema } from './table-schema.js';
+import { evidencePlace } from './places.js';
+import { rowSecurityOf } from './security/row-security.js';
+import type { Column, TableSchema } from './table-schema.js';
 
-type Standing = Omit<Table, 'name'>;
+/** `column` is the one that the evidence is about. */
+type Standing = Pick<Table, 'tenant' | 'evidence'> & { column?: Column | undefined };
+
+const NO_TABLES = new Map<string, TableSchema>();
 
 /** The project's tables: which belong to a tenant, what says so, and which columns hold the tenant. */
 export class Catalogue {
@@ -22,7 +28,9 @@ export class Catalogue {
   tableOf(name: string): Table | undefined {
     const schema = this.schemaOf(name);
     const standing = schema ? this.#classified().standings.get(schema) : this.#configured(name);
-    if (standing) return { name: schema?.name ?? name, ...standing };
+    if (standing) return { name: schema?.name ?? name, tenant: standing.tenant, evidence: standing.evidence };
+    if (this.#all() !== NO_TABLES && this.#gathered().migrated.temporary.has(fold(name)))
+      return { name, tenant: false, evidence: 'a temporary table' };
     return this.isRoot(name) ? { name, tenant: true, evidence: 'its name is that of the tenant' } : undefined;
   }
 
@@ -36,8 +44,42 @@ export class Catalogue {
     for (const table of touched) {
       if (!tables.get(table.name)?.tenant) tables.set(table.name, table);
     }
-    return [...tables.values()].sort((a, b) => compareText(a.name, b.name));
+    return [...tables.values()]
+      .map((table) => this.#described(table))
+      .sort((a, b) => compareText(a.name, b.name));
   }
+
+  #described(table: Table): Table {
+    const schema = this.schemaOf(table.name);
+    if (!schema) return table;
+    const place = evidencePlace(this.services, schema, this.#classified().standings.get(schema)?.column);
+    const rowSecurity = table.tenant && this.#isPostgres() ? this.rowSecurity(schema) : undefined;
+    return {
+      name: table.name,
+      ...place,
+      ...(table as Omit<Table, 'name'>),
+      ...(rowSecurity && { rowSecurity }),
+    };
+  }
+
+  /** Whether any schema was read in full. A table that is in none of them was then made out of sight. */
+  get hasSchema(): boolean {
+    return [...this.#all().values()].some(({ partial }) => !partial);
+  }
+
+  readonly rowSecurity = derive((table: TableSchema): RowSecurity => {
+    const { migrated } = this.#gathered();
+    return rowSecurityOf(table, { catalogue: this, functionBody: (name) => migrated.functionBody(name) });
+  });
+
+  readonly #isPostgres = deriveOnce((): boolean => {
+    const { program, project } = this.services;
+    return (
+      POSTGRES_SECURITY.packages.some((name) => program.uses(name)) ||
+      [...this.#all().values()].some(({ security }) => security) ||
+      [...project.schemas.values()].some((text) => /\bprovider\s*=\s*"postgres/.test(text))
+    );
+  });
 
   /** Whether a filter on this column picks one tenant's rows. */
   isKey(table: string | null | undefined, column: string): boolean {
@@ -67,10 +109,13 @@ export class Catalogue {
     return !!schema && this.#classified().standings.has(schema) && this.#classified().held.has(schema);
   }
 
-  readonly #all = deriveOnce((): Map<string, TableSchema> => {
-    const { libraries } = this.services.adapters;
-    return libraries.length > 0 ? gatherTables(this.services, libraries) : new Map<string, TableSchema>();
-  });
+  readonly #gathered = deriveOnce((): Gathered =>
+    gatherTables(this.services, this.services.adapters.libraries),
+  );
+
+  #all(): Map<string, TableSchema> {
+    return this.services.adapters.libraries.length > 0 ? this.#gathered().tables : NO_TABLES;
+  }
 
   #spellings(name: string): string[] {
     const schema = this.schemaOf(name);
@@ -139,11 +184,12 @@ export class Catalogue {
     }
     const held = this.#inherit(tables, standings);
     for (const table of tables) {
-      if (table.partial || standings.has(table)) continue;
-      standings.set(table, {
-        tenant: false,
-        evidence: `${table.origin}: no tenant column, and no relation that leads to one`,
-      });
+      if (standings.has(table)) continue;
+      // An exempt table silences every rule, so a doubt counts against it.
+      const evidence = table.partial
+        ? 'only a part of its definition could be read'
+        : 'no tenant column, and no relation that leads to one';
+      standings.set(table, { tenant: table.partial, evidence: `${table.origin}: ${evidence}` });
     }
     return { standings, held };
   });
@@ -152,7 +198,9 @@ export class Catalogue {
     const key = this.#rootKeys().get(table);
     if (key) return { tenant: true, evidence: `${table.origin}: the table that ${key} points at` };
     const column = this.#keyColumn(table);
-    return column ? { tenant: true, evidence: `${table.origin}: column ${column}` } : undefined;
+    return column
+      ? { tenant: true, evidence: `${table.origin}: column ${column}`, column: table.column(column) }
+      : undefined;
   }
 
   /** Hands tenancy down foreign keys, and up those that are one-to-one, nearest tables first. Gives the latter. */
@@ -173,7 +221,7 @@ export class Catalogue {
       for (const { holder, column, target, implied, single } of tenant ? keys : []) {
         if (target === table && !standings.has(holder)) {
           const evidence = `${holder.origin}: ${column} ${implied ? 'is named after' : 'points at'} ${table.name}`;
-          standings.set(holder, { tenant, evidence });
+          standings.set(holder, { tenant, evidence, column: holder.column(column) });
         } else if (holder === table && single && !implied && !shared.has(target)) {
           held.add(target);
           if (standings.has(target)) continue;

@@ -6,11 +6,12 @@ import type { ProgramServices } from '../program/services.js';
 import { keysOf } from '../calls/flow/keys.js';
 import { isModule, offsetOf } from '../program/nodes.js';
 import type { Migration } from './migrated-tables.js';
+import { textsIn } from './migration-names.js';
 import { DEFINES_TABLES, readDefinitions } from './sql-schema.js';
 
 const MIGRATIONS_FOLDER = /(?:^|\/)migrations?\//;
 const ROLLBACK_FILE = /(?:^|[/._-])(?:down|undo|rollback)\.sql$/;
-const RUNS_SQL = ['query', 'exec', 'execute', 'addSql', 'raw', 'sql', 'prepare', 'run'];
+const RUNS_SQL = ['query', 'exec', 'execute', 'addSql', 'raw', 'sql', 'unsafe', 'prepare', 'run'];
 
 const files = new Map<string, { text: string; migration: Migration }>();
 
@@ -33,8 +34,10 @@ export function sqlMigrations(services: ProgramServices): Migration[] {
   const migrations: Migration[] = [];
   for (const [file, text] of services.project.schemas) {
     if (!file.endsWith('.sql') || ROLLBACK_FILE.test(file)) continue;
-    if (files.get(file)?.text !== text)
-      files.set(file, { text, migration: { file, offset: 0, changes: readDefinitions(text) } });
+    if (files.get(file)?.text !== text) {
+      const changes = readDefinitions(text, (line) => ({ file, line }));
+      files.set(file, { text, migration: { file, offset: 0, changes } });
+    }
     migrations.push(files.get(file)!.migration);
   }
   for (const unit of services.program.unitsWithAny(Mention.call, RUNS_SQL)) {
@@ -43,12 +46,16 @@ export function sqlMigrations(services: ProgramServices): Migration[] {
   return migrations;
 }
 
-function definitionsIn({ definitions }: ProgramServices, unit: SourceUnit): Migration[] {
+function definitionsIn(services: ProgramServices, unit: SourceUnit): Migration[] {
   return RUNS_SQL.flatMap((name) => unit.calls.get(name) ?? []).flatMap((call) => {
     const [first] = call.args;
-    const texts = first ? keysOf(definitions, first).known.filter((key) => typeof key === 'string') : [];
-    const text = texts.length === 0 && first?.kind === 'template' ? first.parts.join(' ') : texts.join(';');
-    if (!DEFINES_TABLES.test(text) || isRollback(call)) return [];
+    const defined = first && services.definitions.of(first);
+    const known = first
+      ? keysOf(services.definitions, first).known.filter((key) => typeof key === 'string')
+      : [];
+    const isComputed = known.length === 0 && defined?.kind === 'template';
+    if (!DEFINES_TABLES.test((isComputed ? defined.parts : known).join(' ')) || isRollback(call)) return [];
+    const text = (isComputed ? textsIn(services, defined) : known).join(';\n');
     // A getter, since this is kept while edits move the call.
     return [
       {
@@ -56,7 +63,7 @@ function definitionsIn({ definitions }: ProgramServices, unit: SourceUnit): Migr
         get offset(): number {
           return offsetOf(call);
         },
-        changes: readDefinitions(text),
+        changes: readDefinitions(text, () => call),
       },
     ];
   });

@@ -1,8 +1,15 @@
+import type { Node } from '../facts/syntax.js';
+import type { Place } from '../model/report.js';
+import type { Security } from './security/policies.js';
 import { fold } from './names.js';
 import type { TableScope } from './table-scope.js';
 
+/** Where something is defined: in code, or on a line of a schema file. */
+export type Located = Node | Place;
+
 export interface Column {
   name: string;
+  at?: Located | undefined;
   /** Its name in the database, where the code knows it by another. */
   stored?: string | undefined;
   primary?: boolean;
@@ -32,12 +39,14 @@ export class TableSchema {
   compoundKeys: string[][] = [];
   /** Only some of its columns were seen, so a missing tenant column proves nothing. */
   partial = false;
+  security: Security | undefined;
   readonly #columns = new Map<string, Column>();
 
   constructor(
     public name: string,
     /** The kind of schema that declares it. */
     readonly origin: string,
+    readonly at?: Located,
   ) {}
 
   get columns(): Column[] {
@@ -64,15 +73,38 @@ export class TableSchema {
     if (column.stored) this.#columns.set(fold(column.stored), column);
   }
 
+  addKey(columns: string[], kind: 'primary' | 'unique'): void {
+    const [only, ...others] = columns;
+    if (others.length > 0) this.compoundKeys[kind === 'primary' ? 'unshift' : 'push'](columns);
+    else if (only) this.addColumn(only, { [kind]: true });
+  }
+
+  dropKey(columns: string[]): void {
+    const column = columns.length === 1 ? this.column(columns[0]!) : undefined;
+    if (column) Object.assign(column, { primary: false, unique: false });
+    this.compoundKeys = this.compoundKeys.filter((key) => fold(key.join()) !== fold(columns.join()));
+  }
+
+  /** Takes over the columns of a table that it inherits from, or is made like. */
+  copy(other: TableSchema): void {
+    for (const { name, ...traits } of other.columns) this.addColumn(name, traits);
+    this.relations.push(...other.relations.map((relation) => ({ ...relation })));
+    this.partial ||= other.partial;
+  }
+
   dropColumn(name: string): void {
+    this.compoundKeys = this.compoundKeys.filter((key) => key.every((one) => fold(one) !== fold(name)));
     this.relations = this.relations.filter((relation) => relation !== this.foreignKey(name));
     this.#columns.delete(fold(name));
   }
 
   renameColumn(from: string, to: string): void {
     const [column, relation] = [this.column(from), this.foreignKey(from)];
+    const keys = this.compoundKeys.map((key) => key.map((one) => (fold(one) === fold(from) ? to : one)));
+    const { at, primary, unique, required } = column ?? {};
     this.dropColumn(from);
-    this.addColumn(to, { primary: column?.primary, unique: column?.unique, required: column?.required });
+    this.addColumn(to, { at, primary, unique, required });
+    this.compoundKeys = keys;
     if (relation) this.relate({ ...relation, column: to });
   }
 

@@ -1,102 +1,149 @@
-import type { ProgramServices } from '../../program/services.js';
-import { keysOf } from '../../calls/flow/keys.js';
-import { callOf, offsetOf, unitOf } from '../../program/nodes.js';
-import { isRollback } from '../migration-files.js';
-import type { Migration } from '../migrated-tables.js';
-import type { TableSchema } from '../table-schema.js';
 import { descendants } from '../../facts/children.js';
-import type { Call, Expr, Node } from '../../facts/syntax.js';
-import { chainOf, lastItem } from './syntax.js';
+import type { Call, Expr, Node, Variable } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { callOf, offsetOf, rewrap, unitOf, unwrap } from '../../program/nodes.js';
+import type { ProgramServices } from '../../program/services.js';
+import type { MigratedTables, Migration } from '../migrated-tables.js';
+import { isRollback } from '../migration-files.js';
+import { textsIn } from '../migration-names.js';
+import { UNREAD_NAME } from '../sql-script.js';
+import type { TableSchema } from '../table-schema.js';
+import { chainOf } from './syntax.js';
 
-type Edit = (table: TableSchema, call: Call, text: (expr: Expr | undefined) => string | undefined) => void;
+/** One table, while a call of a migration changes it. */
+interface Edit {
+  tables: MigratedTables;
+  table: TableSchema;
+  services: ProgramServices;
+  /** The names that an argument gives, alone or in a list. */
+  names(expr: Expr | undefined): string[];
+}
 
 const NAMES_NO_COLUMN =
-  /^(?:index|comment|engine|charset|collate|inherits|check|drop(?!Column).*|.*Nullable)$/;
+  /^(?:index|comment|engine|charset|collate|check|timestamps|drop(?!Column|Unique).*|.*Nullable)$/;
 
 const isCall = (node: Node): node is Call => node.kind === 'call';
 
-function migrations(services: ProgramServices, names: string[], edit: Edit): Migration[] {
-  const texts = (expr: Expr | undefined): string[] =>
-    expr ? keysOf(services.definitions, expr).known.filter((key) => typeof key === 'string') : [];
-  return names
+function migrations(
+  services: ProgramServices,
+  calls: string[],
+  apply: (edit: Edit, call: Call) => void,
+): Migration[] {
+  const names = (expr: Expr | undefined): string[] => {
+    const list = expr && unwrap(expr);
+    return (list?.kind === 'array' ? list.items : list ? [list] : []).flatMap((one) =>
+      textsIn(services, one),
+    );
+  };
+  const isChange = (call: Call): boolean => call.name !== 'table' || call.args.length > 1;
+  return calls
     .flatMap((name) => services.program.calls(name))
-    .filter((call) => !isRollback(call))
+    .filter((call) => !isRollback(call) && isChange(call))
     .map((call) => ({
       file: unitOf(call).file,
       offset: offsetOf(call),
-      changes: texts(call.args[0]).map((name) => (tables) => {
-        const [newName] = call.name === 'renameTable' ? texts(call.args[1]) : [];
-        if (newName) return tables.rename(name, newName);
-        const table = tables.alter(name);
-        edit(table, call, (expr) => texts(lastItem(expr))[0]);
-        if (call.name.startsWith('create') && table.columns.length > 0) tables.create(name);
+      changes: names(call.args[0]).map((name) => (tables) => {
+        const [other] = /^(?:renameTable|createTableLike)$/.test(call.name) ? names(call.args[1]) : [];
+        if (other && call.name === 'renameTable') return tables.rename(name, other);
+        const isNew = call.name.startsWith('create');
+        const table = isNew ? tables.create(name, call) : tables.alter(name, call);
+        if (other) table.copy(tables.alter(other));
+        apply({ tables, table, services, names }, call);
+        table.partial ||= table.columns.length === 0;
       }),
     }));
 }
 
 /** `createTable(name, (table) => { table.uuid('project_id').references('projects.id') })`. */
 export function knexMigrations(services: ProgramServices): Migration[] {
-  const names = ['createTable', 'createTableIfNotExists', 'alterTable', 'table', 'renameTable'];
-  return migrations(services, names, (table, { args }, text) => {
-    const callback = args[1] && services.definitions.functionOf(args[1]);
-    for (const read of callback?.unit.variable(callback.parameters[0]?.slot)?.reads ?? []) {
-      const first = read.parent.kind === 'member' ? callOf(read.parent) : undefined;
-      if (first) editWithKnex(table, chainOf(first), text);
-      else addedByHelper(table, read, services, text);
-    }
+  const calls = [
+    'createTable',
+    'createTableIfNotExists',
+    'createTableLike',
+    'alterTable',
+    'table',
+    'renameTable',
+  ];
+  return migrations(services, calls, (edit, { args }) => {
+    const callback = args.length > 1 ? services.definitions.functionOf(args.at(-1)!) : undefined;
+    if (callback) useBuilder(edit, callback.unit.variable(callback.parameters[0]?.slot), 0);
   });
 }
 
-function editWithKnex(table: TableSchema, chain: Call[], text: Parameters<Edit>[2]): void {
-  const { name: kind, args } = chain[0]!;
-  const column = text(args[0]) ?? (kind.endsWith('ncrements') ? 'id' : undefined);
-  const isCompound = args[0]?.kind === 'array' && args[0].items.length > 1;
-  if (!column || NAMES_NO_COLUMN.test(kind)) return;
-  if (kind.startsWith('dropColumn')) return args.forEach((name) => table.dropColumn(text(name) ?? ''));
-  if (kind === 'renameColumn') return table.renameColumn(column, text(args[1]) ?? column);
+/** Follows the table's builder into helpers, such as `addTenantColumn(table)`. */
+function useBuilder(edit: Edit, builder: Variable | undefined, depth: number): void {
+  for (const read of builder?.reads ?? []) {
+    const use = rewrap(read);
+    const { parent } = use;
+    const first = parent.kind === 'member' ? callOf(parent) : undefined;
+    const helper = parent.kind === 'call' ? edit.services.definitions.functionOf(parent.callee) : undefined;
+    const slot = helper?.parameters[(parent as Call).args.indexOf(use)]?.slot;
+    if (first) editWithKnex(edit, chainOf(first));
+    else if (helper && depth < LIMITS.builderHelpers) useBuilder(edit, helper.unit.variable(slot), depth + 1);
+    else edit.table.addColumn(UNREAD_NAME);
+  }
+}
+
+function editWithKnex({ tables, table, names }: Edit, chain: Call[]): void {
+  const [first] = chain as [Call];
+  const { name: kind, args } = first;
+  const columns = args[0] ? names(args[0]) : kind.endsWith('ncrements') ? ['id'] : [];
   const step = (name: string): Call | undefined => chain.find((call) => call.name === name);
-  table.addColumn(column, {
-    primary: !isCompound && (!!step('primary') || kind.endsWith('ncrements')),
-    unique: !isCompound && !!step('unique'),
-  });
+  if (columns.length === 0 || NAMES_NO_COLUMN.test(kind)) return;
+  if (kind === 'inherits') return table.copy(tables.alter(columns[0]!));
+  if (kind.startsWith('dropColumn')) return args.flatMap(names).forEach((name) => table.dropColumn(name));
+  if (kind === 'renameColumn') return table.renameColumn(columns[0]!, names(args[1])[0] ?? UNREAD_NAME);
+  if (kind === 'dropUnique') return table.dropKey(columns);
+  if (kind === 'primary' || kind === 'unique') return table.addKey(columns, kind);
   const target =
-    text((step('inTable') ?? step('on'))?.args[0]) ?? tablePart(text(step('references')?.args[0]));
-  if (target) table.relate({ column, target });
-}
-
-/** `addTenantColumn(table)`. */
-function addedByHelper(
-  table: TableSchema,
-  read: Expr,
-  services: ProgramServices,
-  text: Parameters<Edit>[2],
-): void {
-  const { parent } = read;
-  if (parent.kind !== 'call') return;
-  const helper = services.definitions.functionOf(parent.callee);
-  for (const use of helper?.unit.variable(helper.parameters[parent.args.indexOf(read)]?.slot)?.reads ?? []) {
-    const first = use.parent.kind === 'member' && callOf(use.parent);
-    if (first) editWithKnex(table, chainOf(first), text);
+    names((step('inTable') ?? step('on'))?.args[0])[0] ?? tablePart(names(step('references')?.args[0])[0]);
+  for (const column of kind === 'foreign' ? columns.slice(-1) : columns) {
+    table.addColumn(column, {
+      at: first,
+      primary: !!step('primary') || kind.endsWith('ncrements'),
+      unique: !!step('unique'),
+    });
+    if (target) table.relate({ column, target });
   }
 }
 
 /** `createTable(name).addColumn('project_id', 'uuid', (column) => column.references('projects.id'))`. */
 export function kyselyMigrations(services: ProgramServices): Migration[] {
-  return migrations(services, ['createTable', 'alterTable'], (table, start, text) => {
-    for (const { name, args } of chainOf(start)) {
-      const column = text(args[name === 'addForeignKeyConstraint' ? 1 : 0]);
-      if (!column) continue;
-      const traits = args[2] ? descendants(args[2], isCall) : [];
-      const trait = (wanted: string): Call | undefined => traits.find((call) => call.name === wanted);
-      if (name === 'addColumn')
-        table.addColumn(column, { primary: !!trait('primaryKey'), unique: !!trait('unique') });
-      else if (name === 'dropColumn') table.dropColumn(column);
-      else if (name === 'renameColumn') table.renameColumn(column, text(args[1]) ?? column);
-      const target =
-        name === 'addForeignKeyConstraint' ? text(args[2]) : tablePart(text(trait('references')?.args[0]));
+  return migrations(services, ['createTable', 'alterTable'], (edit, start) =>
+    editWithKysely(edit, chainOf(start), 0),
+  );
+}
+
+function editWithKysely(edit: Edit, chain: Call[], depth: number): void {
+  const { tables, table, names, services } = edit;
+  const last = rewrap(chain.at(-1)!).parent;
+  // A builder that is kept or handed on may be given more columns.
+  const isKept = last.kind === 'assign' || last.kind === 'call';
+  if (depth === 0 && isKept && chain.at(-1)!.name !== 'execute') table.addColumn(UNREAD_NAME);
+  for (const call of chain) {
+    const { name, args } = call;
+    const [first, second, third] = args.map((arg) => (arg.kind === 'function' ? [] : names(arg)));
+    const traits = args[2] ? descendants(args[2], isCall) : [];
+    const trait = (wanted: string): Call | undefined => traits.find((one) => one.name === wanted);
+    const [column] = first ?? [];
+    if (name === '$call') {
+      const helper = depth < LIMITS.builderHelpers ? services.definitions.functionOf(args[0]!) : undefined;
+      if (!helper?.returned[0]) table.addColumn(UNREAD_NAME);
+      else editWithKysely(edit, chainOf(helper.returned[0]), depth + 1);
+    } else if (!column) continue;
+    else if (name === 'addColumn') {
+      table.addColumn(column, { at: call, primary: !!trait('primaryKey'), unique: !!trait('unique') });
+      const target = tablePart(names(trait('references')?.args[0])[0]);
       if (target) table.relate({ column, target });
-    }
-  });
+    } else if (name === 'dropColumn') table.dropColumn(column);
+    else if (name === 'renameColumn') table.renameColumn(column, second?.[0] ?? column);
+    else if (name === 'renameTo') tables.rename(table.name, column);
+    else if (name === 'dropConstraint') tables.dropKey(column);
+    else if (name === 'addUniqueConstraint') tables.addKey(table, second ?? [], 'unique', column);
+    else if (name === 'addPrimaryKeyConstraint') tables.addKey(table, second ?? [], 'primary', column);
+    else if (name === 'addForeignKeyConstraint' && third?.[0])
+      table.relate({ column: second?.at(-1), target: third[0] });
+  }
 }
 
 function tablePart(reference: string | undefined): string | undefined {

@@ -36,7 +36,7 @@ export function tablesOfModels(models: [name: string, body: string][], origin: s
         table.relate({
           name: field,
           target: type,
-          column: listed(/fields:\s*\[([^\]]*)/, attributes).at(-1),
+          column: keyColumn(attributes),
         });
       } else {
         table.addColumn(field, {
@@ -55,8 +55,13 @@ function readBlockAttribute(table: TableSchema, line: string): void {
   const stored = line.includes('@@map') && mappedName(line);
   if (stored) table.aliases.push(stored);
   const [, kind, list = ''] = COMPOUND.exec(line) ?? [];
-  const [only, ...others] = listed(/(.*)/, list);
-  if (only && others.length === 0) table.addColumn(only, { unique: true, primary: kind === 'id' });
+  table.addKey(listed(/(.*)/, list.replace(/\([^)]*\)/g, '')), kind === 'id' ? 'primary' : 'unique');
+}
+
+/** Of a compound foreign key, the column that names the row. */
+function keyColumn(attributes: string): string | undefined {
+  const fields = listed(/fields:\s*\[([^\]]*)/, attributes);
+  return fields[listed(/references:\s*\[([^\]]*)/, attributes).indexOf('id')] ?? fields.at(-1);
 }
 
 function mappedName(attributes: string): string | undefined {

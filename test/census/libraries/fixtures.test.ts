@@ -2,10 +2,10 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { census } from '../../../rules/census/index.js';
 
-function summaryOf(name: string) {
+function summaryOf(name: string, wantedGaps: string[] = []) {
   const folder = fileURLToPath(new URL(`../../../fixtures/data-${name}`, import.meta.url));
   const { sites, findings, tables, gaps } = census(folder, { cache: false });
-  expect(gaps).toEqual([]);
+  expect(gaps.map(({ reason }) => reason)).toEqual(wantedGaps);
   return {
     sites: sites.map(
       (site) => `${site.function}: ${site.access} ${site.table}, ${site.scope}, ${site.reach}`,
@@ -101,7 +101,7 @@ describe('a project on each data library', { timeout: 30_000 }, () => {
   });
 
   it('SQL, with no schema: a job that writes one row by its id is not told to declare a sweep', () => {
-    expect(summaryOf('sql')).toEqual({
+    expect(summaryOf('sql', ['no schema describes counters, so its calls are taken for exempt'])).toEqual({
       sites: [
         'listInvoices: read invoices, tenant, request',
         'voidInvoice: write invoices, none, request',

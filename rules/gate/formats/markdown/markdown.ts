@@ -1,5 +1,5 @@
 import type { Reach, Site } from '../../../model/report.js';
-import { callOf, number, placeOf, someOf } from '../../../model/wording.js';
+import { callOf, evidenceOf, number, placeOf, someOf } from '../../../model/wording.js';
 import { unique } from '../../../support/collections.js';
 import { type Charge, CrossReference } from '../../cross-reference.js';
 import { errorsIn, type Outcome } from '../../outcome.js';
@@ -115,10 +115,10 @@ function censusBlocks({ waivers, tables }: Outcome): string[] {
     section(
       'Tables',
       ['Table', 'Belongs to', 'Evidence'],
-      tables.map(({ name, tenant, evidence }) => [
-        code(name),
-        tenant ? 'a tenant' : 'no tenant (exempt)',
-        prose(evidence),
+      tables.map((table) => [
+        code(table.name),
+        table.tenant ? 'a tenant' : 'no tenant (exempt)',
+        prose(evidenceOf(table)),
       ]),
     ),
   ];

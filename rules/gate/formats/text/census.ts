@@ -1,6 +1,6 @@
 import type { Report, Scope, Site, Sweep } from '../../../model/report.js';
 import { groupBy } from '../../../support/collections.js';
-import { callOf, count, number, placeOf, someOf } from '../../../model/wording.js';
+import { callOf, count, evidenceOf, number, placeOf, someOf } from '../../../model/wording.js';
 import { REACHES, totalsOf } from '../summary.js';
 import type { Cell, Page } from './page.js';
 import type { Paint, Palette } from './palette.js';
@@ -36,7 +36,7 @@ export function addCensus(page: Page, report: Report): void {
   const tables = (tenant: boolean): Cell[][] =>
     report.tables
       .filter((table) => table.tenant === tenant)
-      .map(({ name, evidence }) => [name, [evidence, dim]]);
+      .map((table) => [table.name, [evidenceOf(table), dim]]);
   page.section('Tenant tables', tables(true)).section('Exempt tables', tables(false));
 
   if (report.sites.length === 0) return;

@@ -1,5 +1,4 @@
-import type { Place, Table } from '../../../../model/report.js';
-import { count, placeOf } from '../../../../model/wording.js';
+import { count, evidenceOf, placeOf } from '../../../../model/wording.js';
 import { groupBy, unique } from '../../../../support/collections.js';
 import type { Item, Line } from '../item.js';
 import { entryLine, findingLine, type Sources } from './sources.js';
@@ -9,10 +8,9 @@ export function tableItems(sources: Sources): Item[] {
   const { outcome, links, ids, excerpts } = sources;
   const sitesOf = groupBy(outcome.sites, ({ table }) => table ?? '');
   const chargesOf = groupBy(links.charges, ({ finding }) => finding.table ?? '');
-  const tables: (Table & Partial<Place>)[] = outcome.tables.toSorted(
-    (a, b) => Number(a.tenant) - Number(b.tenant),
-  );
-  return tables.map(({ name, tenant, evidence, file, line }) => {
+  const tables = outcome.tables.toSorted((a, b) => Number(a.tenant) - Number(b.tenant));
+  return tables.map((table) => {
+    const { name, tenant, evidence, file, line } = table;
     const sites = sitesOf.get(name) ?? [];
     const visits = sites.flatMap((site) => links.visitsTo(site));
     const writers = new Set(visits.filter(({ site }) => site.access === 'write').map(({ entry }) => entry));
@@ -26,7 +24,7 @@ export function tableItems(sources: Sources): Item[] {
       badges: [tenant ? ['tenant', 'good'] : ['exempt', 'plain']],
       facets: { kind: tenant ? 'tenant' : 'exempt' },
       facts: [
-        ['Evidence', evidence],
+        ['Evidence', evidenceOf(table)],
         tenant
           ? ['If it is shared', 'List it under "tables.global" in the config.']
           : [
