@@ -125,7 +125,7 @@ export class Audit {
         suggestions: [],
       }),
     );
-    const fault = census.questions.failures.find(({ kind }) => kind === 'internal-error');
+    const fault = census.questions.failures.find((gap) => gap.kind === 'internal-error' && gap.file === file);
     // An editor shows no gaps, and silence would look like a pass.
     if (fault) throw new Error(`${placeOf(fault)}: ${fault.reason}`);
     return [...own, ...marks.sort((a, b) => a.span.start - b.span.start)];
@@ -137,6 +137,7 @@ export class Audit {
     return new Map<string, Diagnostic[] | 'unknown'>([
       ...faulty.map((verdict) => [verdict.problems[0]!.unit.file, this.#diagnosticsOf(verdict)] as const),
       ...filesWithMarks(this.#census, this.#inspection).map((file) => [file, 'unknown'] as const),
+      ...this.#census.questions.failures.map(({ file }) => [file, 'unknown'] as const),
     ]);
   }
 

@@ -64,6 +64,12 @@ export const LIMIT_TABLE = {
     reason: 'Only a type that names itself goes so deep.',
     past: 'The type is unknown, which rules out nothing.',
   },
+  genericSteps: {
+    value: 2000,
+    of: 'Parts of generic types that are unfolded to find one type.',
+    reason: 'A generic alias that uses another twice doubles them.',
+    past: 'The type is unknown, which rules out nothing.',
+  },
   inferredTypeDepth: {
     value: 24,
     of: 'Links of a validation schema whose type is inferred.',
@@ -218,7 +224,7 @@ export const LIMIT_TABLE = {
     value: 4,
     of: 'Objects and lists around a registered handler.',
     reason: 'Each level follows another object.',
-    past: 'It is not an entry, and counts as handed to a library.',
+    past: 'It is not an entry, and its reach is `possible`.',
   },
   registrationDepth: {
     value: 6,
@@ -230,19 +236,19 @@ export const LIMIT_TABLE = {
     value: 8,
     of: 'Routers mounted inside one another.',
     reason: 'They may form a cycle.',
-    past: 'The entry lacks the outer prefixes and middleware.',
+    past: 'The entry lacks the outer prefixes and middleware, which then prove nothing for it.',
   },
   mountsOfRouter: {
     value: 16,
     of: 'Places where one router is mounted.',
     reason: 'Each repeats all of its routes.',
-    past: 'Its routes are listed under the first ones only.',
+    past: 'A gap. Its routes are listed under the first ones only.',
   },
   routerSteps: {
     value: 2000,
     of: 'Calls and aliases between a route and its router.',
     reason: 'They may form a cycle.',
-    past: 'The entry lacks the outer prefixes and middleware.',
+    past: 'The entry lacks the outer prefixes and middleware, which then prove nothing for it.',
   },
   receiverSteps: {
     value: 600,
@@ -254,13 +260,13 @@ export const LIMIT_TABLE = {
     value: 4,
     of: 'Values of one variable that are asked for their package.',
     reason: 'The first few say enough.',
-    past: 'The rest do not count towards its package.',
+    past: 'The rest do not count towards its package. A handler that is not recognised is `possible`.',
   },
   decoratorDepth: {
     value: 3,
     of: 'Decorators composed of other decorators.',
     reason: 'They may form a cycle.',
-    past: 'The innermost is not recognised.',
+    past: 'A gap. The innermost is not recognised.',
   },
   labelChoices: {
     value: 4,
@@ -313,10 +319,10 @@ export const LIMIT_TABLE = {
     past: 'Outer tests excuse nothing.',
   },
   mutatingHelpers: {
-    value: 3,
+    value: 16,
     of: 'Helpers that hand on an object which the last of them changes.',
-    reason: 'Every call with an object would be searched to its end.',
-    past: 'The change is not seen.',
+    reason: 'The stack must hold them.',
+    past: 'The object is unknown. For options, a gap.',
   },
   texts: {
     value: 32,
@@ -362,23 +368,23 @@ export const LIMIT_TABLE = {
     reason: 'They may form a cycle.',
     past: 'The table may have other columns.',
   },
+  optionKeyDepth: {
+    value: 3,
+    of: 'Spreads and helpers searched for the keys that mark an argument as options.',
+    reason: 'It is asked of every call with a name such as `update`.',
+    past: 'Deeper keys are no evidence. The receiver and its type still are.',
+  },
   entityDepth: {
-    value: 6,
+    value: 12,
     of: 'Aliases between a repository and its entity.',
     reason: 'They may form a cycle.',
-    past: 'The table is unknown.',
+    past: 'A gap for a repository. The table of an entity is unknown.',
   },
   clientAliases: {
     value: 12,
     of: 'Aliases between a call and a client that the config declares as scoping.',
     reason: 'They may form a cycle.',
     past: 'The client scopes nothing.',
-  },
-  builderLinks: {
-    value: 200,
-    of: 'Links and aliases between a builder and its client.',
-    reason: 'They may form a cycle.',
-    past: 'The client is not recognised.',
   },
   builderHelpers: {
     value: 8,
@@ -449,3 +455,9 @@ export type LimitName = keyof typeof LIMIT_TABLE;
 export const LIMITS = Object.fromEntries(
   Object.entries(LIMIT_TABLE).map(([name, { value }]) => [name, value]),
 ) as Readonly<Record<LimitName, number>>;
+
+/** The reason of the gap that meeting a limit gives. */
+export function describeLimit(name: LimitName): string {
+  const { value, of } = LIMIT_TABLE[name];
+  return `over the limit of ${value}: ${of[0]!.toLowerCase()}${of.slice(1, -1)}`;
+}

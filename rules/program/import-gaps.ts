@@ -1,20 +1,36 @@
+import { posix } from 'node:path';
 import { KNOWN_LIBRARIES, type KnownLibrary } from '../adapters/unread.js';
 import { Mention } from '../facts/keys.js';
 import type { ModuleRef } from '../facts/syntax.js';
 import type { Gap, Place } from '../model/report.js';
 import type { Resolution } from '../project/project.js';
-import { placeOf } from './nodes.js';
+import { groupBy, unique } from '../support/collections.js';
+import { placeOf, unitOf } from './nodes.js';
 import type { Program } from './program.js';
 import type { ProgramServices } from './services.js';
 import { matchesAny } from './wildcards.js';
 
+/** A module that is missing for more files than this is one fact, such as a client that was not generated. */
+const LISTED_IMPORTERS = 3;
+
 /** Imports that lead nowhere, and that a call could go through. */
 export function unresolvedImports({ program }: ProgramServices): Gap[] {
-  return valueImports(program, ({ kind }) => kind === 'missing').map((module) => ({
-    ...placeOf(module),
-    kind: 'unresolved-import',
-    reason: `the import "${module.specifier}" leads nowhere`,
-  }));
+  const missing = valueImports(program, ({ kind }) => kind === 'missing');
+  return [...groupBy(missing, targetOf).values()].flatMap((imports) => {
+    const files = unique(imports.map(unitOf)).length;
+    const isCommon = files > LISTED_IMPORTERS;
+    return (isCommon ? imports.slice(0, 1) : imports).map((module) => ({
+      ...placeOf(module),
+      kind: 'unresolved-import',
+      reason: `the import "${module.specifier}" leads nowhere${isCommon ? ', here and in other files' : ''}`,
+    }));
+  });
+}
+
+/** The same for `./db` and `../src/db`, where they mean one file. */
+function targetOf(module: ModuleRef): string {
+  const specifier = module.specifier!;
+  return specifier.startsWith('.') ? posix.join(unitOf(module).file, '..', specifier) : specifier;
 }
 
 /** One gap for each known library that the project uses and no adapter reads. */

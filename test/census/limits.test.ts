@@ -252,6 +252,29 @@ describe('programs that are full of data', () => {
     });
   });
 
+  it.each([
+    [6, 'none request'],
+    [40, 'unknown request'],
+  ])('does not lose a change that is made %i helpers down', (depth, verdict) => {
+    const report = audit(
+      times(depth, (at) => `function prepare${at}(options) { prepare${at + 1}(options); }`),
+      `function prepare${depth}(options) { delete options.tenantId; }`,
+      route(`const options = ${SCOPED}; prepare0(options); ${write('job', 'options')}`),
+    );
+    expect(verdicts(report).job).toBe(verdict);
+  });
+
+  it.each([
+    [16, []],
+    [17, ['over the limit of 16: places where one router is mounted']],
+  ])('says when a router is mounted in more places than are listed: %i', (mounts, reasons) => {
+    const { gaps, entries } = audit(
+      `const router = express.Router(); router.get('/a', () => 1);`,
+      times(mounts, (at) => `app.use('/v${at}', router);`),
+    );
+    expect([entries.length > 0, gaps.map(({ reason }) => reason)]).toEqual([true, reasons]);
+  });
+
   it('finds a flag among 3,000 other options', () => {
     const options = `{ ${times(3000, (at) => `...part(${at}),`)} ...${FLAG} }`;
     expectReported(audit('const part = (at) => ({ at });', route(write('job', options))), 'job');

@@ -73,6 +73,16 @@ it('gives a gap for an import that leads nowhere only if a call could go through
   ]);
 });
 
+it('gives one gap for a module that many files miss', async () => {
+  const importer = (path: string) => `import { client } from '${path}'; client.start();`;
+  const files = Object.fromEntries(
+    ['a', 'b', 'c'].map((name) => [`src/${name}.ts`, importer('./generated')]),
+  );
+  expect((await outcomeOf(backend(files))).gaps).toHaveLength(3);
+  const { gaps } = await outcomeOf(backend({ ...files, 'src/deep/d.ts': importer('../generated') }));
+  expect(gaps).toMatchObject([{ file: 'src/a.ts', reason: expect.stringContaining('and in other files') }]);
+});
+
 describe('a schema or folder that cannot be read', () => {
   const SCHEMA = '// Notes\nmodel Note {\n  id Int @id\n  tenantId Int\n}\n';
   const leaky = (files: Files = {}) =>

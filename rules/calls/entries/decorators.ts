@@ -8,7 +8,7 @@ import type { CallServices } from '../services.js';
 import type { Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
-import { LIMITS } from '../../model/limits.js';
+import { describeLimit, LIMITS } from '../../model/limits.js';
 import type { Origins } from './origins.js';
 import type { Registration } from './registration.js';
 import { PATH_OPTIONS } from './route-arguments.js';
@@ -77,8 +77,12 @@ export class DecoratorEntries {
     const expand = ({ expr: given, frame }: Term, written: Expr, depth: number): Applied[] => {
       const expr = unwrap(given);
       const own = { expr, frame, written, name: expr.kind === 'call' ? expr.name : nameOf(expr) };
-      if (expr.kind !== 'call' || depth > LIMITS.decoratorDepth || this.#patterns.has(own.name)) return [own];
+      if (expr.kind !== 'call' || this.#patterns.has(own.name)) return [own];
       const fn = definitions.functionOf(expr.callee);
+      if (depth > LIMITS.decoratorDepth) {
+        if (fn) this.services.gap(written, 'limit', describeLimit('decoratorDepth'));
+        return [own];
+      }
       const inner = fn && flow.frames.of({ fn, at: expr, args: expr.args }, frame, undefined);
       const parts = fn
         ? fn.returned.map((part) => ({ expr: part, frame: inner }))

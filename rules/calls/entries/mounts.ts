@@ -2,7 +2,7 @@ import type { Call, Expr } from '../../facts/syntax.js';
 import type { CallServices } from '../services.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { compareNodes, offsetOf, receiverOf, rewrap } from '../../program/nodes.js';
-import { LIMITS } from '../../model/limits.js';
+import { describeLimit, LIMITS } from '../../model/limits.js';
 import { linksBefore } from './arguments.js';
 import type { Origins } from './origins.js';
 import type { Registration } from './registration.js';
@@ -88,6 +88,8 @@ export class Mounts {
     });
     const sightings =
       origin.kind === 'function' && position !== undefined ? this.services.flow.sightings(origin) : [];
+    if (Math.max(mounts.length, sightings.length) > LIMITS.mountsOfRouter)
+      this.services.gap(origin, 'limit', describeLimit('mountsOfRouter'));
     const passed = sightings
       .toSorted((a, b) => compareNodes(a.at, b.at))
       .slice(0, LIMITS.mountsOfRouter)

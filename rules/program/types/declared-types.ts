@@ -2,7 +2,7 @@ import { Mention } from '../../facts/keys.js';
 import type { Class, Expr, Property } from '../../facts/syntax.js';
 import type { Shape, TypeDeclaration, TypeNode } from '../../facts/type-syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
-import { gather, groupBy } from '../../support/collections.js';
+import { gather, groupBy, unique } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import { constantValue, type Definitions } from '../definitions.js';
 import { unitOf, unwrap } from '../nodes.js';
@@ -24,6 +24,8 @@ type Target =
 /** Gives a meaning to the types that are written down. `Types` adds those of expressions. */
 export abstract class DeclaredTypes {
   #depth = 0;
+  /** The parts of generic types that the outermost resolution has visited. Unlike the rest, they are not remembered. */
+  #visited = 0;
 
   constructor(
     protected readonly program: Program,
@@ -45,7 +47,8 @@ export abstract class DeclaredTypes {
   });
 
   #deeper(node: TypeNode, unit: SourceUnit, bindings: Bindings | undefined): Type[] {
-    if (this.#depth >= LIMITS.typeDepth) return OTHER;
+    if (this.#depth === 0) this.#visited = 0;
+    if (this.#depth >= LIMITS.typeDepth || (bindings && ++this.#visited > LIMITS.genericSteps)) return OTHER;
     step();
     this.#depth++;
     try {
@@ -113,7 +116,7 @@ export abstract class DeclaredTypes {
       case 'text':
         return [node];
       case 'union':
-        return gather(node.types, inner);
+        return unique(gather(node.types, inner));
       case 'intersection':
         return node.types.map(inner).reduce(intersect);
       case 'array':

@@ -9,7 +9,6 @@ import { callGiven, chainNames, receiverOf, rewrap, thisClass } from '../../prog
 import { isClientName, isProjectCall, originOf } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
 import { definedSource } from '../sources.js';
-import { LIMITS } from '../../model/limits.js';
 import { chainAfter, chainLinks, withoutCasts } from './chains.js';
 
 /** How a builder comes to be: from a step that names a table, a call of the client, or a helper. */
@@ -56,7 +55,9 @@ export class Starts {
   /** The start of the builder that an expression holds, found through chains and local variables. */
   beneath(given: Expr): Expr | undefined {
     let expr: Expr | undefined = given;
-    for (let links = 0; expr && links < LIMITS.builderLinks; links++) {
+    const seen = new Set<Expr>();
+    while (expr && !seen.has(expr)) {
+      seen.add(expr);
       if (this.kindOf(expr)) return expr;
       if (expr.kind === 'cast') expr = expr.value;
       else if (expr.kind === 'choice') expr = expr.then;

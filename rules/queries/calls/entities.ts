@@ -9,18 +9,21 @@ import { meaningOf, type Context } from '../context.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/place.js';
-import { LIMITS } from '../../model/limits.js';
+import { describeLimit, LIMITS } from '../../model/limits.js';
 
 /** The entity whose repository, or whose class, a value is. Its table is null where it could not be read. */
-export function entityBehind(context: Context, term: Term, depth = 0): Source | undefined {
+export function entityBehind(context: Context, term: Term, above: Expr[] = []): Source | undefined {
   const { services, library } = context;
   const { sources, extenders } = holdersOf(library);
   const { expr: written, frame } = locate(term).source;
   const expr = services.definitions.of(written);
-  const inner = (other: Expr | undefined): Source | undefined =>
-    other && depth < LIMITS.entityDepth
-      ? entityBehind(context, { expr: other, frame }, depth + 1)
-      : undefined;
+  const inner = (other: Expr | undefined): Source | undefined => {
+    if (!other || above.includes(expr)) return undefined;
+    if (above.length < LIMITS.entityDepth)
+      return entityBehind(context, { expr: other, frame }, [...above, expr]);
+    services.gap(above[0]!, 'limit', describeLimit('entityDepth'));
+    return undefined;
+  };
   if (expr.kind === 'class') return definedSource(context, { expr });
   if (expr.kind === 'call' && sources.includes(expr.name) && expr.args[0]) {
     const entity = { expr: expr.args[0], frame };

@@ -8,6 +8,7 @@ import { isScalar, TABLE_WORD } from '../../calls/flow/relevance.js';
 import { chainNames, isModule, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { present } from '../../program/types/type.js';
+import { LIMITS } from '../../model/limits.js';
 
 const TABLE_NAME = /^[A-Za-z_][\w.-]*$/;
 export const ID_WORD = /(?:^_?id|[a-z]I[dD]|_id|[kK]ey|[pP]ath|[uU]rl|[tT]oken)$/;
@@ -132,7 +133,7 @@ function keysIn(services: QueryServices, given: Expr, depth: number): string[] |
   const { definitions } = services;
   const expr = definitions.of(given);
   const among = (exprs: Expr[]): string[] =>
-    depth > 3 ? [] : exprs.flatMap((inner) => keysIn(services, inner, depth + 1) ?? []);
+    depth > LIMITS.optionKeyDepth ? [] : exprs.flatMap((inner) => keysIn(services, inner, depth + 1) ?? []);
   if (expr.kind === 'object')
     return expr.properties.flatMap((item) => (item.kind === 'property' ? [item.name] : among([item.value])));
   if (expr.kind === 'choice') return among([expr.then, expr.else]);

@@ -34,23 +34,31 @@ const changesOf = derive(
   { weak: true },
 );
 
+/** The calls that hand the variable to a function of the project which changes that argument, or has it changed. */
 const helperCallsOf = derivePair(
-  (services: ValueServices, variable: Variable) => helperCalls(services, variable, 0),
-  {
-    weak: true,
-  },
+  (services: ValueServices, variable: Variable): Call[] =>
+    handovers(services, variable).filter((call) => isChangedBy(services, call, variable)),
+  { weak: true },
 );
 
-/** The calls that hand the variable to a function of the project which changes that argument. */
-function helperCalls(services: ValueServices, variable: Variable, depth: number): Call[] {
-  if (depth >= LIMITS.mutatingHelpers) return [];
-  return gather(variable.reads, (read) => {
-    const call = callGiven(read);
-    const inner = call && parameterFor(services, call, variable);
-    return inner && (changesOf(inner).size > 0 || helperCalls(services, inner, depth + 2).length > 0)
-      ? [call]
-      : [];
-  });
+const handovers = derivePair(
+  (services: ValueServices, variable: Variable): Call[] =>
+    gather(variable.reads, (read) => {
+      const call = callGiven(read);
+      return call && parameterFor(services, call, variable) ? call : [];
+    }),
+  { weak: true },
+);
+
+/** Follows an argument through every parameter that it is handed on to. */
+function isChangedBy(services: ValueServices, call: Call, variable: Variable): boolean {
+  const parameters = new Set([parameterFor(services, call, variable)!]);
+  for (const parameter of parameters) {
+    if (changesOf(parameter).size > 0) return true;
+    for (const next of handovers(services, parameter))
+      parameters.add(parameterFor(services, next, parameter)!);
+  }
+  return false;
 }
 
 function parameterFor({ definitions }: ValueServices, call: Call, variable: Variable): Variable | undefined {
@@ -61,7 +69,8 @@ function parameterFor({ definitions }: ValueServices, call: Call, variable: Vari
 
 /** Reads a variable as it is at one point: after the assignments to it and to its members that come before. */
 export class Variables {
-  #depth = 0;
+  /** The parameters of the helpers that are being replayed. */
+  readonly #open = new Set<Variable>();
 
   constructor(
     private readonly services: ValueServices,
@@ -77,7 +86,7 @@ export class Variables {
     if (writes.length <= (parameter ? 0 : 1) && changesOf(variable).size === 0) {
       const readings = parameter ? initial : this.question.read({ expr: writes[0]!.value, frame: home });
       const isChangeable = readings.some(({ kind }) => kind === 'bag' || kind === 'list');
-      if (!isChangeable || this.#helperCalls(variable).length === 0) return readings;
+      if (!isChangeable || helperCallsOf(this.services, variable).length === 0) return readings;
     }
     const readings = this.#replay(variable, ref, initial, frame);
     return readings?.length
@@ -108,7 +117,7 @@ export class Variables {
     const events = [
       ...variable.writes,
       ...[...inPlace].filter(isWanted).map(([event]) => event),
-      ...this.#helperCalls(variable),
+      ...helperCallsOf(this.services, variable),
     ];
     if (events.length === 0) return initial;
     if (!question.spend(events.length * 2))
@@ -128,23 +137,19 @@ export class Variables {
     });
   }
 
-  #helperCalls(variable: Variable): Call[] {
-    return this.#depth === 0
-      ? helperCallsOf(this.services, variable)
-      : helperCalls(this.services, variable, this.#depth);
-  }
-
   #throughHelper(state: Reading[], call: Call, variable: Variable, frame: Frame | undefined): Reading[] {
     const inner = parameterFor(this.services, call, variable)!;
     const invocation = { fn: inner.owner, at: call, args: call.args };
-    this.#depth++;
+    if (this.#open.has(inner)) return state;
+    if (this.#open.size >= LIMITS.mutatingHelpers) return [{ ...opaque({ expr: call, frame }), limit: true }];
+    this.#open.add(inner);
     const after = this.#replay(
       inner,
       undefined,
       state,
       this.services.flow.frames.of(invocation, frame, frame),
     );
-    this.#depth--;
+    this.#open.delete(inner);
     return after ?? state;
   }
 
