@@ -106,3 +106,14 @@ it('lies in node_modules where there is one, hidden from git', () => {
   parsedByLoad();
   expect(readFileSync(join(root, 'node_modules/.cache/tenant-audit/.gitignore'), 'utf8')).toBe('*\n');
 });
+
+it('removes the draft that a killed run left, and not one that is being written', () => {
+  parsedByLoad();
+  const [left, fresh] = [`${cacheFile()}.left.tmp`, `${cacheFile()}.fresh.tmp`];
+  for (const draft of [left, fresh]) writeFileSync(draft, '');
+  const earlier = new Date(Date.now() - 5 * 60 * 1000);
+  utimesSync(left, earlier, earlier);
+  write(root, { 'b.ts': 'export const b = 22;' });
+  parsedByLoad();
+  expect([existsSync(left), existsSync(fresh)]).toEqual([false, true]);
+});
