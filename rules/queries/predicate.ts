@@ -108,6 +108,19 @@ export function columnRef(text: string): ColumnRef {
   return { name, of };
 }
 
+/** Whether, on some branch, it is an OR in text with no brackets round it. */
+export function isBareOr(predicate: Predicate): boolean {
+  return branchesOf(predicate).some((branch) => branch.kind === 'any' && branch.bare);
+}
+
+/** What a predicate may come to, on each branch of the program. */
+export function branchesOf(root: Predicate): Predicate[] {
+  const found = new Set([root]);
+  for (const predicate of found)
+    if (predicate.kind === 'either') for (const part of predicate.parts) found.add(part);
+  return [...found].filter(({ kind }) => kind !== 'either');
+}
+
 /** Whether a test holds for some part of every conjunction that the predicate may come to. */
 export function always(root: Predicate, test: (leaf: Predicate) => boolean): boolean {
   // Branches share their earlier conditions, so a walk with no memory would take exponential time.

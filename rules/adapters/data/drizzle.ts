@@ -1,4 +1,4 @@
-import { each, type DataLibrary } from './library.js';
+import { each, names, type DataLibrary } from './library.js';
 
 /** `and` and `or` skip an `undefined` condition, but `eq(column, undefined)` still compares. */
 export const drizzle: DataLibrary = {
@@ -11,16 +11,16 @@ export const drizzle: DataLibrary = {
     mutable: true,
     conditions: 'expression',
     steps: {
-      from: { table: true, embeds: true },
+      from: { table: true, embeds: true, joinsUpdate: true },
       $count: { table: true, filter: 'and', outcome: 'one', gives: { shape: 'count' } },
       insert: { table: true, action: 'insert' },
       update: { table: true, action: 'update' },
       delete: { table: true, action: 'delete' },
       // A second `where` takes the place of the first.
       where: { filter: 'replace' },
-      innerJoin: { join: 'inner' },
-      ...each('leftJoin rightJoin fullJoin', { join: 'outer' }),
-      ...each('union unionAll', { embeds: true }),
+      ...each('innerJoin innerJoinLateral crossJoin crossJoinLateral', { join: 'inner' }),
+      ...each('leftJoin leftJoinLateral rightJoin fullJoin', { join: 'outer' }),
+      ...each('union unionAll intersect intersectAll except exceptAll minus', { embeds: true }),
       ...each('select selectDistinct selectDistinctOn returning', { selects: 'fields' }),
       groupBy: { groups: true },
       set: { writes: 'values' },
@@ -29,10 +29,17 @@ export const drizzle: DataLibrary = {
       values: { rows: true },
       onConflictDoUpdate: { conflict: 0, overwrites: true },
       onDuplicateKeyUpdate: { conflict: 0, overwrites: true },
-      ...each('execute prepare then catch finally', { runs: true }),
+      ...each('getSQL toSQL getSelectedFields', { leaves: true }),
+      prepare: { runs: true, prepares: true },
+      ...each('execute iterator then catch finally pipe', { runs: true }),
       ...each('all run', { runs: true, immediate: true }),
       get: { runs: true, immediate: true, outcome: 'one' },
     },
+    harmless: names(
+      'as having orderBy limit offset for comment overridingSystemValue $returningId $withCache setToken',
+    ),
+    nests: ['select', 'orderBy', 'having'],
+    placeholders: ['placeholder'],
   },
   models: {
     through: 'query',
@@ -46,6 +53,7 @@ export const drizzle: DataLibrary = {
   filters: {
     drops: ['undefined'],
     dropsIn: { package: 'drizzle-orm', range: '<1.0.0-rc.6' },
+    values: ['param'],
     skips: ['EmptyFilter'],
     keys: {
       ...each('AND RAW', 'and'),
@@ -63,7 +71,8 @@ export const drizzle: DataLibrary = {
       inArray: 'in',
       isNull: 'null',
       exists: 'exists',
-      ...each('not ne gt gte lt lte like ilike notLike notIlike between notBetween', 'other'),
+      not: 'not',
+      ...each('ne gt gte lt lte like ilike notLike notIlike between notBetween', 'other'),
       ...each('isNotNull notInArray notExists arrayContains arrayContained arrayOverlaps', 'other'),
     },
   },

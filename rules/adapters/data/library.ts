@@ -56,18 +56,37 @@ export interface BuilderStyle {
   mutable: boolean;
   /** How a step's arguments state a condition: `('id', '=', id)`, `('id = :id', { id })` or one expression. */
   conditions: 'columns' | 'text' | 'expression';
-  /** Steps that are not listed leave the rows of a query as they are. */
   steps: Record<string, StepRule>;
+  /** The other methods, which leave the rows of a query as they are. One in neither list makes it unknown. */
+  harmless?: string[];
+  /** Getters in a chain, and what each does to the next condition. */
+  getters?: Record<string, 'or' | 'not'>;
+  /** Steps beside conditions and joins in which a builder is a subquery, and no site of its own. */
+  nests?: string[];
+  /** Statements from which the library, on some database, leaves the joins out. */
+  dropsJoins?: Action[];
+  /** Calls that name a value which is bound when a prepared statement runs. */
+  placeholders?: string[];
 }
 
 export interface StepRule {
   /** How its condition joins the earlier ones. */
   filter?: 'and' | 'or' | 'replace';
   /** What its arguments say, where that is not a condition in the library's usual form. */
-  test?: 'in' | 'null' | 'raw' | 'exists' | 'columns' | 'ids' | 'other';
+  test?: 'in' | 'null' | 'raw' | 'exists' | 'columns' | 'ids' | 'entities' | 'options' | 'other';
   /** Its first argument is the table, or an alias for it. */
   table?: true;
+  /** In an update, its table is joined, and is not the one that is written. */
+  joinsUpdate?: true;
   action?: Action;
+  /** The statement touches every row, whatever its conditions. */
+  unfiltered?: true;
+  /** It takes in the rows that fail the conditions of the joins. */
+  unjoined?: true;
+  /** With a name and a function, it adds a listener and does nothing else. */
+  listens?: true;
+  /** It sets named parameters: an object of them, or `(name, value)`. */
+  binds?: true;
   /** It drops all conditions when it is given this word. */
   clears?: string;
   /** Its first argument, or the one after the table, holds the new rows. */
@@ -83,7 +102,10 @@ export interface StepRule {
   loads?: true;
   /** An insert leaves the row that it meets alone. */
   ignores?: true;
-  join?: 'inner' | 'outer';
+  /** A `raw` join is written in SQL. */
+  join?: 'inner' | 'outer' | 'raw';
+  /** The position of the joined table, where that is not first. */
+  joinAt?: number;
   /** The argument that names the columns on which an insert may meet an existing row. */
   conflict?: number;
   /** An insert overwrites the row that it meets. */
@@ -97,7 +119,13 @@ export interface StepRule {
   /** It applies the default filters of its table. */
   scopes?: true;
   copies?: true;
+  /** It gives a new, empty builder. */
+  restarts?: true;
+  /** It gives something else than the builder, such as its text, and runs nothing. */
+  leaves?: true;
   runs?: true;
+  /** It gives a statement, which the steps that `run` may then be called on. */
+  prepares?: true;
   /** With a synchronous driver, its result needs no `await`. */
   immediate?: true;
   outcome?: Outcome;
@@ -210,7 +238,7 @@ export interface DriverResult {
   missing?: 'null' | 'undefined';
 }
 
-export type Operator = 'and' | 'or' | 'equal' | 'in' | 'null' | 'exists' | 'raw' | 'group' | 'other';
+export type Operator = 'and' | 'or' | 'equal' | 'in' | 'null' | 'exists' | 'raw' | 'group' | 'not' | 'other';
 
 export interface FilterStyle {
   /** Values for which an object filter leaves the condition out. */
@@ -225,6 +253,8 @@ export interface FilterStyle {
   validators?: string[];
   /** The export whose members are symbols that serve as keys. They are listed as `Op.or`. */
   symbols?: string;
+  /** Calls that stand for the value that they are given. */
+  values?: string[];
   /** The special keys of an object filter. `through` leads into a relation. */
   keys?: Record<string, Operator | 'through'>;
   /** Functions that make a condition, or the value side of one. */

@@ -1,4 +1,4 @@
-import { each, type DataLibrary } from './library.js';
+import { each, names, type DataLibrary } from './library.js';
 import type { MapperMethod } from './mapper.js';
 
 const find = { action: 'read', where: [0], takesIds: true, options: 1 } satisfies Partial<MapperMethod>;
@@ -65,7 +65,8 @@ export const mikroOrm: DataLibrary = {
       insert: { action: 'insert', rows: true },
       update: { action: 'update', writes: 'values' },
       delete: { action: 'delete', filter: 'and' },
-      truncate: { action: 'delete' },
+      truncate: { action: 'delete', unfiltered: true },
+      ...each('getQuery getParams getFormattedQuery toQuery', { leaves: true }),
       onConflict: { conflict: 0 },
       merge: { overwrites: true },
       ignore: { ignores: true },
@@ -77,6 +78,12 @@ export const mikroOrm: DataLibrary = {
       getSingleResult: { runs: true, outcome: 'one' },
       getCount: { runs: true, outcome: 'one', gives: { shape: 'count' } },
     },
+    harmless: names(`
+      select addSelect distinct distinctOn returning populate withSubQuery withSchema as
+      groupBy having andHaving orHaving orderBy limit offset cache comment hintComment indexHint
+      setFlag unsetFlag setFlushMode setLockMode setLoggerContext
+    `),
+    nests: ['select', 'addSelect', 'orderBy', 'having'],
   },
   filters: {
     drops: ['undefined'],

@@ -5,6 +5,8 @@ const count: Method['gives'] = { shape: 'count' };
 const affected: Method['gives'] = { shape: 'count', under: 'affected' };
 const pair: Method['gives'] = { under: '0' };
 
+const STARTS = 'createQueryBuilder createDescendantsQueryBuilder createAncestorsQueryBuilder';
+
 export const typeorm: DataLibrary = {
   name: 'typeorm',
   packages: ['typeorm', '@nestjs/typeorm'],
@@ -58,33 +60,52 @@ export const typeorm: DataLibrary = {
     },
   },
   builder: {
-    starts: ['createQueryBuilder'],
+    starts: names(STARTS),
     mutable: true,
     conditions: 'text',
     steps: {
-      ...each('createQueryBuilder from into', { table: true, embeds: true }),
+      ...each(STARTS, { table: true, restarts: true }),
+      subQuery: { restarts: true },
+      ...each('from into', { table: true, embeds: true }),
+      addCommonTableExpression: { embeds: true },
       // A second `where` takes the place of all earlier conditions.
       where: { filter: 'replace' },
       andWhere: { filter: 'and' },
       orWhere: { filter: 'or' },
+      whereExists: { filter: 'replace', test: 'exists' },
+      andWhereExists: { filter: 'and', test: 'exists' },
+      orWhereExists: { filter: 'or', test: 'exists' },
+      whereEntity: { filter: 'replace', test: 'entities' },
+      setFindOptions: { filter: 'and', test: 'options' },
+      ...each('setParameter setParameters', { binds: true }),
       whereInIds: { filter: 'replace', test: 'ids' },
       andWhereInIds: { filter: 'and', test: 'ids' },
       orWhereInIds: { filter: 'or', test: 'ids' },
-      innerJoin: { join: 'inner' },
+      ...each('innerJoin addFrom', { join: 'inner' }),
+      ...each('innerJoinAndMapOne innerJoinAndMapMany', { join: 'inner', joinAt: 1 }),
+      ...each('leftJoinAndMapOne leftJoinAndMapMany', { join: 'outer', joinAt: 1 }),
       innerJoinAndSelect: { join: 'inner', loads: true },
       leftJoin: { join: 'outer' },
       leftJoinAndSelect: { join: 'outer', loads: true },
       ...each('select addSelect returning', { selects: 'fields' }),
       ...each('groupBy addGroupBy', { groups: true }),
       insert: { action: 'insert' },
-      values: { rows: true },
+      ...each('values valuesFromSelect', { rows: true, embeds: true }),
       orUpdate: { conflict: 1, overwrites: true },
       orIgnore: { ignores: true },
       update: { table: true, action: 'update', gives: affected },
       set: { writes: 'values' },
       restore: { action: 'update', gives: affected },
       ...each('delete softDelete', { action: 'delete', gives: affected }),
+      // `relation(Entity, 'field').of(id).add(other)` changes the links of one row.
+      relation: { table: true, action: 'update' },
+      of: { filter: 'replace', test: 'ids' },
+      ...each('add remove addAndRemove', { runs: true }),
+      ...each('loadOne loadMany', { runs: true, action: 'read' }),
       clone: { copies: true },
+      ...each('getQuery getSql getQueryAndParameters getParameters hasParameter hasRelation escape', {
+        leaves: true,
+      }),
       ...each('execute getMany getRawMany stream', { runs: true }),
       getManyAndCount: { runs: true, gives: pair },
       getRawAndEntities: { runs: true, gives: { under: 'entities' } },
@@ -92,6 +113,14 @@ export const typeorm: DataLibrary = {
       ...each('getCount getExists', { runs: true, outcome: 'one', gives: count }),
       getOneOrFail: { runs: true, outcome: 'throws' },
     },
+    harmless: names(`
+      distinct distinctOn having andHaving orHaving orderBy addOrderBy limit offset take skip fromDummy output
+      withDeleted loadRelationIdAndMap loadRelationCountAndMap loadAllRelationIds updateEntity callListeners
+      setLock setOnLocked useIndex cache maxExecutionTime timeTravelQuery setOption comment printSql
+      disableEscaping setQueryRunner useTransaction setNativeParameters
+    `),
+    nests: ['select', 'addSelect', 'orderBy', 'having'],
+    dropsJoins: ['update', 'delete'],
   },
   sql: { calls: ['query'], tags: ['sql'] },
   filters: {

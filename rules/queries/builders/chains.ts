@@ -34,6 +34,9 @@ export function chainAfter(first: Expr): Call[] {
   for (let link: Expr | undefined = first; link;) {
     let outer: Expr = link;
     while (outer.parent.kind === 'cast') outer = outer.parent;
+    // A getter may stand between two calls, as in `.where(a).or.where(b)`.
+    while (link !== first && outer.parent.kind === 'member' && outer.parent.parent.kind === 'member')
+      outer = outer.parent;
     const next: Call | undefined = outer.parent.kind === 'member' ? callOf(outer.parent) : undefined;
     if (next) links.push(next);
     link = next;

@@ -1,7 +1,17 @@
-import type { Action, Gives, Outcome, ResultStyle } from '../../adapters/data/library.js';
+import type { Action, DataLibrary, Gives, Outcome, ResultStyle } from '../../adapters/data/library.js';
 import { unique } from '../../support/collections.js';
 import type { Term } from '../../calls/flow/frame.js';
-import { all, any, ANY_ROW, either, unread, type ColumnRef, type Predicate } from '../predicate.js';
+import {
+  all,
+  any,
+  ANY_ROW,
+  branchesOf,
+  either,
+  isBareOr,
+  unread,
+  type ColumnRef,
+  type Predicate,
+} from '../predicate.js';
 import type { Included, Query, Result, Source, Written } from '../query.js';
 
 /** A builder's query so far. Drafts never change, so branches can share them. */
@@ -17,6 +27,11 @@ export interface Draft {
   /** `a AND b OR c AND d` has one closed arm, and `c AND d` open. */
   closed: readonly Predicate[];
   open?: Predicate | undefined;
+  /** What getters have said of the next condition. */
+  next?: { or?: boolean; not?: boolean } | undefined;
+  unfiltered?: boolean | undefined;
+  /** A step that the adapter does not know. Nothing can be said of the query after it. */
+  unknown?: Predicate | undefined;
   row?: Predicate | undefined;
   conflict?: string[] | undefined;
   overwrites?: boolean | undefined;
@@ -52,8 +67,10 @@ export function withFilter(draft: Draft, how: 'and' | 'or' | 'replace', filter: 
   if (filter.kind === 'any' && filter.bare) {
     return filter.parts.reduce((joined, arm, at) => withFilter(joined, at === 0 ? how : 'or', arm), draft);
   }
-  if (filter.kind === 'either' && filter.parts.some((part) => part.kind === 'any' && part.bare)) {
-    return filter.parts.map((part) => withFilter(draft, how, part)).reduce(merge);
+  if (isBareOr(filter)) {
+    return branchesOf(filter)
+      .map((part) => withFilter(draft, how, part))
+      .reduce(merge);
   }
   if (how === 'replace') return { ...draft, closed: [], open: filter };
   if (how === 'or' && open) return { ...draft, closed: [...closed, open], open: filter };
@@ -72,6 +89,9 @@ export function merge(one: Draft, other: Draft): Draft {
     open: (one.open ?? other.open) && either([one.open ?? ANY_ROW, other.open ?? ANY_ROW]),
     row: one.row && other.row ? either([one.row, other.row]) : (one.row ?? other.row),
     written: mergeWritten(one.written, other.written),
+    next: one.next ?? other.next,
+    unfiltered: one.unfiltered ?? other.unfiltered,
+    unknown: one.unknown ?? other.unknown,
     ignoresConflicts: one.ignoresConflicts ?? other.ignoresConflicts,
     overwrites: one.overwrites ?? other.overwrites,
     conflict: one.conflict ?? other.conflict,
@@ -92,14 +112,21 @@ function mergeWritten(one: readonly Written[], other: readonly Written[]): reado
   );
 }
 
+/** The links between columns that hold for every row of a join. */
+export function linksIn(on: Predicate): Predicate[] {
+  return on.kind === 'all' ? on.parts.flatMap(linksIn) : on.kind === 'link' ? [on] : [];
+}
+
 export function filterOf({ closed, open }: Draft): Predicate {
   return any([...closed, open ?? ANY_ROW]);
 }
 
-export function finish(draft: Draft, style: ResultStyle | undefined): Query {
+export function finish(draft: Draft, { builder, results }: DataLibrary): Query {
   const { operation, outcome, immediate, source = { table: null }, defined, overwrites } = draft;
   const action = draft.action === 'insert' && overwrites ? 'upsert' : draft.action;
   const isNew = action === 'insert' || action === 'upsert' || action === 'save';
+  // A link is kept: where its join is left out, a condition on the other table makes the statement fail.
+  const on = builder?.dropsJoins?.includes(action) ? all(linksIn(draft.on)) : draft.on;
   return {
     operation: action === 'upsert' ? action : operation,
     action,
@@ -108,10 +135,10 @@ export function finish(draft: Draft, style: ResultStyle | undefined): Query {
     sources: [source, ...draft.joined].map((one) =>
       defined.includes(one.table ?? '') ? { table: null, alias: one.alias, derived: [] } : one,
     ),
-    where: all([draft.on, filterOf(draft)]),
-    row: isNew ? (draft.row ?? unread('its rows could not be read')) : undefined,
+    where: draft.unknown ?? (draft.unfiltered ? ANY_ROW : all([on, filterOf(draft)])),
+    row: isNew ? (draft.unknown ?? draft.row ?? unread('its rows could not be read')) : undefined,
     written: action === 'read' || action === 'delete' ? undefined : [...draft.written],
-    result: resultOf(draft, style),
+    result: resultOf(draft, results),
     ignoresConflicts: draft.ignoresConflicts,
     conflict: overwrites ? (draft.conflict ?? []) : undefined,
     options: [...draft.options],

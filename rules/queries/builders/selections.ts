@@ -6,7 +6,7 @@ import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { itemsOf, membersOf } from '../calls/options.js';
 import type { Context } from '../context.js';
-import { tableColumn } from '../filters/conditions.js';
+import { tableColumn } from '../filters/comparisons.js';
 import { columnRef, type ColumnRef } from '../predicate.js';
 import { definedSource } from '../sources.js';
 import { chainLinks } from './chains.js';

@@ -22,6 +22,12 @@ export class Starts {
     return meaningOf(this.#style?.steps, name);
   }
 
+  /** The rule of a call that is a step. `on('query', listener)` is none, though `on('a', 'b')` is. */
+  ruleAt({ name, args }: Call): StepRule | undefined {
+    const rule = this.ruleOf(name);
+    return rule?.listens && args.length === 2 && args[1]!.kind === 'function' ? undefined : rule;
+  }
+
   /** The starts in a file, but for those of subqueries, which are read with the query around them. */
   in(unit: SourceUnit): Expr[] {
     if (!this.#style) return [];
@@ -60,10 +66,12 @@ export class Starts {
       seen.add(expr);
       if (this.kindOf(expr)) return expr;
       if (expr.kind === 'cast') expr = expr.value;
+      else if (expr.kind === 'member' && meaningOf(this.#style?.getters, expr.name)) expr = expr.object;
       else if (expr.kind === 'choice') expr = expr.then;
       else if (expr.kind === 'ref')
         expr = expr.variable.writes.find(({ value }) => value.kind !== 'literal')?.value;
-      else if (expr.kind === 'call' && !this.ruleOf(expr.name)?.runs) expr = receiverOf(expr) ?? expr.args[0];
+      else if (expr.kind === 'call' && !isEnd(this.ruleOf(expr.name)))
+        expr = receiverOf(expr) ?? expr.args[0];
       else return undefined;
     }
     return undefined;
@@ -104,9 +112,8 @@ export class Starts {
       if (at.kind === 'await' || (at.kind === 'function' && (at.async || at.parent.kind !== 'call'))) break;
       const parent: Node = at.parent;
       if (parent.kind !== 'call' || parent.callee === at || !receiverOf(parent)) continue;
-      const rule = this.ruleOf(parent.name);
-      if (rule?.filter ?? rule?.join ?? /^(?:select|addSelect|orderBy|having)$/.test(parent.name))
-        return true;
+      const rule = this.ruleAt(parent);
+      if (rule?.filter ?? rule?.join ?? this.#style?.nests?.includes(parent.name)) return true;
     }
     return false;
   }
@@ -153,8 +160,12 @@ export class Starts {
     if (expr.kind !== 'call' || expr.form) return undefined;
     const { starts, hints, callable } = this.#style!;
     const receiver = receiverOf(expr);
-    if (receiver && this.beneath(receiver)) return undefined;
-    if (receiver && starts.includes(expr.name)) return this.#isOwnMethod(expr) ? undefined : 'step';
+    if (receiver && this.beneath(receiver) && !this.ruleOf(expr.name)?.restarts) return undefined;
+    if (
+      receiver &&
+      (starts.includes(expr.name) || (this.ruleOf(expr.name)?.restarts && this.beneath(receiver)))
+    )
+      return this.#isOwnMethod(expr) ? undefined : 'step';
     if (receiver && hints?.includes(expr.name) && this.#namesTable(expr, receiver)) return 'step';
     if (this.ruleOf(expr.name) && expr.name !== 'table') return undefined;
     if (this.#isFactory(expr)) return 'factory';
@@ -180,6 +191,8 @@ export class Starts {
     if (steps.length === 0 && !isDefined && !isClientName(context, chainNames(receiver)[0])) return false;
     if (hasValueTables && context.services.definitions.textOf(table) !== undefined) return false;
     if (isProjectCall(context, call, receiver)) return false;
+    // A table may be the key of a map.
+    if (context.services.types.of(receiver).some(({ kind }) => kind === 'collection')) return false;
     if (isDefined) return true;
     if (chainNames(receiver).includes('schema') && withoutCasts(receiver).kind !== 'call') return false;
     const origin = originOf(context, receiver);
@@ -223,6 +236,10 @@ export class Starts {
 /** Whether a step is one that only a query has. */
 function isTelling({ filter, action, rows, outcome, join }: StepRule): boolean {
   return (filter ?? action ?? rows ?? outcome ?? join) !== undefined;
+}
+
+function isEnd(rule: StepRule | undefined): boolean {
+  return !!(rule?.runs ?? rule?.leaves);
 }
 
 function isText(expr: Expr, { services }: Context): boolean {

@@ -1,21 +1,23 @@
 import type { StepRule } from '../../adapters/data/library.js';
 import { nameOf } from '../../facts/names.js';
-import type { Call, Expr } from '../../facts/syntax.js';
+import type { Call, Expr, Member } from '../../facts/syntax.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
-import { receiverOf, unitOf } from '../../program/nodes.js';
+import { callOf, receiverOf, unitOf } from '../../program/nodes.js';
 import { entityBehind } from '../calls/entities.js';
 import { condition } from '../filters/conditions.js';
 import { rowsOf } from '../filters/rows.js';
 import { stepFilter } from '../filters/step-filter.js';
-import type { Context } from '../context.js';
+import { meaningOf, type Context } from '../context.js';
 import { defaultFilters } from '../mappers/default-filters.js';
-import { all, ANY_ROW, leavesOf, unread, type Predicate } from '../predicate.js';
+import { all, ANY_ROW, unknownName, unread, type Predicate } from '../predicate.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { callsNamed } from '../filters/trusted.js';
-import { EMPTY_DRAFT, filterOf, merge, withFilter, type Draft } from './draft.js';
+import { EMPTY_DRAFT, merge, withFilter, type Draft } from './draft.js';
+import { joined, tablesIn } from './joins.js';
+import { withParameters } from './parameters.js';
 import { withSelection } from './selections.js';
 import type { BuilderWalk } from './walk.js';
 import { withWritten, writtenBy } from './writes.js';
@@ -27,6 +29,27 @@ export function firstDraft(context: Context, { expr, frame }: Term): Draft {
   return { ...EMPTY_DRAFT, source: typedSource(context, call, { expr: call.args[0]!, frame }), options };
 }
 
+/** The draft after a getter in its chain. Nothing, where the member is only read, as in `query.alias`. */
+export function afterGetter(context: Context, draft: Draft, getter: Member): Draft | undefined {
+  const meaning = meaningOf(context.library.builder!.getters, getter.name);
+  if (meaning) return { ...draft, next: { ...draft.next, [meaning]: true } };
+  const following = getter.parent.kind === 'member' ? callOf(getter.parent) : undefined;
+  const rule = following && context.starts.ruleOf(following.name);
+  return (rule?.filter ?? rule?.action)
+    ? { ...draft, unknown: unknownName(getter, 'getter', getter.name) }
+    : undefined;
+}
+
+/** Whether the adapter, or the project's config, says what a call on a builder does. */
+export function isKnownStep({ services, library, starts }: Context, call: Call): boolean {
+  return (
+    !!starts.ruleOf(call.name) ||
+    (library.builder!.harmless?.includes(call.name) ?? false) ||
+    services.adapters.flagNames.has(call.name) ||
+    callsNamed(services, services.config.scopes, call)
+  );
+}
+
 /** The draft after one more call of its chain. */
 export function afterStep(
   context: Context,
@@ -36,16 +59,20 @@ export function afterStep(
   frame: Frame | undefined,
 ): Draft {
   const { services } = context;
-  const rule = context.starts.ruleOf(call.name);
+  const rule = context.starts.ruleAt(call);
   const args = call.args.map((expr) => ({ expr, frame }));
   if (!rule) {
     if (callsNamed(services, services.config.scopes, call))
       return withFilter(given, 'and', { kind: 'trusted', name: call.name });
     return { ...given, options: [...given.options, { expr: call, frame }, ...args] };
   }
+  if (rule.joinsUpdate && given.action === 'update')
+    return joined(context, walk, given, { join: 'inner' }, call, args);
   let draft: Draft = { ...given, outcome: rule.outcome ?? given.outcome, immediate: rule.immediate };
   if (rule.action) draft = { ...draft, action: rule.action, operation: call.name };
   if (rule.overwrites) draft.overwrites = true;
+  if (rule.unfiltered) draft.unfiltered = true;
+  if (rule.unjoined) draft.on = ANY_ROW;
   if (rule.ignores) draft.ignoresConflicts = true;
   if (rule.groups) draft.grouped = true;
   if (rule.gives) draft.gives = rule.gives;
@@ -64,12 +91,21 @@ export function afterStep(
     return withFilter(draft, 'replace', ANY_ROW);
   if (rule.defines && args[0])
     draft.defined = [...draft.defined, ...(textsOf(services, args[0]) ?? []).map(bareName)];
-  if (rule.filter)
-    return withFilter(draft, rule.filter, stepFilter(context, rule, args.slice(rule.table ? 1 : 0), call));
+  if (rule.filter) return filtered(context, draft, rule, call, args.slice(rule.table ? 1 : 0));
   if (rule.scopes) return withFilter(draft, 'and', defaultFilters(context, draft, args[0]));
-  if (rule.join && args[0]) return joined(context, walk, draft, rule, args);
+  if (rule.join) return joined(context, walk, draft, rule, call, args.slice(rule.joinAt));
   if (rule.conflict !== undefined) return conflicting(context, walk, draft, args[rule.conflict]);
   return rule.applies === undefined ? draft : applied(context, walk, draft, rule.applies, args);
+}
+
+function filtered(context: Context, draft: Draft, rule: StepRule, call: Call, args: Term[]): Draft {
+  const { or, not } = draft.next ?? {};
+  const table = draft.source?.table ?? undefined;
+  const given = not ? ANY_ROW : stepFilter(context, rule, withParameters(context, call, args), call, table);
+  // After the getter, each field of `.or.where({ a, b })` is an arm of its own.
+  const isSplit = or && args.length === 1 && given.kind === 'all' && given.parts.length > 1;
+  const filter: Predicate = isSplit ? { kind: 'any', parts: given.parts, bare: true } : given;
+  return withFilter({ ...draft, next: undefined }, or ? 'or' : rule.filter!, filter);
 }
 
 /** `recent(id, name)` defines `recent`. */
@@ -90,8 +126,11 @@ function namedTable(
   frame: Frame | undefined,
 ): Partial<Draft> {
   const [first, second] = call.args.map((expr) => ({ expr, frame }));
-  if (!(context.library.repositories ?? context.library.mapper))
-    return first ? { source: typedSource(context, call, first) } : {};
+  if (!(context.library.repositories ?? context.library.mapper)) {
+    const [table, ...others] = first ? tablesIn(first) : [];
+    const joined = [...draft.joined, ...others.map((other) => sourceOf(context, other))];
+    return table ? { source: typedSource(context, call, table), joined } : {};
+  }
   // A builder of entities takes the entity, its alias, or both, and otherwise has that of its repository.
   const aliasIn = (term: Term | undefined): string | undefined =>
     term && textsOf(context.services, term)?.[0];
@@ -107,51 +146,36 @@ function namedTable(
     };
   }
   const named = sourceOf(context, first);
+  // `relation('members')` names a field of the entity that the builder already has.
+  if (rule.action && context.services.catalogue.schemaOf(known?.table)?.relation(named.table ?? ''))
+    return {};
   return {
-    source: { ...(named.table === null && known && rule.action ? known : named), alias: aliasIn(second) },
-    written: rule.action && second ? [{ kind: 'object', value: second }] : draft.written,
-  };
-}
-
-function joined(
-  context: Context,
-  walk: BuilderWalk,
-  draft: Draft,
-  rule: StepRule,
-  [target, ...rest]: Term[],
-): Draft {
-  const { catalogue } = context.services;
-  let source = sourceOf(context, target!);
-  const links: Predicate[] = [];
-  let relation: { holder: string | undefined; field: string } | undefined;
-  if (context.library.builder!.conditions === 'text') {
-    const alias = rest[0] && textsOf(context.services, rest.shift()!)?.[0];
-    const [owner, field] = textsOf(context.services, target!)?.[0]?.split('.') ?? [];
-    const holder = [draft.source, ...draft.joined].find((other) => other?.alias === owner);
-    source = {
-      table: field ? (catalogue.schemaOf(holder?.table)?.relation(field)?.target ?? field) : source.table,
-      alias,
-    };
-    if (field) relation = { holder: owner, field };
-    if (field) links.push({ kind: 'link', left: { name: '', of: owner }, right: { name: '', of: alias } });
-  }
-  const grouped = rest[0]?.expr.kind === 'function' && walk.apply(rest[0], EMPTY_DRAFT);
-  const test = context.library.builder!.conditions === 'columns' ? 'columns' : undefined;
-  const on = grouped ? filterOf(grouped) : stepFilter(context, { test }, rest, target!.expr);
-  // A row that fails the condition of an outer join is still there, with nulls beside it.
-  const kept = rule.join === 'inner' ? [on] : leavesOf(on).filter(({ kind }) => kind === 'link');
-  return {
-    ...draft,
-    joined: [...draft.joined, source],
-    on: all([draft.on, ...links, ...kept]),
-    loaded: rule.loads && relation ? [...draft.loaded, { ...relation, source, where: on }] : draft.loaded,
+    source: {
+      ...(named.table === null && known && rule.action ? known : named),
+      alias: rule.action ? undefined : aliasIn(second),
+    },
+    written:
+      rule.action && second && aliasIn(second) === undefined
+        ? [{ kind: 'object', value: second }]
+        : draft.written,
   };
 }
 
 function conflicting(context: Context, walk: BuilderWalk, draft: Draft, target: Term | undefined): Draft {
   if (!target) return draft;
   const { root, frame } = locate(target);
-  if (root.kind === 'function') return { ...(walk.apply(target, draft) ?? draft), row: draft.row };
+  if (root.kind === 'function') {
+    const after = walk.apply(target, { ...draft, conflict: undefined });
+    if (!after)
+      return { ...draft, overwrites: true, open: unread('what it does on a conflict could not be read') };
+    // The target of a conflict may be an `expression`, which is also the name of a step that gives rows.
+    const written = after.written.filter((part) => part.onConflict ?? draft.written.includes(part));
+    return { ...after, row: draft.row, written };
+  }
+  if (root.kind !== 'object' && context.library.builder!.conditions === 'expression')
+    return withWritten({ ...draft, open: unread('what it does on a conflict could not be read') }, [
+      { kind: 'object', value: target, path: ['set'] },
+    ]);
   if (root.kind !== 'object')
     return { ...draft, conflict: [...(draft.conflict ?? []), ...columnNames(context, target)] };
   const option = (...names: string[]): Term[] =>

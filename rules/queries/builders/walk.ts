@@ -1,9 +1,11 @@
+import type { StepRule } from '../../adapters/data/library.js';
 import { forEachChild } from '../../facts/children.js';
 import type { Block, Call, Expr, Fn, Node, Statement, Variable } from '../../facts/syntax.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { isInside, receiverOf, thisOwner } from '../../program/nodes.js';
+import { isLibraryExport } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
-import { unread } from '../predicate.js';
+import { unknownName, unread } from '../predicate.js';
 import { calleesOf } from '../../values/callees.js';
 import { locate } from '../../values/place.js';
 import { isPossible } from '../../values/presence.js';
@@ -11,7 +13,7 @@ import { callsNamed } from '../filters/trusted.js';
 import { LIMITS } from '../../model/limits.js';
 import { chainLinks } from './chains.js';
 import { EMPTY_DRAFT, merge, withFilter, type Draft } from './draft.js';
-import { afterStep, firstDraft } from './steps.js';
+import { afterGetter, afterStep, firstDraft, isKnownStep } from './steps.js';
 
 /** A variable, or a function standing for its `this`. */
 type Holder = Variable | Fn;
@@ -21,12 +23,16 @@ type Holdings = Map<Holder, Draft>;
 interface Held {
   draft: Draft;
   holder?: Holder | undefined;
+  /** It came back from a function that is not analysed, which may have given its result instead. */
+  mayHaveRun?: boolean | undefined;
 }
 
 interface Exit {
   held: Held | undefined;
   holdings: Holdings;
 }
+
+const EMBEDS: StepRule = { embeds: true };
 
 /** Runs the code around one builder, to find every state in which it is sent to the database. */
 export class BuilderWalk {
@@ -159,8 +165,11 @@ export class BuilderWalk {
       }
       case 'function':
         return this.#closure(node);
-      case 'member':
-        return void this.#visit(node.object);
+      case 'member': {
+        const held = this.#visit(node.object);
+        const draft = held && afterGetter(this.context, held.draft, node);
+        return draft && this.#changed(draft, held.holder);
+      }
     }
     forEachChild(node, (child) => this.#run(this.#visit(child)));
     return undefined;
@@ -176,7 +185,8 @@ export class BuilderWalk {
     const term = { expr: start, frame: this.#frame };
     if (kind === 'client') return { draft: firstDraft(context, term) };
     if (kind === 'step') {
-      const earlier = chainLinks(start).slice(1).reverse();
+      const isFresh = context.starts.ruleOf((start as Call).name)?.restarts;
+      const earlier = isFresh ? [] : chainLinks(start).slice(1).reverse();
       const before = earlier.reduce(
         (draft, call) => afterStep(context, this, draft, call, this.#frame),
         EMPTY_DRAFT,
@@ -217,9 +227,19 @@ export class BuilderWalk {
     return position < 0 ? undefined : this.#pass(call, given[position]!, position);
   }
 
-  #step(call: Call, { draft, holder }: Held): Held | undefined {
-    const rule = this.context.starts.ruleOf(call.name);
-    const next = afterStep(this.context, this, draft, call, this.#frame);
+  #step(call: Call, { draft, holder, mayHaveRun }: Held): Held | undefined {
+    const { context } = this;
+    const rule = context.starts.ruleOf(call.name);
+    if (rule?.leaves) return undefined;
+    if (rule?.restarts && call !== this.start && call.owner !== this.#factory) return undefined;
+    const next = afterStep(context, this, draft, call, this.#frame);
+    if (!isKnownStep(context, call)) {
+      if (mayHaveRun) return this.#run({ draft });
+      return this.#changed(
+        { ...next, unknown: draft.unknown ?? unknownName(call, 'method', call.name) },
+        holder,
+      );
+    }
     if (rule?.runs) {
       this.values.push(call);
       return this.#run({ draft: next });
@@ -240,20 +260,24 @@ export class BuilderWalk {
     if (callsNamed(services, services.config.scopes, call)) {
       return this.#changed(withFilter(draft, 'and', { kind: 'trusted', name: call.name }), holder);
     }
-    const rule = receiverOf(call) && starts.ruleOf(call.name);
+    const isStep = !!receiverOf(call) || isLibraryExport(this.context, call.callee);
+    const isHarmless = isStep && library.builder!.harmless?.includes(call.name);
+    const rule = isHarmless ? EMBEDS : isStep ? starts.ruleOf(call.name) : undefined;
     const isOwn =
       !!(rule ?? meaningOf(library.filters?.functions, call.name)) &&
       !services.definitions.functionOf(call.callee);
     const callees =
       this.#depth < LIMITS.builderHelpers && !isOwn ? calleesOf(services, call, this.#frame) : [];
     if (callees.length === 0) {
-      if (rule ? !rule.embeds : meaningOf(library.filters?.functions, call.name)) this.handedOn = true;
+      const isPart = rule
+        ? (rule.filter ?? rule.join ?? rule.selects)
+        : meaningOf(library.filters?.functions, call.name);
+      if (isPart) this.handedOn = true;
       else if (rule ?? isBuiltIn(call)) this.#run(held);
-      else
-        return this.#changed(
-          lost(draft, `it is handed to ${call.name || 'a function'}, which is not analysed`),
-          holder,
-        );
+      else {
+        const reason = `it is handed to ${call.name || 'a function'}, which is not analysed`;
+        return { ...this.#changed(lost(draft, reason), holder), mayHaveRun: true };
+      }
       return undefined;
     }
     const results = callees.flatMap((frame) => {

@@ -9,6 +9,7 @@ import { isInside, unitOf } from '../../program/nodes.js';
 import { isMigration } from '../../tables/migration-files.js';
 import { schemaReaderOf } from '../../tables/schemas/readers.js';
 import { builderCalls } from '../builders/builder-calls.js';
+import { runSteps } from '../builders/prepared.js';
 import { Starts } from '../builders/starts.js';
 import type { Context } from '../context.js';
 import { droppedValues, type FilterUse } from '../filters/drops.js';
@@ -37,6 +38,7 @@ export class DataCalls {
         ...callNames(context.library),
         ...runnerNames(context),
         ...unknownNames(context),
+        ...runSteps(context),
       ]),
     );
   }
@@ -74,7 +76,7 @@ export class DataCalls {
       row ?? ANY_ROW,
       ...references.map((one) => one.where),
     ]);
-    for (const leaf of predicates.flatMap(allLeavesOf))
+    for (const leaf of unique(predicates.flatMap(allLeavesOf)))
       if (leaf.kind === 'unread' && leaf.unknown)
         this.services.gap(leaf.unknown, 'unknown-method', `${leaf.reason} to the ${form} adapter`);
   }

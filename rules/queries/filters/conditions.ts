@@ -6,22 +6,20 @@ import { matchesAny } from '../../program/wildcards.js';
 import { opaque, type Opaque, type Reading } from '../../values/read/reading.js';
 import { subqueryOf } from '../builders/builder-calls.js';
 import { matchArms } from '../builders/chains.js';
-import { EMPTY_DRAFT, filterOf, withFilter } from '../builders/draft.js';
+import { EMPTY_DRAFT, filterOf } from '../builders/draft.js';
 import { BuilderWalk } from '../builders/walk.js';
 import { meaningOf, type Context } from '../context.js';
-import { any, ANY_ROW, columnRef, either, unread, type ColumnRef, type Predicate } from '../predicate.js';
-import { definedSource } from '../sources.js';
+import { ANY_ROW, either, isBareOr, unknownName, unread, type Predicate } from '../predicate.js';
 import { sqlCondition } from '../sql/sql-reader.js';
 import { locate } from '../../values/place.js';
-import { textsOf } from '../../values/texts.js';
+import { isLibraryExport } from '../calls/clients.js';
 import { possibleReadings, type Found } from '../calls/options.js';
 import { LIMITS } from '../../model/limits.js';
 import { scopeBehind } from './trusted.js';
+import { columnOf, comparison, tableColumn } from './comparisons.js';
+import { ABSENT, bracketed, conjunction, disjunction, splitting, unbracketed } from './junctions.js';
 import { objectFilter } from './object-filter.js';
 import { compared } from './step-filter.js';
-
-/** Stands for a condition that is left out, which an OR skips. */
-const ABSENT: Predicate = { kind: 'all', parts: [] };
 
 let depth = 0;
 
@@ -86,25 +84,19 @@ function fromReading(
     case 'bag':
       return objectFilter(context, reading, table);
     case 'list': {
-      const items = list === 'and' ? reading.items : [...reading.items, ...(reading.sometimes ?? [])];
-      const parts = items.map((item) => condition(context, item, table, list));
+      const read = (item: Term): Predicate => condition(context, item, table, list);
+      const sometimes = (reading.sometimes ?? []).map(read);
+      // An item that may be missing narrows nothing for certain, but it may still split the others.
+      const parts = [
+        ...reading.items.map(read),
+        ...(list === 'and' ? sometimes.filter(isBareOr).map(splitting) : sometimes),
+      ];
       const rest = reading.unread.map((part) => fromOpaque(context, part, undefined, table, list));
       return list === 'and' ? conjunction([...parts, ...rest]) : disjunction([...parts, ...rest]);
     }
     case 'opaque':
       return fromOpaque(context, reading, term, table, list);
   }
-}
-
-/** Text is joined as it is, so an OR in it with no brackets splits the whole. */
-function conjunction(parts: Predicate[]): Predicate {
-  return filterOf(parts.reduce((draft, part) => withFilter(draft, 'and', part), EMPTY_DRAFT));
-}
-
-function disjunction(parts: Predicate[]): Predicate {
-  const branches = (part: Predicate): readonly Predicate[] => (part.kind === 'either' ? part.parts : [part]);
-  if (parts.every((part) => branches(part).includes(ABSENT))) return ANY_ROW;
-  return any(parts.flatMap((part) => branches(part).filter((branch) => branch !== ABSENT)));
 }
 
 export function fromOpaque(
@@ -151,7 +143,7 @@ function fromCall(
   if (call.form === 'tagged') return sqlCondition(context, { expr: call, frame }, []);
   const arms = matchArms(call);
   if (arms) return either(arms.map((expr) => condition(context, { expr, frame }, table, list)));
-  const operator = meaningOf(context.library.filters?.functions, call.name);
+  const operator = operatorOf(context, call);
   if (operator === 'and' || operator === 'or') {
     // `eb('a', '=', a).or('b', '=', b)` goes on from a condition, and `eb.or([...])` does not.
     const earlier =
@@ -163,11 +155,39 @@ function fromCall(
         ? [compared(context, args)]
         : args.map((arg) => operand(context, arg, table, operator));
     const parts = earlier ? [condition(context, { expr: receiver, frame }, table), ...own] : own;
-    return operator === 'and' ? conjunction(parts) : disjunction(parts);
+    const whole = operator === 'and' ? conjunction(parts) : disjunction(parts);
+    if (!parts.some(isBareOr)) return whole;
+    // A condition that turns out to be alone gets no brackets.
+    return earlier || certainOperands(call).length > 1 ? bracketed(whole) : unbracketed(whole);
   }
   if (operator && first) return applied(context, operator, args, call, table);
   const isComparison = context.library.builder?.conditions === 'columns' && args.length === 3;
-  return isComparison ? compared(context, args) : undefined;
+  if (isComparison) return compared(context, args);
+  const isUnknown = !operator && call.callee.kind !== 'call' && isOperatorLike(context, call);
+  return isUnknown ? unknownName(call, 'operator', call.name) : undefined;
+}
+
+/** Also under another name, as after `(table, { eq: equals }) =>`. */
+function operatorOf({ library }: Context, call: Call): Operator | undefined {
+  const { root, path } = locate({ expr: call.callee });
+  const name = root.kind === 'ref' && root.variable.parameter && path.length === 1 ? path[0]! : call.name;
+  return meaningOf(library.filters?.functions, name);
+}
+
+/** A function that the library exports by itself. Those under its `sql` make text, and are no operators. */
+function isOperatorLike(context: Context, call: Call): boolean {
+  return !receiverOf(call) && isLibraryExport(context, call.callee);
+}
+
+/** The operands of `and(a, b)` or `and([a, b])` that are surely there, which a nested `and` may not be. */
+function certainOperands(call: Call): Expr[] {
+  return call.args
+    .flatMap((arg) => (arg.kind === 'array' ? arg.items : [arg]))
+    .filter(
+      (arg) =>
+        arg.kind === 'call' &&
+        arg.args.some(({ kind }) => kind === 'member' || kind === 'template' || kind === 'literal'),
+    );
 }
 
 function isCondition(context: Context, expr: Expr, frame: Frame | undefined): boolean {
@@ -186,7 +206,9 @@ function operand(
 ): Predicate {
   const term = { expr: expr.kind === 'spread' ? expr.value : expr, frame };
   // `eb.or({ a, b })` joins the fields of one object by OR.
-  if (list === 'or' && expr.kind === 'object' && expr.properties.length > 1) return ANY_ROW;
+  const { root, path } = locate(term);
+  if (list === 'or' && root.kind === 'object' && path.length === 0 && root.properties.length > 1)
+    return ANY_ROW;
   return condition(context, term, table, list);
 }
 
@@ -200,7 +222,12 @@ function applied(
   const [first, second] = args as [Term, Term?];
   switch (operator) {
     case 'group':
-      return condition(context, first, table);
+      return args.length === 3 ? compared(context, args) : bracketed(condition(context, first, table));
+    case 'not': {
+      // `not` puts no brackets round text, so an OR in it still splits the whole.
+      const inner = condition(context, first, table);
+      return isBareOr(inner) ? splitting() : ANY_ROW;
+    }
     case 'raw':
       return sqlCondition(context, first, args.slice(1));
     case 'exists': {
@@ -226,37 +253,4 @@ function applied(
     default:
       return ANY_ROW;
   }
-}
-
-/** A column of a table that the project defines, as in `documents.id`. */
-export function tableColumn(context: Context, term: Term): ColumnRef | undefined {
-  if (!context.schema.tableOf) return undefined;
-  const { expr, frame } = locate(term).source;
-  const source = expr.kind === 'member' ? definedSource(context, { expr: expr.object, frame }) : undefined;
-  return source && expr.kind === 'member'
-    ? { name: expr.name, of: source.alias ?? source.table ?? undefined }
-    : undefined;
-}
-
-/** Also a member of a table that is only a parameter. */
-function columnOf(context: Context, term: Term): ColumnRef | undefined {
-  const { expr } = locate(term).source;
-  return tableColumn(context, term) ?? (expr.kind === 'member' ? { name: expr.name } : undefined);
-}
-
-/** The column is equal to a value, another column, or one of a list or a subquery. */
-export function comparison(context: Context, column: ColumnRef, value: Term, many: boolean): Predicate {
-  const { root, path, frame } = locate(value);
-  if (root.kind === 'literal' && root.value === null) return { kind: 'null', column, at: value };
-  const right = tableColumn(context, value);
-  if (right) return { kind: 'link', left: column, right };
-  if (root.kind === 'call' && path.length === 0 && root.name === 'ref' && root.args[0]) {
-    const other = textsOf(context.services, { expr: root.args[0], frame })?.[0];
-    return other ? { kind: 'link', left: column, right: columnRef(other) } : ANY_ROW;
-  }
-  const isQuery =
-    root.kind === 'function' ||
-    (many && !locate(value).awaited && context.starts.beneath(unwrap(value.expr)));
-  const query = isQuery && subqueryOf(context, value);
-  return query ? { kind: 'subquery', column, query } : { kind: 'equals', column, value, many };
 }

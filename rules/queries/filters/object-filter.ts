@@ -16,7 +16,8 @@ import {
 import { locate } from '../../values/place.js';
 import { operatorField } from './operator-filter.js';
 import { scopeBehind } from './trusted.js';
-import { comparison, condition, fromOpaque } from './conditions.js';
+import { comparison, unwrapped } from './comparisons.js';
+import { condition, fromOpaque } from './conditions.js';
 
 /** Reads `{ id, project: { tenantId }, OR: [...] }`. */
 export function objectFilter(context: Context, bag: Bag, table: string | undefined): Predicate {
@@ -151,7 +152,9 @@ export function valueFilter(context: Context, column: ColumnRef, term: Term): Pr
         return comparison(context, column, { expr: first, frame }, operator === 'in');
       if (operator === 'other') return ANY_ROW;
       const isUnknown = !operator && context.library.repositories && isLibraryExport(context, root.callee);
-      return isUnknown ? unknownName(root, 'operator', root.name) : plain;
+      return isUnknown
+        ? unknownName(root, 'operator', root.name)
+        : (unwrapped(context, column, root, frame) ?? plain);
     }
     default:
       return plain;

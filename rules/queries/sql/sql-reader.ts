@@ -9,7 +9,7 @@ import { variantsOf, type Variant } from './choices.js';
 import { UNREAD_PART } from './expressions.js';
 import { LOST } from './markers.js';
 import { parseSql } from './parse.js';
-import { render } from './render.js';
+import { render, type Rendered } from './render.js';
 import { SqlText } from './sql-text.js';
 import { Statement } from './statements.js';
 import { piecesOf, type Text } from './text.js';
@@ -42,16 +42,24 @@ export function sqlCondition(context: Context, text: Term, bindings: Term[]): Pr
   if (trusted) return trusted;
   const parts = read(context, text, 'condition').variants?.map((variant) => {
     const sql = render(context.services, variant, bindings, 'condition');
-    if (!sql.incomplete && !MAY_SCOPE.test(sql.text)) return ANY_ROW;
-    const select = view(parseSql(`select 1 from t where ${sql.text}`)?.[0]).SelectStmt;
-    if (!select) return unread(UNPARSED);
-    const filter = new Statement(context, sql).condition(select.whereClause);
-    if (sql.incomplete) return all([filter, unread(UNREAD_PART)]);
-    const isBare =
-      filter.kind === 'any' && hasBareOr(sql.text) && !context.schema.bracketsText?.(context.services);
-    return isBare ? { ...filter, bare: true as const } : filter;
+    const filter = renderedCondition(context, sql);
+    if (!hasBareOr(sql.text) || context.schema.bracketsText?.(context.services)) return filter;
+    // Arms that say nothing of the tenant are merged into one, but the OR still splits the conditions beside it.
+    return {
+      kind: 'any',
+      parts: filter.kind === 'any' ? filter.parts : [filter, filter],
+      bare: true,
+    } as const;
   });
   return parts ? either(parts) : unread(TOO_VARIED);
+}
+
+function renderedCondition(context: Context, sql: Rendered): Predicate {
+  if (!sql.incomplete && !MAY_SCOPE.test(sql.text)) return ANY_ROW;
+  const select = view(parseSql(`select 1 from t where ${sql.text}`)?.[0]).SelectStmt;
+  if (!select) return unread(UNPARSED);
+  const filter = new Statement(context, sql).condition(select.whereClause);
+  return sql.incomplete ? all([filter, unread(UNREAD_PART)]) : filter;
 }
 
 function hasBareOr(text: string): boolean {

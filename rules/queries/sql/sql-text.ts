@@ -8,7 +8,7 @@ import { isPossible } from '../../values/presence.js';
 import { isWithin, reachingWrites } from '../../values/reaching.js';
 import { textsOf } from '../../values/texts.js';
 import type { Context } from '../context.js';
-import { tableColumn } from '../filters/conditions.js';
+import { tableColumn } from '../filters/comparisons.js';
 import { callsNamed } from '../filters/trusted.js';
 import { definedSource } from '../sources.js';
 import { BEFORE_VALUE } from './position.js';

@@ -4,38 +4,45 @@ import { Census } from '../../../rules/census/census.js';
 import { resolveConfig } from '../../../rules/config/load-config.js';
 import type { Expr } from '../../../rules/facts/syntax.js';
 import { loadProject } from '../../../rules/project/load-project.js';
-import type { ColumnRef, Predicate } from '../../../rules/queries/predicate.js';
+import { leavesOf, type ColumnRef, type Predicate } from '../../../rules/queries/predicate.js';
 import type { Included, Query, Result, Written } from '../../../rules/queries/query.js';
 import { tree } from '../../support/tree.js';
 import { PARAMETERS, type Stack } from './cases.js';
 
 /** The queries of each function body, which all share one project. */
-export function queriesOf({ files, imports, settings = {} }: Stack, bodies: string[]): Query[][] {
+export function queriesOf(
+  { files, imports, settings = {} }: Stack,
+  bodies: string[],
+): { queries: Query[]; gaps: string[] }[] {
   const sources = bodies.map((body, at) => [
     `src/case-${at}.ts`,
     `${imports}\nexport async function case${at}(${PARAMETERS}) {\n${body}\n}\n`,
   ]);
   const config = resolveConfig(settings);
   const folder = tree({ ...files, ...Object.fromEntries(sources) });
-  const { program, dataCalls } = new Census(loadProject(folder, config, { cache: false }), config);
-  return sources.map(([file]) => dataCalls.in(program.unit(file!)!).flatMap(({ queries }) => queries));
+  const { program, dataCalls, gaps } = new Census(loadProject(folder, config, { cache: false }), config);
+  return sources.map(([file]) => ({
+    queries: dataCalls.in(program.unit(file!)!).flatMap(({ queries }) => queries),
+    gaps: gaps.filter((gap) => gap.file === file).map(({ kind, reason }) => `${kind}: ${reason}`),
+  }));
 }
 
 /** What it shows, a function's body, and the lines of `describeQuery` that its queries must have among theirs. */
 export type Lowering = [title: string, body: string, ...lines: string[]];
 
-/** One test for each case. Of each kind of line that a case names, it must name all. */
+/** One test for each case. Of each kind of line that a case names, it must name all, and every gap. */
 export function lowered(stack: Stack, list: Lowering[]): void {
   const kindOf = (line: string) => line.split(' ')[0];
-  let queries: Query[][] | undefined;
+  let read: ReturnType<typeof queriesOf> | undefined;
   list.forEach(([title, , ...lines], at) => {
     it(title, { timeout: 60_000 }, () => {
-      queries ??= queriesOf(
+      read ??= queriesOf(
         stack,
         list.map(([, body]) => body),
       );
-      const found = queries[at]!.flatMap(describeQuery);
-      const kinds = lines.map(kindOf);
+      const { queries, gaps } = read[at]!;
+      const found = [...queries.flatMap(describeQuery), ...gaps.map((gap) => `gap ${gap}`)];
+      const kinds = ['gap', ...lines.map(kindOf)];
       expect(found.filter((line) => kinds.includes(kindOf(line)))).toEqual(lines);
     });
   });
@@ -55,6 +62,7 @@ export function describeQuery(query: Query): string[] {
     ...Object.entries(result.fields ?? {}).map(([name, column]) => `field ${name}: ${columnText(column)}`),
     ...describeIncluded(result.included, ''),
     `conflict ${query.ignoresConflicts ? 'ignored' : (conflict?.join() ?? 'fails')}`,
+    `drops ${[...new Set(leavesOf(where).flatMap((leaf) => (leaf.kind === 'equals' ? (leaf.drops ?? []) : [])))].join() || 'nothing'}`,
     `unique ${query.unique === true}`,
   ];
 }
