@@ -5,6 +5,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { KNOWN_LIBRARIES } from '../dist/rules/adapters/unread.js';
 import { SETTINGS_SCHEMA } from '../dist/rules/config/settings.js';
 import { GAP_KINDS } from '../dist/rules/model/gaps.js';
 import { LIMIT_TABLE } from '../dist/rules/model/limits.js';
@@ -45,7 +46,14 @@ await update('docs/limits.md', (page) => {
     reason,
     past,
   ]);
-  const withKinds = withTable(page, 'gaps', ['Kind', 'What may be hidden', 'What to do'], kinds);
+  const unread = ['queries', 'routes'].map((makes) => [
+    `Their ${makes}`,
+    KNOWN_LIBRARIES.filter((library) => library.makes === makes)
+      .map(({ name }) => `\`${name}\``)
+      .join(', '),
+  ]);
+  const withUnread = withTable(page, 'unread', ['Not read', 'Packages'], unread);
+  const withKinds = withTable(withUnread, 'gaps', ['Kind', 'What may be hidden', 'What to do'], kinds);
   return withTable(withKinds, 'limits', ['Bound', 'Value', 'Why', 'Past it'], limits);
 });
 await update('schema.json', () =>

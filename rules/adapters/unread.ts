@@ -9,7 +9,7 @@ export interface KnownLibrary {
   calls?: string[];
 }
 
-/** Libraries whose use must not look like a pass. One drops out as soon as an adapter names its package. */
+/** Libraries whose use must not look like a pass. An adapter of the user's that names one takes it off. */
 export const KNOWN_LIBRARIES: readonly KnownLibrary[] = [
   { name: '@adonisjs/lucid', makes: 'queries' },
   { name: '@aws-sdk/client-dynamodb', makes: 'queries' },
@@ -36,7 +36,6 @@ export const KNOWN_LIBRARIES: readonly KnownLibrary[] = [
   },
   { name: 'gel', makes: 'queries' },
   { name: 'mongodb', makes: 'queries', calls: ['collection'] },
-  { name: 'mssql', makes: 'queries' },
   { name: 'neo4j-driver', makes: 'queries' },
   { name: 'node-appwrite', makes: 'queries' },
   { name: 'objection', makes: 'queries' },
@@ -45,13 +44,11 @@ export const KNOWN_LIBRARIES: readonly KnownLibrary[] = [
   { name: 'pocketbase', makes: 'queries' },
   { name: 'surrealdb', makes: 'queries' },
   { name: 'zapatos', makes: 'queries' },
-  { name: '@adonisjs/core', makes: 'routes' },
   { name: '@feathersjs/feathers', makes: 'routes' },
   { name: '@loopback/rest', makes: 'routes' },
   { name: '@redwoodjs/graphql-server', makes: 'routes' },
   { name: '@solidjs/start', makes: 'routes' },
   { name: '@strapi/strapi', makes: 'routes', implicit: true },
-  { name: 'astro', makes: 'routes', implicit: true },
   { name: 'encore.dev', makes: 'routes' },
   { name: 'moleculer', makes: 'routes' },
   { name: 'sails', makes: 'routes', implicit: true },

@@ -3,10 +3,9 @@ import { groupBy } from '../support/collections.js';
 import { decode } from '../support/decode.js';
 import { digest } from '../support/digest.js';
 import { describeError, InputError } from '../support/input-error.js';
-import { parseJson } from '../support/json.js';
+import { parseJson, refuseNewer } from '../support/json.js';
 import { compareText } from '../support/paths.js';
 import { listOf, objectOf, problemWith, type Schema } from '../support/schema.js';
-import { refuseNewer } from '../support/versioned.js';
 import { Pairing } from './pairing.js';
 import type { BaselineRecord } from './record.js';
 

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { describeError, InputError } from '../support/input-error.js';
-import { readJsonFile } from '../support/json.js';
+import { readJsonFile, refuseNewer } from '../support/json.js';
 import { findUpward } from '../support/paths.js';
 import { problemWith } from '../support/schema.js';
-import { refuseNewer } from '../support/versioned.js';
 import type { Config } from './config.js';
 import { defaultConfig } from './defaults.js';
 import { type Preset, presetRules, RULE_NAMES } from '../model/rules.js';

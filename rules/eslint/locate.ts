@@ -3,8 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { CONFIG_FILE } from '../config/load-config.js';
 import { findProjectRoot, leavesOut } from '../project/find-root.js';
 import { InputError } from '../support/input-error.js';
-import { memoise } from '../support/memoise.js';
 import { isWithin, relativePosix } from '../support/paths.js';
+import { memoise } from '../support/collections.js';
 
 export interface Location {
   root: string;

@@ -34,20 +34,15 @@ function targetOf(module: ModuleRef): string {
 }
 
 /** One gap for each known library that the project uses and no adapter reads. */
-export function unreadLibraries(services: ProgramServices): Gap[] {
+export function unreadLibraries({ config, program }: ProgramServices): Gap[] {
+  const described = config.adapters.flatMap(({ packages = [] }) => packages);
   return KNOWN_LIBRARIES.flatMap((library): Gap[] => {
     const { name, makes } = library;
-    const place =
-      services.program.uses(name) && !hasAdapter(services, library) && useOf(services.program, library);
+    const place = program.uses(name) && !matchesAny(described, name) && useOf(program, library);
     if (!place) return [];
     const reason = `${name} has no adapter, so its ${makes} are not checked in any file`;
     return [{ ...place, kind: 'unread-library', reason, library: name }];
   });
-}
-
-function hasAdapter({ adapters, config }: ProgramServices, { name, makes }: KnownLibrary): boolean {
-  const builtIn = makes === 'queries' ? adapters.libraries : adapters.active.filter(({ entries }) => entries);
-  return [...config.adapters, ...builtIn].some(({ packages = [] }) => matchesAny(packages, name));
 }
 
 function useOf(program: Program, { name, implicit, calls }: KnownLibrary): Place | undefined {

@@ -15,9 +15,20 @@ export function remember<Key, Value>(
   return value as Value;
 }
 
+/** For answers that no edit of the program changes. The others go through `derive`. */
+export function memoise<Value, Key = string>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => remember(known, key, compute);
+}
+
 export function once<Value>(make: () => Value): () => Value {
-  let made: { value: Value } | undefined;
-  return () => (made ??= { value: make() }).value;
+  return memoise<Value, void>(make);
+}
+
+/** Adds an item to those that were seen. False if it was among them. */
+export function addNew<Item>(seen: Set<Item>, item: Item): boolean {
+  const { size } = seen;
+  return seen.add(item).size > size;
 }
 
 /** One list for all that are empty. Nothing may add to it, and `grown` does not. */
@@ -66,7 +77,7 @@ export function unique<Item>(items: Iterable<Item>): Item[] {
 /** Keeps the first item of each key. */
 export function uniqueBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
   const seen = new Set<unknown>();
-  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+  return items.filter((item) => addNew(seen, keyOf(item)));
 }
 
 export function words(text: string): ReadonlySet<string> {

@@ -94,3 +94,13 @@ export function recordOf(value: unknown): Record<string, unknown> {
 export function stringsOf(value: unknown): string[] {
   return [value].flat().filter((item) => typeof item === 'string');
 }
+
+/** A newer file may mean things that this release would misread, so its version is checked before its shape. */
+export function refuseNewer(document: unknown, supported: number, source: string): void {
+  const { version } = recordOf(document);
+  if (typeof version !== 'number' || version <= supported) return;
+  throw new InputError(
+    `${source} has version ${version}, which is newer than this release reads (${supported}). ` +
+      'Upgrade eslint-plugin-tenant-audit.',
+  );
+}

@@ -1,6 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { BUILT_IN_ADAPTERS } from '../../rules/adapters/built-in.js';
+import { DATA_LIBRARIES } from '../../rules/adapters/data/index.js';
+import { KNOWN_LIBRARIES } from '../../rules/adapters/unread.js';
+import { matchesAny } from '../../rules/program/wildcards.js';
 import { type Files, link, tree } from '../support/tree.js';
 import { backend, outcomeOf, refusal, run } from './support/command.js';
 
@@ -12,6 +16,14 @@ describe('a known library with no adapter', () => {
   };
   const unreadOf = async (files: Files) =>
     (await outcomeOf(backend(files), 'census')).gaps.flatMap(({ library }) => library ?? []);
+
+  it('is none that a built-in adapter reads', () => {
+    const read = [...DATA_LIBRARIES, ...BUILT_IN_ADAPTERS.filter(({ entries }) => entries)].flatMap(
+      ({ packages = [] }) => packages,
+    );
+    const names = [...KNOWN_LIBRARIES.map(({ name }) => name), 'express'];
+    expect(names.filter((name) => matchesAny(read, name))).toEqual(['express']);
+  });
 
   it('is named in the summary line, and passes under recommended', async () => {
     const { code, stdout } = await run(backend(USE), []);

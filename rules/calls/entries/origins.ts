@@ -6,6 +6,7 @@ import type { Program } from '../../program/program.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { present, type Type } from '../../program/types/type.js';
 import { LIMITS } from '../../model/limits.js';
+import { addNew } from '../../support/collections.js';
 import type { Spelling } from './spelling.js';
 
 /** The name that stands for the globals among packages. */
@@ -27,7 +28,7 @@ export class Origins {
     const seen = new Set<Expr>();
     const pending = [start];
     for (let term; seen.size < LIMITS.receiverSteps && (term = pending.pop());) {
-      if (seen.size === seen.add(term.expr).size) continue;
+      if (!addNew(seen, term.expr)) continue;
       if (this.#isRequest(term.expr)) continue;
       const types = present(this.services.types.of(term.expr));
       const declared = types.flatMap(packagesIn);

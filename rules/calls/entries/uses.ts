@@ -1,5 +1,5 @@
 import type { Class, Expr, Fn, Node, Property } from '../../facts/syntax.js';
-import { append, remember, unique } from '../../support/collections.js';
+import { addNew, append, remember, unique } from '../../support/collections.js';
 import { deriveOnce, derivePair } from '../../support/tracking/derive.js';
 import type { CallServices } from '../services.js';
 import type { Place } from '../flow/place.js';
@@ -53,7 +53,7 @@ export class Uses {
     const seen = new Map<Registration, Set<string>>();
     return uses.filter(({ registration, keys }) => {
       const paths = remember(seen, registration, () => new Set());
-      return paths.size < paths.add(keys.join('.')).size;
+      return addNew(paths, keys.join('.'));
     });
   });
 

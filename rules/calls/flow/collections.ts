@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn, ObjectLiteral } from '../../facts/syntax.js';
-import { remember } from '../../support/collections.js';
+import { addNew, remember } from '../../support/collections.js';
 import { callGiven, callOf, globalName, receiverOf, rewrap } from '../../program/nodes.js';
 import { ADDERS } from '../../program/built-ins.js';
 import type { FlowGraph } from './flow-graph.js';
@@ -82,8 +82,7 @@ export class Collections {
         (cell) => {
           const seen = new Set<Expr>();
           this.graph.places.nearby(holder).each(({ expr }) => {
-            if (seen.size < seen.add(expr).size)
-              for (const addition of additionsAt(expr)) cell.push(addition);
+            if (addNew(seen, expr)) for (const addition of additionsAt(expr)) cell.push(addition);
           });
         },
         ({ value }) => value,

@@ -1,5 +1,5 @@
 import type { ArrayLiteral, Assign, Call, Expr, Fn, Member, Property, Variable } from '../../facts/syntax.js';
-import { grown, remember } from '../../support/collections.js';
+import { addNew, grown, remember } from '../../support/collections.js';
 import {
   callGiven,
   callOf,
@@ -198,7 +198,7 @@ export class Trail {
     const signature = keys.open
       ? ''
       : keys.known.map((key) => (typeof key === 'string' ? key : describePlace(key))).join();
-    if (seen.size === seen.add(signature).size) return;
+    if (!addNew(seen, signature)) return;
     const mayBe = (key: Expr | undefined): boolean => !key || mayBeEqual(keys, keysOf(definitions, key));
     const isRecord = holder.kind === 'object';
     const amongOthers = from.amongOthers ?? (isRecord && !relevance.isTable(holder) ? true : undefined);
@@ -208,7 +208,7 @@ export class Trail {
       if (place.cut) return void (this.#isCallable && !isRecord && this.#cutAt(place.cut));
       const expr = rewrap(place.expr);
       const { parent } = expr;
-      if (taken.size === taken.add(expr).size) return;
+      if (!addNew(taken, expr)) return;
       if (parent.kind === 'element' || (parent.kind === 'spread' && parent.parent.kind === 'call'))
         this.#add(parent, state);
       else if (parent.kind === 'index' && parent.object === expr && mayBe(parent.key)) {

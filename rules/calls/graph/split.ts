@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { gather, unique } from '../../support/collections.js';
+import { addNew, gather, unique } from '../../support/collections.js';
 import type { CallServices } from '../services.js';
 import { argumentAt, type Frame } from '../flow/frame.js';
 import { inputOwner, inputsOf as allInputsOf, type Input } from '../flow/inputs.js';
@@ -145,7 +145,7 @@ function chainsAbove<Answer>(
   const starters = new Set<Expr>();
   for (const edge of edges(top)) {
     if (edge.hops.every((hop) => taken.has(hop))) continue;
-    if (isCaptured && !edge.entered && starters.size === starters.add(edge.hops.at(-1)!.at).size) continue;
+    if (isCaptured && !edge.entered && !addNew(starters, edge.hops.at(-1)!.at)) continue;
     if (ways.push(edge) > most) return undefined;
   }
   const count = ways.length + (isShared ? entries.length : 0);

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { BUNDLER_CONFIG, CONVENTIONS } from '../../adapters/conventions.js';
 import { recordOf, stringsOf } from '../../support/json.js';
-import { memoise } from '../../support/memoise.js';
+import { memoise } from '../../support/collections.js';
 import { bundlerAliases } from './bundler-config.js';
 import type { JsonFiles } from './json-files.js';
 import type { Packages } from './packages.js';

@@ -1,8 +1,8 @@
 import type { Gap } from '../../model/report.js';
 import { parseJson, recordOf } from '../../support/json.js';
-import { memoise } from '../../support/memoise.js';
 import { relativePosix } from '../../support/paths.js';
 import { type Disk, UNREADABLE } from '../disk.js';
+import { memoise } from '../../support/collections.js';
 
 /** Reads manifests and tsconfigs. One that does not parse reads as empty, and is a gap. */
 export class JsonFiles {

@@ -1,7 +1,7 @@
 import { dirname, join, resolve, sep } from 'node:path';
 import { recordOf } from '../../support/json.js';
-import { memoise } from '../../support/memoise.js';
 import { foldersUpward, isWithin, relativePosix } from '../../support/paths.js';
+import { memoise } from '../../support/collections.js';
 import type { JsonFiles } from './json-files.js';
 import { workspaceMembers } from './workspaces.js';
 

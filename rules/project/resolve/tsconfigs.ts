@@ -1,8 +1,8 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { isRecord, recordOf, stringsOf } from '../../support/json.js';
-import { memoise } from '../../support/memoise.js';
 import { isWithin } from '../../support/paths.js';
+import { memoise } from '../../support/collections.js';
 import type { JsonFiles } from './json-files.js';
 import { type Packages, splitSpecifier } from './packages.js';
 import { exportMap, lookUpSubpath } from './subpath-map.js';

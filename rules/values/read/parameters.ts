@@ -1,5 +1,5 @@
 import type { Fn, Ref } from '../../facts/syntax.js';
-import { remember } from '../../support/collections.js';
+import { addNew, remember } from '../../support/collections.js';
 import type { ValueServices } from '../services.js';
 import { argumentAt, frameOf, type Frame, type Invocation, type Term } from '../../calls/flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
@@ -34,7 +34,7 @@ export function originsOf(
   const follow = (fn: Fn, position: number, around: Frame | undefined, ref: Ref): void => {
     const frame = frameOf(fn, around);
     const positions = remember(seen, frame ?? fn, () => new Set());
-    if (positions.size < positions.add(position).size) slots.push({ fn, position, frame, ref });
+    if (addNew(positions, position)) slots.push({ fn, position, frame, ref });
   };
   const followRef = (ref: Ref, frame: Frame | undefined): void => {
     const { owner, parameter } = ref.variable;

@@ -1,7 +1,7 @@
 import type { Finding, Place, Step } from '../../../model/report.js';
 import { splitLines } from '../../../support/decode.js';
-import { memoise } from '../../../support/memoise.js';
 import { visible } from '../../../support/printable.js';
+import { memoise } from '../../../support/collections.js';
 
 /** A place with the source around it. `line` to `endLine` are marked. */
 export interface Excerpt extends Place {
