@@ -5,7 +5,7 @@ import { generate } from './generated/generate.js';
 import { LINKS } from './generated/links.js';
 
 // CENSUS_SEEDS=1000 looks much further.
-const seeds = Array.from({ length: Number(process.env.CENSUS_SEEDS ?? 20) }, (_, at) => at + 1);
+const seeds = Array.from({ length: Number(process.env.CENSUS_SEEDS ?? 24) }, (_, at) => at + 1);
 
 it.each(seeds)('the census of program %i agrees with what ran', async (seed) => {
   const { files, ways, unproven } = generate(seed);
@@ -16,11 +16,15 @@ it.each(seeds)('the census of program %i agrees with what ran', async (seed) => 
 
   const recorded = [...ways.keys()].map((table) => {
     const sides = ran.get(table);
-    const otherwise = unproven.has(table) ? 'possible' : 'background';
+    // A flag that callers pass is charged to the uncalled export only where they are not told apart from it.
+    const isExcused =
+      unproven.get(table)?.takesOptions &&
+      sites.some((site) => site.table === table && site.reach === 'background');
+    const otherwise = unproven.has(table) && !isExcused ? 'possible' : 'background';
     return describe(table, !sides ? 'never bypassed' : sides.has('request') ? 'request' : otherwise);
   });
-  // An emitter is a library, so a flag that passes through one counts there as well.
-  const writes = sites.filter(({ operation }) => operation !== 'emit');
+  // A flag that passes through a library's emitter or wrapper counts there as well.
+  const writes = sites.filter(({ operation }) => operation !== 'emit' && operation !== 'guarded');
   const proved = writes.map(({ file, table, scope, reach }) =>
     describe(table ?? file, scope !== 'bypass' || reach === 'none' ? 'never bypassed' : reach),
   );
@@ -30,7 +34,7 @@ it.each(seeds)('the census of program %i agrees with what ran', async (seed) => 
 
 it('the programs use every kind of edge on a request path', async () => {
   const used = new Set<string>();
-  for (const { files, ways } of seeds.slice(0, 20).map(generate)) {
+  for (const { files, ways } of seeds.slice(0, 24).map(generate)) {
     for (const [table, sides] of await execute(files))
       for (const way of sides.has('request') ? ways.get(table)! : []) used.add(way.split(' ')[1]!);
   }

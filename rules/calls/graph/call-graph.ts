@@ -12,6 +12,7 @@ import { Handovers } from './handovers.js';
 import { KINDS, type Callers, type EntryPoint, type Escape, type Hop } from './hop.js';
 import { Indirect } from './indirect.js';
 import { Listeners } from './listeners.js';
+import { survey } from './routes.js';
 import { split, type Branch, type Effort, type Judge } from './split.js';
 import { uncalledExport } from './uncalled.js';
 
@@ -98,6 +99,11 @@ export class CallGraph {
   }
 
   readonly #allEdges = derive((fn: Fn): Edge[] => gather(KINDS, (kind) => this.#edges.into(fn, kind)));
+
+  /** Whether any entry or escape leads to a function. */
+  readonly mayRun = derive(
+    (fn: Fn): boolean => survey(this.services, fn, [{ hops: [] }], KINDS).routes.length > 0,
+  );
 
   /** Judges expressions of a function once for each chain of callers that makes a difference. */
   split<Answer>(exprs: Expr[], fn: Fn, judge: Judge<Answer>, effort?: Effort): Branch<Answer>[] {

@@ -31,6 +31,8 @@ export interface Effort {
   width: number;
   /** How many chains there may be in all, beyond the function's own callers. */
   chains: number;
+  /** A function with one caller costs no split. So it is wherever the width is unbounded. */
+  isDeep?: true;
 }
 
 type InputsOf = (expr: Expr) => readonly Input[];
@@ -81,7 +83,7 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
     if (chain.judged.settled || entered || inputs.length === 0 || services.flow.isDataMethod(top)) continue;
     // A function with one caller leaves nothing to choose, so a long chain of those costs nothing.
     const isFree =
-      effort.width === Infinity &&
+      (effort.isDeep ?? effort.width === Infinity) &&
       hops.length < LIMITS.callerChainLength &&
       services.graph.hops(top, 'call').length === 1;
     if (!isFree) open++;

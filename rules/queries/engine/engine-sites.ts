@@ -29,7 +29,7 @@ export interface Tables {
 /** Options that cannot be read are reported whoever passes them. */
 const NO_SPLIT = { splits: 0, width: 0, chains: 0 };
 /** A flag among options that are partly unread is still charged to its own caller, but not traced far. */
-const WIDE = { ...BRIEF, width: 100 };
+const WIDE: Effort = { ...BRIEF, width: 100, isDeep: true };
 
 /** Data calls in the engine form. */
 export class EngineSites {

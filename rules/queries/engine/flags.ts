@@ -147,8 +147,11 @@ export class Flags {
       flow.targets(call).some(({ invocation }) => readers.some((reader) => isInside(reader, invocation.fn)));
     const consuming = new Set(ends.length > 0 ? ends : calls.filter(isReader));
     // A data call that gets the flag and cannot read it leaves it to the call that first handed it on.
-    const isLost = ends.some((call) =>
-      engineSites.siteAt(call)?.cases.every(({ scope }) => scope === 'unknown'),
+    // One that nothing runs has no options to read, and only a shared helper makes the flag seem to get there.
+    const isLost = ends.some(
+      (call) =>
+        engineSites.siteAt(call)?.cases.every(({ scope }) => scope === 'unknown') &&
+        this.services.graph.mayRun(call.owner),
     );
     return held.places.flatMap(({ expr, frame }) =>
       callsAround(expr)

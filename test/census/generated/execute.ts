@@ -21,11 +21,19 @@ export async function execute(files: Record<string, string>): Promise<Map<string
   };
   const app = { post: (_: string, handler: () => unknown) => entries.push(['request', handler]) };
   const kernel = { registerService: services.set.bind(services), getService: services.get.bind(services) };
+  const handlers = new Map<unknown, any>();
+  const cqrs = {
+    CommandHandler: (message: unknown) => (Handler: any) => void handlers.set(message, Handler),
+    commands: { execute: (message: object) => new (handlers.get(message.constructor))().execute(message) },
+  };
   const loaded = new Map<string, unknown>([
     ['node:events', events],
     ['express', () => app],
     ['engine', { engine }],
     ['kernel', { kernel }],
+    ['@nestjs/cqrs', cqrs],
+    ['neverthrow', { Result: { fromThrowable: (work: unknown) => work } }],
+    ['tsyringe', { container: { resolve: (Service: any) => new Service() } }],
   ]);
   const globals = {
     setInterval: (work: () => unknown) => entries.push(['background', work]),

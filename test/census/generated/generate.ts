@@ -9,8 +9,8 @@ export interface Program {
   files: Record<string, string>;
   /** The edge kinds that lead to each table's write, innermost first. */
   ways: Map<string, string[]>;
-  /** The tables whose own bypass an export leads to that nothing calls. */
-  unproven: Set<string>;
+  /** The tables whose write is also reached from an export that nothing calls. */
+  unproven: Map<string, { takesOptions: boolean }>;
 }
 
 interface Module {
@@ -23,7 +23,7 @@ interface Module {
 export function generate(seed: number): Program {
   const random = randomOf(seed);
   const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)]!;
-  const program: Program = { files: { 'shared.ts': SHARED }, ways: new Map(), unproven: new Set() };
+  const program: Program = { files: { 'shared.ts': SHARED }, ways: new Map(), unproven: new Map() };
   const main = [`import express from 'express';`, 'const app = express();'];
   const modules: Module[] = [];
   const called = new Set<Module>();
@@ -31,7 +31,7 @@ export function generate(seed: number): Program {
   const add = (table: string, takesOptions: boolean, source: string): Module => {
     const name = `m${modules.length}`;
     const imports = `import { engine } from 'engine';\nimport * as shared from './shared.js';`;
-    program.files[`${name}.ts`] = `${imports}\n${source}\nexport default step;\n`
+    program.files[`${name}.ts`] = `${imports}\n${source}\nexport default step;\nexport { step as trim };\n`
       .replaceAll('KEY', name)
       .replaceAll('DECOY', write(`decoy_${name}`, FLAG));
     main.push(`import * as ${name} from './${name}.js';`);
@@ -68,7 +68,7 @@ export function generate(seed: number): Program {
     if (random() < 0.6) main.push(`app.post('/chain/${chain}', () => ${start()});`);
     if (random() < 0.6) main.push(timer(start()));
   }
-  for (const each of modules) if (!called.has(each) && !each.takesOptions) program.unproven.add(each.table);
+  for (const each of modules) if (!called.has(each)) program.unproven.set(each.table, each);
   program.files['main.ts'] = main.join('\n');
   return program;
 }

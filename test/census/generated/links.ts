@@ -21,12 +21,15 @@ export function perform(options) { return options.onDone(); }
 export const provide = (key: string, service) => kernel.registerService(key, service);
 export const lookup = <T>(key: string) => kernel.getService(key) as T;
 export class Runner { constructor(private readonly work) {} run(options) { return this.work(options); } }
+export const target = new EventTarget();
+export const announce = (event) => bus.emit(event.type, event.options);
 export interface Port { run(options?): unknown }
 export class Service { constructor(private readonly port: Port) {} send(options?) { return this.port.run(options); } }
 export abstract class Job { start(options?) { return this.run(options); } abstract run(options): unknown; }
 `;
 
-const link = (step: string, twin: string, beside = ''): Link => ({
+const link = (step: string, twin: string, beside = '', hidesOptions?: true): Link => ({
+  hidesOptions,
   source: `${beside}\nexport function step(options) { ${step}; }\nexport function twin() { ${twin}; }`,
 });
 
@@ -114,19 +117,76 @@ export const LINKS: Record<string, Link> = {
     `shared.lookup<any>('nightly KEY').run()`,
     `${CLASSES}\nshared.provide('live KEY', new Live());\nshared.provide('nightly KEY', new Nightly());`,
   ),
-  event: {
-    ...link(
-      `shared.bus.emit('live KEY', options)`,
-      `shared.bus.emit('nightly KEY')`,
-      `shared.bus.on('live KEY', (options) => next(options));\nshared.bus.on('nightly KEY', () => DECOY);`,
-    ),
-    hidesOptions: true,
-  },
+  builtInName: link('live.sort(options)', 'nightly.sort()', LITERALS.replaceAll('run:', 'sort:')),
+  namespace: link(
+    'Live.Jobs.run(options)',
+    'Nightly.Jobs.run()',
+    'namespace Live.Jobs { export const run = next; }\nnamespace Nightly.Jobs { export const run = () => DECOY; }',
+  ),
+  container: link(
+    'container.resolve(Live).run(options)',
+    'container.resolve(Nightly).run()',
+    `import { container } from 'tsyringe';\n${CLASSES}`,
+  ),
+  message: link(
+    'commands.execute(new Go(options))',
+    'commands.execute(new Wait())',
+    `import { CommandHandler, commands } from '@nestjs/cqrs';
+    class Go { constructor(readonly options) {} }
+    class Wait {}
+    @CommandHandler(Go) class Live { execute({ options }) { next(options); } }
+    @CommandHandler(Wait) class Nightly { execute() { DECOY; } }`,
+    true,
+  ),
+  decorator: link(
+    'new Jobs().live(options)',
+    'new Jobs().nightly()',
+    `function onward(method) { return (options) => { next(options); }; }
+    function decoy(method) { return () => { DECOY; }; }
+    class Jobs { @onward live(options) {} @decoy nightly() {} }`,
+    true,
+  ),
+  libraryWrapper: link(
+    'guarded(options)',
+    'nightly()',
+    `import { Result } from 'neverthrow';
+    const guarded = Result.fromThrowable((options) => next(options));
+    const nightly = Result.fromThrowable(() => DECOY);`,
+    true,
+  ),
+  wrappedCallback: link(
+    '[options].forEach(live)',
+    'Promise.resolve().then(nightly)',
+    'const live = shared.wrap(next);\nconst nightly = shared.wrap(() => DECOY);',
+    true,
+  ),
+  eventField: link(
+    `shared.announce({ type: 'live KEY', options })`,
+    `shared.announce({ type: 'nightly KEY' })`,
+    `shared.bus.on('live KEY', (options) => next(options));\nshared.bus.on('nightly KEY', () => DECOY);`,
+    true,
+  ),
+  eventTarget: link(
+    `shared.target.dispatchEvent(new Event('live KEY'))`,
+    `shared.target.dispatchEvent(new Event('nightly KEY'))`,
+    `shared.target.addEventListener('live KEY', () => next({}));\nshared.target.addEventListener('nightly KEY', () => DECOY);`,
+    true,
+  ),
+  event: link(
+    `shared.bus.emit('live KEY', options)`,
+    `shared.bus.emit('nightly KEY')`,
+    `shared.bus.on('live KEY', (options) => next(options));\nshared.bus.on('nightly KEY', () => DECOY);`,
+    true,
+  ),
 };
 
 /** Ways to bring in the `step` of another module as `next`. */
 export const IMPORTS: ((path: string) => string)[] = [
   (path) => `import { step as next } from '${path}';`,
+  (path) => `import { trim as next } from '${path}';`,
+  (path) => `import * as other from '${path}';\nconst next = (options) => other.trim(options);`,
+  (path) =>
+    `import * as other from '${path}';\nconst STEP = 'step';\nconst all = { ...other };\nconst next = (options) => all[STEP](options);`,
   (path) => `import next from '${path}';`,
   (path) => `import * as other from '${path}';\nconst next = other.step;`,
   (path) => `const { step: next } = require('${path}');`,
