@@ -53,13 +53,8 @@ function dynamicGaps({ program, flow, entries, questions }: CallServices): Gap[]
     const holders = flow.values({ expr: object });
     return holders.every(isOpaque) && !holders.some((value) => value.kind === 'library' && !value.derived);
   };
-  const computed = flow.computedCallees().filter((read) =>
-    questions.ask(
-      read,
-      'following this call',
-      () => isUnknown(read),
-      () => false,
-    ),
+  const computed = questions.each(flow.computedCallees(), 'following this call', (read) =>
+    isUnknown(read) ? read : [],
   );
   return [
     ...dynamic,

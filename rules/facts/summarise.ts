@@ -1,5 +1,6 @@
 import { toBytes } from '../support/codec.js';
 import { LIMITS } from '../model/limits.js';
+import { describeError } from '../support/input-error.js';
 import { loadCompiler, ts, type TS } from './compiler.js';
 import { DIRECTIVE_MARK, readDirectives, type DirectiveComment } from './directives.js';
 import { Mention, Trait } from './keys.js';
@@ -34,10 +35,12 @@ export function summarise(file: string, text: string): PackedFacts {
     const component = componentText(file, text);
     return pack(parse(`${file}.${component.hasJsx ? 'tsx' : 'ts'}`, component.code), component);
   } catch (error) {
-    // The parser has no limit of its own, and gives up by overflowing the stack.
-    if (!(error instanceof NestingError || error instanceof RangeError)) throw error;
     const line = error instanceof NestingError ? text.slice(0, error.offset).split('\n').length : 1;
-    const reason = `code is nested more than ${LIMITS.syntaxDepth} levels deep, which is the limit`;
+    // The parser has no limit of its own, and gives up by overflowing the stack.
+    const reason =
+      error instanceof NestingError || error instanceof RangeError
+        ? `code is nested more than ${LIMITS.syntaxDepth} levels deep, which is the limit`
+        : `a fault in tenant-audit stopped the reading of this file: ${describeError(error)}`;
     return { ...pack(parse(file, '')), problem: { line, reason } };
   }
 }

@@ -1,7 +1,7 @@
 import type { Node } from '../facts/syntax.js';
 import { LIMITS } from '../model/limits.js';
 import type { Gap } from '../model/report.js';
-import { remember } from '../support/collections.js';
+import { gather, remember } from '../support/collections.js';
 import { describeError } from '../support/input-error.js';
 import { OutOfSteps, withinSteps } from '../support/steps.js';
 import { placeOf, unitOf } from './nodes.js';
@@ -41,6 +41,22 @@ export class Questions {
       remember(this.#reasons, node, () => new Map()).set(topic, failure.reason);
       return fallback(failure.reason);
     }
+  }
+
+  /** `flatMap`, with each node a question of its own. One that fails gives its gap, and no results. */
+  each<Item extends Node, Result>(
+    nodes: readonly Item[],
+    topic: string,
+    work: (node: Item) => Result | Result[],
+  ): Result[] {
+    return gather(nodes, (node) =>
+      this.ask(
+        node,
+        topic,
+        () => work(node),
+        () => [],
+      ),
+    );
   }
 
   #failureOf(error: unknown, topic: string): Pick<Gap, 'kind' | 'reason'> {

@@ -80,6 +80,21 @@ describe('a budget that is spent', () => {
     expect(steps).toBeLessThan(2_000_000);
   });
 
+  it('in naming an entry leaves a placeholder, and its handler still reached', () => {
+    lower('questionSteps', 20_000);
+    const mounts = (at: number) =>
+      `const r${at + 1} = express.Router();${`r${at + 1}.use('/a', r${at});`.repeat(8)}`;
+    const { entries, sites, gaps } = auditOf({
+      'app.ts': `import express from 'express'; declare const engine: any; const r0 = express.Router();
+        r0.post('/run', () => engine.delete('note', {})); ${[0, 1, 2, 3, 4, 5, 6].map(mounts).join('\n')}`,
+    });
+    expect(entries.map(({ label }) => label)).toContain('{?}');
+    expect(sites).toMatchObject([{ reach: expect.stringMatching(/request|possible/) }]);
+    expect(gaps.map(({ reason }) => reason)).toContain(
+      'the analysis ran out of steps while naming this entry',
+    );
+  });
+
   it('in a question leaves its call unknown, with a gap there, and other calls judged', () => {
     lower('questionSteps', 20_000);
     const { report } = audit('conditional spreads', 200);

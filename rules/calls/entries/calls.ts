@@ -58,7 +58,11 @@ export class CallEntries {
       .unitsWith(Mention.trait, Trait.computedCall)
       .flatMap(({ calls }) => calls.get('') ?? []);
     const calls = [...this.#patterns.keys()].flatMap((name) => program.calls(name));
-    return [...calls, ...computed].flatMap((call) => this.at(call) ?? []);
+    return this.services.questions.each(
+      [...calls, ...computed],
+      'looking for entries',
+      (call) => this.at(call) ?? [],
+    );
   }
 
   /** Those that register every member of something, which may be a module or an instance. */

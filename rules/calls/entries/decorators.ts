@@ -69,7 +69,9 @@ export class DecoratorEntries {
     // A project's own decorator may be composed of known ones, so no name narrows the search.
     const files = [...project.files].filter(([, { keys }]) => keys.includes(`\n${Mention.decorator}`));
     const classes = files.flatMap(([file]) => program.unit(file)!.classes);
-    return classes.flatMap(({ properties }) => properties.flatMap((property) => this.at(property)));
+    return classes.flatMap(({ properties }) =>
+      this.services.questions.each(properties, 'looking for entries', (property) => this.at(property)),
+    );
   }
 
   #applied({ decorators = [] }: Class | Property): Applied[] {

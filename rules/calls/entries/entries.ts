@@ -107,7 +107,14 @@ export class Entries {
     const kind = stated ?? this.#statedAt(registration) ?? registration.kind;
     const points = remember(this.#points, registration, () => new Map());
     return remember(points, kind, () => {
-      const label = deriveOnce(() => registration.label());
+      const label = deriveOnce(() =>
+        this.services.questions.ask(
+          registration.node,
+          'naming this entry',
+          () => registration.label(),
+          () => '{?}',
+        ),
+      );
       const entry = {
         kind,
         node: registration.node,

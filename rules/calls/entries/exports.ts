@@ -69,7 +69,9 @@ export class ExportEntries {
     return [...new Set(files)].flatMap((file) => {
       const { exports, functions } = program.unit(file)!;
       return [
-        ...[...exports.values()].flat().flatMap((node) => this.at(node)),
+        ...this.services.questions.each([...exports.values()].flat(), 'looking for entries', (node) =>
+          this.at(node),
+        ),
         ...functions.flatMap((fn) => this.ofPragma(fn)),
       ];
     });

@@ -88,7 +88,11 @@ export class MemberEntries {
       }
     }
     return [...files].flatMap((file) =>
-      [...program.unit(file)!.properties.values()].flat().flatMap((item) => this.at(item) ?? []),
+      this.services.questions.each(
+        [...program.unit(file)!.properties.values()].flat(),
+        'looking for entries',
+        (item) => this.at(item) ?? [],
+      ),
     );
   }
 
