@@ -56,6 +56,17 @@ await update('docs/limits.md', (page) => {
   const withKinds = withTable(withUnread, 'gaps', ['Kind', 'What may be hidden', 'What to do'], kinds);
   return withTable(withKinds, 'limits', ['Bound', 'Value', 'Why', 'Past it'], limits);
 });
+/** Each part that has a title is written once, and referred to. */
+function withDefinitions(schema) {
+  const definitions = {};
+  const hoist = (_, part) => {
+    if (typeof part?.title !== 'string') return part;
+    definitions[part.title] = part;
+    return { $ref: `#/definitions/${part.title}` };
+  };
+  return { ...JSON.parse(JSON.stringify(schema), hoist), definitions };
+}
+
 await update('schema.json', () =>
   JSON.stringify({
     $schema: 'http://json-schema.org/draft-07/schema#',
@@ -63,7 +74,7 @@ await update('schema.json', () =>
     // Editors that follow VS Code read these two.
     allowComments: true,
     allowTrailingCommas: true,
-    ...SETTINGS_SCHEMA,
+    ...withDefinitions(SETTINGS_SCHEMA),
   }),
 );
 await update('README.md', (readme) => readme.replace(/(?<=```text\n).*?(?=\n```)/s, exampleFinding));

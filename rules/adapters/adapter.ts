@@ -1,4 +1,5 @@
 import type { EntryKind } from '../model/report.js';
+import type { DataLibrary } from './data/library.js';
 
 /**
  * What the census knows about one framework or library. Adapters are plain JSON: the built-in ones and
@@ -9,6 +10,7 @@ export interface Adapter {
   /** Switches the adapter on when the project depends on or imports one of these. `*` is a wildcard. */
   packages?: string[];
   entries?: EntryPattern[];
+  libraries?: DataLibrary[];
   dataCalls?: DataCallPattern[];
   locators?: LocatorPattern[];
   events?: EventPattern[];

@@ -1,5 +1,6 @@
 import type * as Form from '../adapters/adapter.js';
 import { listOf, objectOf, type Schema, TEXT, TEXTS } from '../support/schema.js';
+import { LIBRARY_SCHEMA } from './library-schema.js';
 
 const FLAG: Schema = { type: 'boolean' };
 const POSITION: Schema = { type: 'integer', minimum: 0 };
@@ -105,7 +106,8 @@ export const ADAPTER_SCHEMA = objectOf<Form.Adapter>(
   {
     name: TEXT,
     packages: TEXTS,
-    entries: listOf({ anyOf: [CALL_ENTRY, DECORATOR_ENTRY, EXPORT_ENTRY, MEMBER_ENTRY] }),
+    entries: listOf({ title: 'entry', anyOf: [CALL_ENTRY, DECORATOR_ENTRY, EXPORT_ENTRY, MEMBER_ENTRY] }),
+    libraries: listOf({ title: 'library', ...LIBRARY_SCHEMA }),
     dataCalls: listOf(DATA_CALL),
     locators: listOf(LOCATOR),
     events: listOf(

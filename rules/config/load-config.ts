@@ -34,6 +34,7 @@ export function resolveConfig(given: Settings): Config {
     signatures,
     tables,
     chokepoint,
+    adapters = [],
     rules: overridden = {},
     ...plain
   } = checkSettings(given, 'Settings');
@@ -54,6 +55,7 @@ export function resolveConfig(given: Settings): Config {
     },
     tables: { ...defaults.tables, ...tables },
     chokepoint: { ...defaults.chokepoint, ...chokepoint },
+    adapters: Array.isArray(adapters) ? adapters : [{ name: 'config', ...adapters }],
     rules,
   };
 }

@@ -1,3 +1,4 @@
+import type { Adapter } from '../adapters/adapter.js';
 import { listOf, objectOf, type Schema, TEXT, TEXTS } from '../support/schema.js';
 import { ADAPTER_SCHEMA } from './adapter-schema.js';
 import type { Config } from './config.js';
@@ -5,7 +6,7 @@ import { RULE_NAMES, type RuleName, type RuleSetting } from '../model/rules.js';
 
 export const CONFIG_VERSION = 1;
 
-type Groups = 'signatures' | 'tables' | 'chokepoint' | 'rules';
+type Groups = 'signatures' | 'tables' | 'chokepoint' | 'adapters' | 'rules';
 
 /** The content of `tenant-audit.config.json`. */
 export interface Settings extends Partial<Omit<Config, Groups | 'file'>> {
@@ -14,6 +15,7 @@ export interface Settings extends Partial<Omit<Config, Groups | 'file'>> {
   signatures?: string[] | Partial<Config['signatures']>;
   tables?: Partial<Config['tables']>;
   chokepoint?: Partial<Config['chokepoint']>;
+  adapters?: Adapter[] | Partial<Adapter>;
   rules?: Partial<Record<RuleName, RuleSetting | 'warning'>>;
 }
 
@@ -60,8 +62,9 @@ export const SETTINGS_SCHEMA = objectOf<Settings>({
     scopes: names('The functions that every builder must pass before it runs.'),
   }),
   adapters: {
-    description: 'Entries, data calls, locators and events of your own.',
-    ...listOf(ADAPTER_SCHEMA),
+    description:
+      'Entries, data libraries, locators and events of your own: a list of adapters, or one with no name.',
+    anyOf: [listOf(ADAPTER_SCHEMA), { ...ADAPTER_SCHEMA, required: [] }],
   },
   unread: names('Data libraries and routers that you know are not read, by package name.'),
   preset: { description: 'The severities to start from.', enum: ['recommended', 'strict'] },

@@ -380,6 +380,12 @@ export const LIMIT_TABLE = {
     reason: 'They may form a cycle.',
     past: 'A gap for a repository. The table of an entity is unknown.',
   },
+  rowSteps: {
+    value: 80,
+    of: 'Expressions between a row that writes itself and the call that loaded it.',
+    reason: 'A helper leads to all of its results.',
+    past: 'The row is known by its declared type or its name alone.',
+  },
   clientAliases: {
     value: 12,
     of: 'Aliases between a call and a client that the config declares as scoping.',

@@ -1,5 +1,6 @@
 import type { Program } from './program.js';
 import type { Config } from '../config/config.js';
+import { Mention } from '../facts/keys.js';
 import { append } from '../support/collections.js';
 import type * as Form from '../adapters/adapter.js';
 import { BUILT_IN_ADAPTERS } from '../adapters/built-in.js';
@@ -52,7 +53,15 @@ export class Adapters {
     const isOn = ({ packages }: Form.Adapter): boolean =>
       packages?.some((name) => program.uses(name)) ?? true;
     this.active = [...config.adapters, ...BUILT_IN_ADAPTERS].filter(isOn);
-    this.libraries = DATA_LIBRARIES.filter(({ packages }) => packages.some((name) => program.uses(name)));
+    const own = this.active.flatMap(({ libraries = [] }) => libraries);
+    const builtIn = DATA_LIBRARIES.filter(({ name }) => !own.some((library) => library.name === name));
+    // A library with no packages is the project's own code.
+    this.libraries = [...own, ...builtIn].filter(
+      ({ packages, lentBy = [] }) =>
+        packages.length === 0 ||
+        packages.some((name) => program.uses(name)) ||
+        lentBy.some((name) => program.filesWith(Mention.call, name).length > 0),
+    );
     const all = <Item>(pick: (adapter: Form.Adapter) => Item[] | undefined): Item[] =>
       this.active.flatMap((adapter) => pick(adapter) ?? []);
 

@@ -3,13 +3,17 @@ import { didYouMean } from './nearest.js';
 
 /** The part of JSON Schema that our files need. `problemWith` checks exactly these keywords. */
 export interface Schema {
+  /** Names a part that stands in several places, so that `schema.json` holds it once. */
+  title?: string;
   description?: string;
   type?: 'object' | 'array' | 'string' | 'boolean' | 'integer' | 'null';
-  enum?: readonly (string | number)[];
+  enum?: readonly (string | number | true)[];
   minLength?: 1;
   minItems?: 1;
   minimum?: 0;
-  items?: Schema;
+  /** A list of schemas gives one to each position. */
+  items?: Schema | Schema[];
+  additionalItems?: false;
   properties?: Record<string, Schema>;
   additionalProperties?: false | Schema;
   required?: string[];
@@ -63,7 +67,11 @@ export function problemWith(value: unknown, schema: Schema, at = ''): string | u
     return `${subject} must not be empty.`;
   }
   if (Array.isArray(value)) {
-    return value.map((item, index) => problemWith(item, schema.items ?? {}, `${at}[${index}]`)).find(Boolean);
+    const { items = {} } = schema;
+    if (Array.isArray(items) && value.length > items.length)
+      return `${subject} must have no more than ${items.length} items.`;
+    const ruleAt = (index: number): Schema => (Array.isArray(items) ? items[index]! : items);
+    return value.map((item, index) => problemWith(item, ruleAt(index), `${at}[${index}]`)).find(Boolean);
   }
   return isRecord(value) ? problemWithProperties(value, schema, at) : undefined;
 }

@@ -22,9 +22,12 @@ export function gatherTables(services: ProgramServices, libraries: readonly Data
     if (known) merge(known, table);
     else tables.set(fold(table.name), table);
   };
-  for (const [at, schema] of schemas.entries())
-    for (const table of schema.declared?.(services) ?? [])
-      add(Object.assign(table, { library: libraries[at]!.name }));
+  for (const [at, schema] of schemas.entries()) {
+    for (const table of schema.declared?.(services) ?? []) {
+      for (const part of [table, ...table.scopes]) part.library = libraries[at]!.name;
+      add(table);
+    }
+  }
   for (const table of [...tables.values()]) {
     for (const alias of table.aliases) if (!tables.has(fold(alias))) tables.set(fold(alias), table);
   }

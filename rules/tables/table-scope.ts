@@ -13,8 +13,8 @@ export interface TableScope {
   name: string;
   /** How the census names it. */
   label: string;
-  /** The `name` of the library that applies it. */
-  library: string;
+  /** The `name` of the library that applies it, which is the one that reads the schema. */
+  library?: string;
   /** It applies without being asked for. */
   isDefault: boolean;
   /** The filter, or a function that gives it. */

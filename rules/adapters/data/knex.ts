@@ -27,6 +27,7 @@ export const knex: DataLibrary = {
   name: 'knex',
   packages: ['knex', 'nestjs-knex', 'nest-knexjs'],
   clients: ['*knex*', '*db', 'database', '*trx', 'tx', 'transaction', 'conn', 'connection', 'pg'],
+  lentBy: ['getKnex'],
   builder: {
     starts: ['batchInsert'],
     hints: ['from', 'into', 'table'],

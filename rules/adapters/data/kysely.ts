@@ -4,6 +4,7 @@ import { each, names, type DataLibrary } from './library.js';
 export const kysely: DataLibrary = {
   name: 'kysely',
   packages: ['kysely', 'kysely-*', '*-kysely'],
+  lentBy: ['getKysely'],
   builder: {
     starts: ['selectFrom', 'insertInto', 'replaceInto', 'updateTable', 'deleteFrom', 'mergeInto'],
     subqueryMakers: ['eb'],

@@ -3,10 +3,12 @@ import type { MapperStyle, PolicyClient } from './mapper.js';
 /** What the census knows about one data library. Argument positions count from zero. */
 export interface DataLibrary {
   name: string;
-  /** Switches it on when the project depends on or imports one of these. `*` is a wildcard. */
+  /** Switches it on when the project depends on or imports one of these, or with none always. `*` is a wildcard. */
   packages: string[];
   /** What its clients are usually called, in lower case. It counts where a client's origin is not in sight. */
   clients?: string[];
+  /** Calls with which another library hands out a client of this one. They switch it on too. */
+  lentBy?: string[];
   builder?: BuilderStyle;
   models?: ModelStyle;
   repositories?: RepositoryStyle;

@@ -12,6 +12,8 @@ export interface MapperStyle {
   methods: Record<string, MapperMethod>;
   /** The methods with which a row writes itself. */
   rowMethods?: Record<string, MapperMethod>;
+  /** The verbs with which a row reaches its associations, as in `hive.getFrames()` and `hive.$get('frames')`. */
+  associations?: Record<string, AssociationVerb>;
   client?: MapperClient;
   /** Calls and decorators that give the model which they are passed, or whose name they are passed. */
   sources?: string[];
@@ -36,6 +38,8 @@ export interface MapperStyle {
   /** The methods of a model, a client or a row that touch no rows, or only those of rows that are already loaded. */
   harmless?: string[];
 }
+
+export type AssociationVerb = 'read' | 'count' | 'insert' | 'link' | 'unlink';
 
 export interface MapperClient {
   /** Names of the variables, members and types that hold it. `*` is a wildcard. */

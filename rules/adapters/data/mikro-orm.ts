@@ -81,7 +81,7 @@ export const mikroOrm: DataLibrary = {
     harmless: names(`
       select addSelect distinct distinctOn returning populate withSubQuery withSchema as
       groupBy having andHaving orHaving orderBy limit offset cache comment hintComment indexHint
-      setFlag unsetFlag setFlushMode setLockMode setLoggerContext
+      setFlag unsetFlag setFlushMode setLockMode setLoggerContext getLoggerContext hasFlag getKnex getKnexQuery
     `),
     nests: ['select', 'addSelect', 'orderBy', 'having'],
   },

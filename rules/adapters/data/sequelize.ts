@@ -85,6 +85,13 @@ export const sequelize: DataLibrary = {
       ...each('increment decrement restore', { action: 'update', outcome: 'throws' }),
       destroy: { action: 'delete', outcome: 'throws' },
     },
+    associations: {
+      get: 'read',
+      count: 'count',
+      create: 'insert',
+      ...each('set add', 'link'),
+      remove: 'unlink',
+    },
     sources: ['model', 'getRepository', 'InjectModel'],
     types: ['ModelStatic', 'ModelCtor', 'Repository'],
     variants: {

@@ -14,6 +14,8 @@ import { LIMITS } from '../../model/limits.js';
  * those hand back whatever the project has put in.
  */
 export function originOf({ services, library }: Context, client: Expr): 'own' | 'other' | 'unknown' {
+  const lenders = library.lentBy ?? [];
+  if (chainNames(services.definitions.of(client)).some((name) => lenders.includes(name))) return 'own';
   const packages = services.flow.packagesOf(client);
   if (packages.some((name) => matchesAny(library.packages, name))) return 'own';
   const isRival = (name: string): boolean =>

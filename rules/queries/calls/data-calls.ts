@@ -39,6 +39,7 @@ export class DataCalls {
         ...runnerNames(context),
         ...unknownNames(context),
         ...runSteps(context),
+        ...mapperNames(context),
       ]),
     );
   }
@@ -124,7 +125,6 @@ function callNames(library: DataLibrary): string[] {
     ...(builder?.callable ? plainClientNames(library) : []),
     ...Object.keys({ ...models?.methods, ...repositories?.methods }),
     ...(models?.statementFiles?.calls ?? []),
-    ...(library.mapper ? mapperNames(library.mapper) : []),
     ...(sql?.calls ?? []),
     ...(sql?.tags ?? []),
   ];

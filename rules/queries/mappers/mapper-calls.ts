@@ -1,28 +1,36 @@
-import type { MapperMethod, MapperStyle } from '../../adapters/data/mapper.js';
+import type { MapperMethod } from '../../adapters/data/mapper.js';
 import type { Frame } from '../../calls/flow/frame.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { receiverOf, rewrap, unwrap } from '../../program/nodes.js';
-import { matchesAny } from '../../program/wildcards.js';
 import { locate } from '../../values/place.js';
 import { attempted } from '../calls/attempt.js';
 import { isProjectCall } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
-import { unknownName } from '../predicate.js';
 import type { DataCall, Query, Written } from '../query.js';
 import { definedSource } from '../sources.js';
+import { associationQueries } from './association-queries.js';
+import { associationNames, associationOf } from './associations.js';
 import { linksAfter, readChain, type Link } from './chain.js';
 import { changesBefore } from './changes.js';
 import { flushCalls } from './flushes.js';
 import { mapperQueries } from './mapper-query.js';
-import { isClient, modelsBehind } from './models.js';
+import { isClient } from './models.js';
 import { rowQueries } from './row-queries.js';
 import { rowsBehind, rowsNamed, type Row } from './rows.js';
 import { targetsOf } from './targets.js';
+import { unknownMethodCalls, unknownMethodNames } from './unknown-methods.js';
 
 /** A file that calls none of these has no call of the mapper's. */
-export function mapperNames({ methods, rowMethods, client }: MapperStyle): string[] {
-  return [...Object.keys({ ...methods, ...rowMethods, ...client?.rowMethods }), ...(client?.flushes ?? [])];
+export function mapperNames(context: Context): string[] {
+  if (!context.library.mapper) return [];
+  const { methods, rowMethods, client } = context.library.mapper;
+  return [
+    ...Object.keys({ ...methods, ...rowMethods, ...client?.rowMethods }),
+    ...(client?.flushes ?? []),
+    ...associationNames(context),
+    ...unknownMethodNames(context),
+  ];
 }
 
 /** The calls in a file that are made on a mapper's models, its client or its rows. */
@@ -46,8 +54,9 @@ export function mapperCalls(context: Context, unit: SourceUnit): DataCall[] {
     ...each(mapper.client?.rowMethods, givenRow),
     ...each(mapper.methods, onModel),
     ...each(mapper.rowMethods, onRow),
+    ...associationCalls(context, unit),
     ...flushCalls(context, unit),
-    ...unknownCalls(context, unit),
+    ...unknownMethodCalls(context, unit),
   ];
 }
 
@@ -125,6 +134,27 @@ function onRow(context: Context, call: Call, method: MapperMethod, receiver: Exp
   return dataCall(context, [call], receiver, read);
 }
 
+function associationCalls(context: Context, unit: SourceUnit): DataCall[] {
+  const known = associationNames(context);
+  const onRow = (call: Call): DataCall | DataCall[] => {
+    const receiver = receiverOf(call);
+    if (!receiver) return [];
+    const read = (frame?: Frame): Query[] => {
+      const holder = { expr: receiver, frame };
+      const rows = rowsBehind(context, holder);
+      return (rows.length > 0 ? rows : rowsNamed(context, receiver)).flatMap((row) => {
+        const association = associationOf(context, call, frame, row.source.table);
+        return association ? associationQueries(context, call.name, holder, row, association) : [];
+      });
+    };
+    const found = dataCall(context, [call], receiver, read);
+    return found && !isProjectCall(context, call, receiver) ? found : [];
+  };
+  return [...unit.calls].flatMap(([name, calls]) =>
+    known.has(name) ? calls.flatMap(attempted(context, onRow)) : [],
+  );
+}
+
 /** A parameter with no type is a row if a caller passes one. */
 function rowsFromCallers(context: Context, expr: Expr): Row[] {
   const { root, path } = locate({ expr: unwrap(expr) });
@@ -149,35 +179,4 @@ function givenRow(context: Context, call: Call, method: MapperMethod, receiver: 
     );
   };
   return dataCall(context, [call], receiver, read);
-}
-
-/** A method that a plugin has given a model may do anything. */
-function unknownCalls(context: Context, unit: SourceUnit): DataCall[] {
-  const { services, library } = context;
-  const { methods, variants, makers = [], sources = [], harmless = [], client } = library.mapper!;
-  if (client) return [];
-  const isKnown = (name: string): boolean =>
-    !!(meaningOf(methods, name) ?? meaningOf(variants, name)) ||
-    matchesAny([...makers, ...sources, ...harmless, 'bind', 'call', 'apply'], name);
-  // `schema.statics.name = ...` is the project's own code, whose body holds the sites.
-  const isOwn = (name: string): boolean =>
-    [...services.program.writes(name), ...services.program.properties(name)].some(
-      ({ value }) => value && services.definitions.functionOf(value),
-    );
-  return [...unit.calls].flatMap(([name, calls]) =>
-    calls.flatMap((call) => {
-      const receiver = call.form || !name ? undefined : receiverOf(call);
-      const isNamed = receiver?.kind === 'ref' && /^[A-Z]|Model$/.test(receiver.variable.name);
-      const [model] = isNamed && !isKnown(name) ? modelsBehind(context, { expr: receiver }) : [];
-      if (!model || isOwn(name) || isProjectCall(context, call, receiver!)) return [];
-      const query: Query = {
-        operation: name,
-        action: 'update',
-        outcome: 'many',
-        sources: [model.source],
-        where: unknownName(call, 'method', name),
-      };
-      return dataCall(context, [call], receiver!, () => [query]) ?? [];
-    }),
-  );
 }

@@ -5,6 +5,7 @@ import { LIMITS } from '../../model/limits.js';
 import { callGiven, chainNames, receiverOf, thisClass, thisOwner, unwrap } from '../../program/nodes.js';
 import type { Type } from '../../program/types/type.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { fold } from '../../tables/names.js';
 import { locate } from '../../values/place.js';
 import { entityBehind } from '../calls/entities.js';
 import { meaningOf, type Context } from '../context.js';
@@ -136,7 +137,9 @@ function registeredModel(context: Context, expr: Expr): Source | undefined {
 /** The table of that name, if this library's own schema declares it. */
 export function namedModel({ services, library }: Context, name: string): Source | undefined {
   const table = services.catalogue.schemaOf(name);
-  return table?.library === library.name ? { table: table.name } : undefined;
+  // The plural under which it is stored names other things, such as the `Users` of an API client.
+  const isNamed = table && (fold(table.name) === fold(name) || !!library.mapper!.client);
+  return isNamed && table.library === library.name ? { table: table.name } : undefined;
 }
 
 /** Whether a value is the library's client: by its type, its name, or the client that opened its transaction. */

@@ -65,7 +65,7 @@ export function mikroEntities(services: ProgramServices): TableSchema[] {
   const tables = [...classes, ...DEFINERS.flatMap((name) => program.calls(name))].flatMap((definition) => {
     const name = mikroTableOf(definition, services)?.table;
     if (!name) return [];
-    const table = new TableSchema(name, 'entity');
+    const table = new TableSchema(name, 'entity', definition);
     const options = definition.kind === 'call' ? definition.args[0] : undefined;
     table.aliases.push(entityName(definition, options, services) ?? name);
     if (definition.kind === 'class') readClass(table, definition, services);
@@ -176,7 +176,6 @@ function filterOf(
   return {
     name,
     label: `the filter ${name}`,
-    library: 'mikro-orm',
     isDefault: flagOption(definitions, options, 'default') ?? isOn,
     filter: option(definitions, options, 'cond'),
   };

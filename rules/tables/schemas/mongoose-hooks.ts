@@ -35,7 +35,7 @@ export class SchemaCalls {
         uses.push(call);
         if (call.name !== 'plugin') continue;
         const plugin = functionBehind(this.services.definitions, call.args[0]);
-        if (!plugin) isWhole = false;
+        if (!plugin) isWhole &&= this.#isGeneral(call.args[0]);
         else for (const parameter of parameterOf(plugin, 0)) holders.add(parameter);
       }
     }
@@ -49,8 +49,17 @@ export class SchemaCalls {
       // `{ query: false }` makes it a hook of the document alone.
       if (!fn || flagOption(definitions, args[1], 'query') === false) return [];
       const runsBefore = this.#events(args[0]!);
-      return scopesOfHook(this.services, { fn, library: 'mongoose', runsBefore, isOptions });
+      return scopesOfHook(this.services, { fn, runsBefore, isOptions });
     });
+  }
+
+  /** A package's plugin, such as one that paginates, knows nothing of tenants unless its name says so. */
+  #isGeneral(plugin: Expr | undefined): boolean {
+    const { definitions, program } = this.services;
+    const found = plugin && definitions.of(plugin);
+    const module = found?.kind === 'member' ? found.object : found;
+    const target = module?.kind === 'module' ? program.resolve(module) : undefined;
+    return target?.kind === 'package' && !/tenan/i.test(target.name);
   }
 
   /** A name, a pattern, a list of either, or each item of such a list in a loop. */

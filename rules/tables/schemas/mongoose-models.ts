@@ -67,7 +67,7 @@ export function mongooseModels(services: ProgramServices): TableSchema[] {
   ];
   return schemas.flatMap(([name, schema]) => {
     if (!name) return [];
-    const table = new TableSchema(name, 'Mongoose schema');
+    const table = new TableSchema(name, 'Mongoose schema', schema);
     table.addColumn('_id', { primary: true });
     const { made, uses, isWhole } = calls.of(schema);
     table.partial = !isWhole;

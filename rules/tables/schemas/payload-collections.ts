@@ -19,9 +19,10 @@ export function payloadCollections(services: ProgramServices): TableSchema[] {
     .calls('buildConfig')
     .flatMap(({ args }) => listedIn(definitions, option(definitions, args[0], 'collections')));
   const tables = new Map<string, TableSchema>();
-  const tableFor = (slug: string, isSeen: boolean): TableSchema => {
+  const tableFor = (slug: string, definition?: Expr): TableSchema => {
     const table =
-      tables.get(slug) ?? Object.assign(new TableSchema(slug, 'Payload collection'), { partial: !isSeen });
+      tables.get(slug) ??
+      Object.assign(new TableSchema(slug, 'Payload collection', definition), { partial: !definition });
     table.addColumn('id', { primary: true });
     tables.set(slug, table);
     return table;
@@ -29,7 +30,7 @@ export function payloadCollections(services: ProgramServices): TableSchema[] {
   for (const collection of configured) {
     const slug = textOption(definitions, collection, 'slug');
     if (!slug) continue;
-    const table = tableFor(slug, true);
+    const table = tableFor(slug, collection);
     readFields(table, collection, services);
     table.scopes.push(...accessOf(slug, option(definitions, collection, 'access'), services));
   }
@@ -42,20 +43,20 @@ export function payloadCollections(services: ProgramServices): TableSchema[] {
     for (const member of listed ? membersOf(definitions, listed) : []) {
       const slug = member?.key ? definitions.textOf(member.key) : member?.name;
       if (!slug) continue;
-      const table = tableFor(slug, false);
+      const table = tableFor(slug);
       addReference(table, field, tenants);
       if (flagOption(definitions, member?.value, 'useTenantAccess') !== false)
         table.scopes.push(pluginScope());
     }
     if (flagOption(definitions, options, 'useTenantsCollectionAccess') !== false)
-      tableFor(tenants, false).scopes.push(pluginScope());
+      tableFor(tenants).scopes.push(pluginScope());
     // The plugin lists each user's tenants, and shows a user only those who share one.
     const users = configured.find((collection) => option(definitions, collection, 'auth'));
     const slug = textOption(definitions, users, 'slug');
     if (!slug) continue;
     const list = textOption(definitions, option(definitions, options, 'tenantsArrayField'), 'arrayFieldName');
-    tableFor(slug, true).relate({ column: list ?? 'tenants', target: tenants });
-    tableFor(slug, true).scopes.push(pluginScope());
+    tableFor(slug).relate({ column: list ?? 'tenants', target: tenants });
+    tableFor(slug).scopes.push(pluginScope());
   }
   return [...tables.values()];
 }
@@ -64,7 +65,6 @@ function pluginScope(): TableScope {
   return {
     name: '',
     label: 'the multi-tenant plugin',
-    library: 'payload',
     isDefault: true,
     confines: 'always',
     actions: ['read', 'insert', 'update', 'delete'],
@@ -107,7 +107,6 @@ function accessOf(slug: string, access: Expr | undefined, services: ProgramServi
       {
         name: '',
         label: `the ${operation} access of ${slug}`,
-        library: 'payload',
         isDefault: true,
         confines: isByTenant ? 'always' : 'partly',
         actions: [action],

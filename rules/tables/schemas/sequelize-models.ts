@@ -69,7 +69,7 @@ export function sequelizeModels(services: ProgramServices): TableSchema[] {
   const models = [...candidates].flatMap((definition): SequelizeModel[] => {
     const name = sequelizeTableOf(definition, services)?.table;
     if (!name) return [];
-    const table = new TableSchema(name, 'Sequelize model');
+    const table = new TableSchema(name, 'Sequelize model', definition);
     const node = definition.kind === 'class' ? definition : undefined;
     const [attributes, given] = node
       ? (initOf(node, services)?.args ?? [])
@@ -92,18 +92,20 @@ export function sequelizeModels(services: ProgramServices): TableSchema[] {
 function readAttributes(table: TableSchema, attributes: Expr, services: ProgramServices): void {
   for (const member of membersOf(services.definitions, attributes)) {
     if (!member?.name) table.partial = true;
-    else readColumn(table, member.name, member.value, services);
+    else readColumn(table, member, member.value, services);
   }
 }
 
 function readColumn(
   table: TableSchema,
-  name: string,
+  at: Property,
   options: Expr | undefined,
   services: ProgramServices,
 ): void {
   const { definitions } = services;
+  const { name } = at;
   table.addColumn(name, {
+    at,
     stored: textOption(definitions, options, 'field'),
     primary: flagOption(definitions, options, 'primaryKey'),
     unique: flagOption(definitions, options, 'unique'),
@@ -124,7 +126,7 @@ function readProperty(table: TableSchema, property: Property, services: ProgramS
     return table.relate({ name, target: modelName(association.args[0], services), column });
   }
   if (!isDecorated(property, /^(?:Column|Attribute|ForeignKey)$/)) return;
-  readColumn(table, name, decoratorCalls(property, /^(?:Column|Attribute)$/)[0]?.args[0], services);
+  readColumn(table, property, decoratorCalls(property, /^(?:Column|Attribute)$/)[0]?.args[0], services);
   table.addColumn(name, { primary: isDecorated(property, /^PrimaryKey$/) });
   // `@Unique('pair')` is one column of a compound key.
   if (decoratorCalls(property, /^Unique$/).length === 0)

@@ -21,7 +21,6 @@ export function addSequelizeScopes(models: SequelizeModel[], services: ProgramSe
   const scope = (name: string, filter: Expr | undefined): TableScope => ({
     name,
     label: name === 'defaultScope' ? 'the default scope' : `the scope ${name}`,
-    library: 'sequelize',
     isDefault: name === 'defaultScope',
     filter,
     member: 'where',
@@ -84,7 +83,7 @@ function hookScopes(services: ProgramServices, event: string, hooks: Expr | unde
     const isOptions = (expr: Expr): boolean =>
       expr.kind === 'ref' && /^(?:options|opts)$/.test(expr.variable.parameter?.name ?? '');
     const runsBefore = (other: string): boolean => other === event;
-    return scopesOfHook(services, { fn, library: 'sequelize', runsBefore, isOptions }).map((scope) => ({
+    return scopesOfHook(services, { fn, runsBefore, isOptions }).map((scope) => ({
       ...scope,
       offWith: [...(scope.offWith ?? []), { option: 'hooks', is: false }],
     }));

@@ -12,7 +12,6 @@ const FILTER_PARTS = /^(?:where|include)$/;
 
 export interface Hook {
   fn: Fn;
-  library: string;
   runsBefore: (event: string) => boolean;
   /** Whether an expression in the hook holds the options of the call. */
   isOptions: (expr: Expr) => boolean;
@@ -34,7 +33,6 @@ export function scopesOfHook(services: ProgramServices, hook: Hook): TableScope[
           {
             name: '',
             label: `the hook${hook.fn.name && ` ${hook.fn.name}`}`,
-            library: hook.library,
             isDefault: true,
             confines: 'always',
             runsBefore: hook.runsBefore,

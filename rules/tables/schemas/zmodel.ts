@@ -81,7 +81,7 @@ export function zmodelTables({ project }: ProgramServices): TableSchema[] {
         const label = `the ${operation} policy of ${table.name}`;
         return confines === 'never'
           ? []
-          : [{ name: '', label, library: 'zenstack', isDefault: true, confines, actions: [action] }];
+          : [{ name: '', label, isDefault: true, confines, actions: [action] }];
       }),
     );
   }

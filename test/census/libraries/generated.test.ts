@@ -8,6 +8,8 @@ import { drizzle } from './generated/drizzle.js';
 import type { Subject } from './generated/grammar.js';
 import { knex } from './generated/knex.js';
 import { kysely } from './generated/kysely.js';
+import { mikroOrm } from './generated/mikro-orm.js';
+import { sequelize } from './generated/sequelize.js';
 import { typeorm } from './generated/typeorm.js';
 
 const seed = Number(process.env.QUERY_SEED ?? 1);
@@ -78,6 +80,9 @@ it.each([
   ['Drizzle', drizzle],
   ['TypeORM', typeorm()],
   ['TypeORM that ignores undefined', typeorm({ undefined: 'ignore' })],
+  ['Sequelize', sequelize],
+  ['MikroORM', mikroOrm()],
+  ['MikroORM that ignores undefined', mikroOrm({ ignoreUndefinedInQuery: true })],
 ])(
   "no query of %s that is called scoped touches another tenant's row",
   { timeout: 600_000 },

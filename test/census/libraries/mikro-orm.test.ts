@@ -66,6 +66,12 @@ describe('MikroORM entities', () => {
 describe('MikroORM filters', () => {
   lowered(mikro, [
     [
+      'do not reach the Knex that it lends',
+      'const knex = em.getKnex(); await knex("Folder").where({ id }).del();',
+      'query delete Folder',
+      'where id = id',
+    ],
+    [
       'an id, or a list, stands for a filter',
       'await em.findOneOrFail(Doc, id); await em.find(Doc, [id]);',
       'where id = id',
@@ -138,6 +144,12 @@ describe("MikroORM's unit of work", () => {
       'where entity(doc)',
       'written title = id',
       'written input',
+    ],
+    [
+      'also to one that was put in a map',
+      'const docs = new Map((await em.findAll(Doc)).map((doc) => [doc.id, doc])); const found = docs.get(id); found.title = id; await em.flush();',
+      'query read docs',
+      'query update docs',
     ],
     ['and nothing where there are none', `${load} await em.flush(); return doc.title;`, 'query read docs'],
     [

@@ -65,6 +65,7 @@ describe('Mongoose models', () => {
       'have no method that is passed over',
       'await Doc.softDelete({ tenantId });',
       'where unread(the method softDelete is not known)',
+      'gap unknown-method: the method softDelete is not known to the mongoose adapter',
     ],
   ]);
 });
@@ -113,6 +114,7 @@ describe('Mongoose filters', () => {
       'a step that is not known loses the filter',
       'await Doc.find({ tenantId }).widen();',
       'where unread(the method widen is not known)',
+      'gap unknown-method: the method widen is not known to the mongoose adapter',
     ],
     [
       'a pipeline is filtered until it reshapes its rows',

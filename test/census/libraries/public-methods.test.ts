@@ -3,13 +3,19 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import * as conditions from 'drizzle-orm/sql/expressions/conditions';
 import knexClient from 'knex';
+import mongooseLibrary from 'mongoose';
+import { Model, Op } from 'sequelize';
 import ts from 'typescript';
 import { describe, expect, it } from 'vitest';
 import { drizzle } from '../../../rules/adapters/data/drizzle.js';
 import { knex } from '../../../rules/adapters/data/knex.js';
 import { kysely } from '../../../rules/adapters/data/kysely.js';
 import { names, type DataLibrary } from '../../../rules/adapters/data/library.js';
+import { mikroOrm } from '../../../rules/adapters/data/mikro-orm.js';
+import { mongoose } from '../../../rules/adapters/data/mongoose.js';
+import { sequelize } from '../../../rules/adapters/data/sequelize.js';
 import { typeorm } from '../../../rules/adapters/data/typeorm.js';
+import { matchesAny } from '../../../rules/program/wildcards.js';
 
 const require = createRequire(import.meta.url);
 const folderOf = (name: string, inside: string) => join(dirname(require.resolve(name)), inside);
@@ -45,10 +51,34 @@ function knownSteps({ builder }: DataLibrary): string[] {
   return [...Object.keys({ ...builder!.steps, ...builder!.getters }), ...builder!.harmless!];
 }
 
+/** The methods that an object has or inherits, but for those that their names mark as internal. */
+function methodsOf(object: object | null): string[] {
+  if (!object || object === Object.prototype || object === Function.prototype) return [];
+  const own = Object.entries(Object.getOwnPropertyDescriptors(object))
+    .filter(([name, { value }]) => typeof value === 'function' && !/^\$?_|^constructor$/.test(name))
+    .map(([name]) => name);
+  return [...own, ...methodsOf(Object.getPrototypeOf(object) as object | null)];
+}
+
+/** What a mapper knows of its models and its client, or of its rows. */
+function knownMethods({ mapper }: DataLibrary, of: 'models' | 'rows'): string[] {
+  const { methods, rowMethods, client, variants, makers = [], sources = [], references = [] } = mapper!;
+  const own =
+    of === 'rows'
+      ? Object.keys(rowMethods!)
+      : [
+          ...Object.keys({ ...methods, ...variants, ...client?.rowMethods }),
+          ...makers,
+          ...sources,
+          ...references,
+        ];
+  return [...own, ...(client?.flushes ?? []), ...mapper!.assigners!, ...mapper!.harmless!];
+}
+
 /** `sample` shows that the listing has found the library's methods at all. */
 function expectKnown(found: string[], known: string[], sample: string): void {
   expect(found).toEqual(expect.arrayContaining(names(sample)));
-  expect([...new Set(found)].filter((name) => !known.includes(name))).toEqual([]);
+  expect([...new Set(found)].filter((name) => !matchesAny(known, name))).toEqual([]);
 }
 
 describe('each public method of the installed library is modelled or listed as harmless', () => {
@@ -118,5 +148,41 @@ describe('each public method of the installed library is modelled or listed as h
       (name) => /^\w+(?=\.d\.ts$)/.exec(name) ?? [],
     );
     expectKnown(operators, Object.keys(filters!.functions!), 'In ArrayOverlap');
+  });
+
+  it('Sequelize', () => {
+    expectKnown(methodsOf(Model), knownMethods(sequelize, 'models'), 'findByPk unscoped belongsTo');
+    expectKnown(methodsOf(Model.prototype), knownMethods(sequelize, 'rows'), 'save increment');
+    const operators = Object.keys(Op).map((name) => `Op.${name}`);
+    expectKnown(operators, Object.keys(sequelize.filters!.keys!), 'Op.or Op.notIn');
+  });
+
+  it('Mongoose', () => {
+    const { Model, Query, Aggregate } = mongooseLibrary;
+    const { steps, methods } = mongoose.mapper!;
+    expectKnown(methodsOf(Model), knownMethods(mongoose, 'models'), 'findByIdAndUpdate bulkWrite');
+    expectKnown(methodsOf(Model.prototype), knownMethods(mongoose, 'rows'), 'save deleteOne');
+    expectKnown(
+      [Query, Aggregate].flatMap(({ prototype }) => methodsOf(prototype)),
+      [...Object.keys({ ...steps, ...methods }), 'then', 'catch', 'finally'],
+      'setQuery unionWith',
+    );
+  });
+
+  it('MikroORM', () => {
+    const found = [
+      ...declaredMethods(folderOf('@mikro-orm/core', '.'), /^EntityManager$/),
+      ...declaredMethods(folderOf('@mikro-orm/core', 'entity'), /^EntityRepository$/),
+      ...declaredMethods(folderOf('@mikro-orm/knex', '.'), /^SqlEntity(?:Manager|Repository)$/),
+    ];
+    const steps = declaredMethods(folderOf('@mikro-orm/knex', 'query'), /^QueryBuilder$/);
+    // Its types mark these as internal.
+    const internal = names(`
+      scheduleFilterCheck applyJoinedFilters clearRawFragmentsCache getAliasForJoinPath getJoinForPath
+      getNextAlias getAliasMap processPopulateHint tryFlush preparePopulate cacheKey tryCache storeCache
+      [inspect.custom]
+    `);
+    expectKnown(found, [...knownMethods(mikroOrm, 'models'), ...internal], 'nativeUpdate persist qb');
+    expectKnown(steps, [...knownSteps(mikroOrm), ...internal], 'orWhere applyFilters');
   });
 });

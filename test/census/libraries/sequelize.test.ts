@@ -26,6 +26,7 @@ const sequelize: Stack = {
       export class Note extends Model {}
       Note.init({ text: DataTypes.TEXT }, { sequelize: connection, tableName: 'doc_notes' });
       Note.belongsTo(Doc, { as: 'doc', foreignKey: 'docId' });
+      Doc.hasMany(Note, { as: 'notes', foreignKey: 'docId' });
       export const Plan = connection.define('Plan', { price: DataTypes.INTEGER });
       export const Draft = connection.define('Draft', { tenantId: DataTypes.UUID });
       Draft.addScope('defaultScope', { where: { tenantId: currentTenant() } });
@@ -84,6 +85,7 @@ describe('Sequelize models', () => {
       'have no method that is passed over',
       'await Doc.purge({ where: { tenantId } });',
       'where unread(the method purge is not known)',
+      'gap unknown-method: the method purge is not known to the sequelize adapter',
     ],
   ]);
 });
@@ -116,6 +118,7 @@ describe('Sequelize filters', () => {
       'an operator that is not known is not passed over',
       'await Doc.findAll({ where: { id: { [Op.near]: id } } });',
       'where unread(the operator Op.near is not known)',
+      'gap unknown-method: the operator Op.near is not known to the sequelize adapter',
     ],
     [
       'OR takes a list or an object',
@@ -254,6 +257,31 @@ describe('Sequelize writes', () => {
       'const doc = Doc.build({ slug: id }); doc.tenantId = tenantId; await doc.save();',
       'query insert Doc',
       'row all(slug = id, tenantId = tenantId)',
+    ],
+  ]);
+});
+
+describe('Sequelize associations', () => {
+  const load = 'const doc = await Doc.findOne(); const note = await Note.findOne();';
+  const loaded = ['where all()', 'where all()'];
+  lowered(sequelize, [
+    [
+      'a read is tied to its row',
+      `${load} const [first] = await doc.$get('notes', { where: { id } }); await first.destroy();`,
+      ...loaded,
+      'where all(Doc[entity(doc)], id = id)',
+      'where entity(first)',
+    ],
+    [
+      'as is an insert',
+      `${load} await doc.createNote({ text: id });`,
+      'row all(Doc[entity(doc)], text = id)',
+    ],
+    [
+      'a link points at the other row',
+      `${load} await doc.addNote(id); await note.setDoc(id);`,
+      'reference notes: Note id = id',
+      'written docId = id',
     ],
   ]);
 });
