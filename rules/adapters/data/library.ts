@@ -31,6 +31,8 @@ export interface Gives {
   shape?: 'count' | 'summary';
   /** The member of the value that holds the result. */
   under?: string;
+  /** What stands for a missing row, where that is not the library's usual. */
+  missing?: ResultStyle['missing'];
 }
 
 export interface ResultStyle {
@@ -100,6 +102,8 @@ export interface StepRule {
   /** It makes one row of each group, so an aggregate no longer has a row where none matches. */
   groups?: true;
   gives?: Gives;
+  /** The argument that, if it is given, names the columns that a write returns. */
+  returns?: number;
   /** The rows that it joins are loaded into the field of their relation. */
   loads?: true;
   /** An insert leaves the row that it meets alone. */
@@ -172,6 +176,8 @@ export interface ModelStyle {
   commands?: string[];
   /** Calls on the client that are given `name(...values)`, and run the file `folder/name.sql`. */
   statementFiles?: { calls: string[]; folder: string };
+  /** A relation may be called on the result of a unique read, as in `findUnique(options).members()`. */
+  fluent?: true;
   /** How the type of a model ends, as in `DocumentDelegate`. */
   typeSuffix?: string;
   /** Methods that a project adds to models, in `call({ [option]: { document: { method() {} } } })`. */

@@ -54,6 +54,7 @@ export const prisma: DataLibrary = {
     },
     commands: ['$runCommandRaw'],
     statementFiles: { calls: ['$queryRawTyped'], folder: 'sql' },
+    fluent: true,
     typeSuffix: 'Delegate',
     extensions: { calls: ['$extends', 'defineExtension'], option: 'model', self: 'getExtensionContext' },
   },

@@ -12,8 +12,14 @@ export const typeorm: DataLibrary = {
   packages: ['typeorm', '@nestjs/typeorm'],
   clients: ['*repo', '*repository'],
   repositories: {
-    sources: ['getRepository', 'getTreeRepository', 'InjectRepository', 'EntityRepository'],
-    types: ['Repository', 'TreeRepository'],
+    sources: [
+      'getRepository',
+      'getTreeRepository',
+      'getMongoRepository',
+      'InjectRepository',
+      'EntityRepository',
+    ],
+    types: ['Repository', 'TreeRepository', 'MongoRepository'],
     managers: ['manager', 'entityManager', 'transactionalEntityManager', 'getManager', 'EntityManager'],
     makers: ['create', 'merge', 'preload'],
     own: ['save', 'remove', 'softRemove', 'recover'],
@@ -87,7 +93,7 @@ export const typeorm: DataLibrary = {
       innerJoinAndSelect: { join: 'inner', loads: true },
       leftJoin: { join: 'outer' },
       leftJoinAndSelect: { join: 'outer', loads: true },
-      ...each('select addSelect returning', { selects: 'fields' }),
+      ...each('select addSelect', { selects: 'fields' }),
       ...each('groupBy addGroupBy', { groups: true }),
       insert: { action: 'insert' },
       ...each('values valuesFromSelect', { rows: true, embeds: true }),
@@ -109,12 +115,13 @@ export const typeorm: DataLibrary = {
       ...each('execute getMany getRawMany stream', { runs: true }),
       getManyAndCount: { runs: true, gives: pair },
       getRawAndEntities: { runs: true, gives: { under: 'entities' } },
-      ...each('getOne getRawOne', { runs: true, outcome: 'one' }),
+      getOne: { runs: true, outcome: 'one' },
+      getRawOne: { runs: true, outcome: 'one', gives: { missing: 'undefined' } },
       ...each('getCount getExists', { runs: true, outcome: 'one', gives: count }),
       getOneOrFail: { runs: true, outcome: 'throws' },
     },
     harmless: names(`
-      distinct distinctOn having andHaving orHaving orderBy addOrderBy limit offset take skip fromDummy output
+      distinct distinctOn having andHaving orHaving orderBy addOrderBy limit offset take skip fromDummy output returning
       withDeleted loadRelationIdAndMap loadRelationCountAndMap loadAllRelationIds updateEntity callListeners
       setLock setOnLocked useIndex cache maxExecutionTime timeTravelQuery setOption comment printSql
       disableEscaping setQueryRunner useTransaction setNativeParameters

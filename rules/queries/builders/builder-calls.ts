@@ -91,6 +91,6 @@ export function subqueryOf(context: Context, term: Term): Query | undefined {
   }
   const expr = root.kind === 'function' ? root.returned[0]! : source.expr;
   const start = context.starts.beneath(expr);
-  const draft = start && new BuilderWalk(context, start).valueOf({ expr, frame });
+  const draft = start && new BuilderWalk(context, start).draftOf({ expr, frame });
   return draft && finish(draft, context.library);
 }

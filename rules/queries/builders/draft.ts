@@ -19,6 +19,8 @@ export interface Draft {
   operation: string;
   action: Action;
   outcome: Outcome;
+  /** The step that set the outcome also ran the query. */
+  isRun?: boolean | undefined;
   immediate?: boolean | undefined;
   source?: Source | undefined;
   joined: readonly Source[];
@@ -38,6 +40,8 @@ export interface Draft {
   ignoresConflicts?: boolean | undefined;
   written: readonly Written[];
   gives?: Gives | undefined;
+  /** A step has named what it gives back. */
+  selects?: boolean | undefined;
   /** Missing until a step names the fields of the result. */
   fields?: Record<string, ColumnRef> | undefined;
   column?: ColumnRef | undefined;
@@ -122,7 +126,7 @@ export function filterOf({ closed, open }: Draft): Predicate {
 }
 
 export function finish(draft: Draft, { builder, results }: DataLibrary): Query {
-  const { operation, outcome, immediate, source = { table: null }, defined, overwrites } = draft;
+  const { operation, immediate, source = { table: null }, defined, overwrites } = draft;
   const action = draft.action === 'insert' && overwrites ? 'upsert' : draft.action;
   const isNew = action === 'insert' || action === 'upsert' || action === 'save';
   // A link is kept: where its join is left out, a condition on the other table makes the statement fail.
@@ -130,7 +134,7 @@ export function finish(draft: Draft, { builder, results }: DataLibrary): Query {
   return {
     operation: action === 'upsert' ? action : operation,
     action,
-    outcome: action === 'insert' ? 'throws' : outcome,
+    outcome: action === 'insert' ? 'throws' : outcomeOf(draft),
     immediate,
     sources: [source, ...draft.joined].map((one) =>
       defined.includes(one.table ?? '') ? { table: null, alias: one.alias, derived: [] } : one,
@@ -145,13 +149,26 @@ export function finish(draft: Draft, { builder, results }: DataLibrary): Query {
   };
 }
 
+/** A write that returns its rows gives a list of them, in place of their count. */
+function givenBy({ action, selects, gives, grouped }: Draft): Gives | undefined {
+  const isRows = action === 'read' ? grouped && gives?.shape === 'summary' : selects;
+  return isRows ? undefined : gives;
+}
+
+function outcomeOf(draft: Draft): Outcome {
+  const { action, selects, outcome, isRun } = draft;
+  if (action !== 'read' && selects && !isRun) return 'many';
+  // A count or a summary is there even when no row matches, so nothing is thrown.
+  return outcome === 'throws' && givenBy(draft)?.shape ? 'one' : outcome;
+}
+
 function resultOf(draft: Draft, style: ResultStyle | undefined): Result {
-  const { gives, grouped, column, source, joined, action } = draft;
+  const { column, source, joined, action } = draft;
   const isNested = style?.nestsJoins && action === 'read' && joined.length > 0 && !draft.fields;
   const names = isNested ? [source, ...joined].flatMap((one) => one?.alias ?? one?.table ?? []) : [];
   return {
-    ...(grouped && gives?.shape === 'summary' ? undefined : gives),
     missing: style?.missing,
+    ...givenBy(draft),
     fields: isNested ? Object.fromEntries(names.map((of) => [of, { name: '*', of }])) : draft.fields,
     column,
     included: includedIn(source?.alias, draft.loaded),

@@ -33,10 +33,8 @@ export function withSelection(
   const added =
     how === 'tables' ? columns[0] && { '*': { name: '*', of: columns[0].name } } : selection.fields;
   const next = { ...draft, fields: args.length > 0 ? { ...draft.fields, ...added } : draft.fields };
-  if (draft.action === 'read')
-    return selection.hasAggregate ? { ...next, gives: { shape: 'summary' } } : next;
-  // A write that returns its rows gives a list of them, in place of their count.
-  return draft.gives ? { ...next, gives: undefined, outcome: 'many' } : next;
+  const isSummary = draft.action === 'read' && selection.hasAggregate;
+  return { ...next, selects: true, gives: isSummary ? { shape: 'summary' } : draft.gives };
 }
 
 /** Reads `'d.id as x'`, `{ x: documents.id }`, `count().as('n')`, and lists and callbacks that give these. */

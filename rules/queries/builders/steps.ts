@@ -68,14 +68,25 @@ export function afterStep(
   }
   if (rule.joinsUpdate && given.action === 'update')
     return joined(context, walk, given, { join: 'inner' }, call, args);
-  let draft: Draft = { ...given, outcome: rule.outcome ?? given.outcome, immediate: rule.immediate };
+  let draft: Draft = {
+    ...given,
+    outcome: rule.outcome ?? given.outcome,
+    immediate: rule.immediate,
+    isRun: rule.runs && !!rule.outcome,
+  };
   if (rule.action) draft = { ...draft, action: rule.action, operation: call.name };
   if (rule.overwrites) draft.overwrites = true;
   if (rule.unfiltered) draft.unfiltered = true;
   if (rule.unjoined) draft.on = ANY_ROW;
   if (rule.ignores) draft.ignoresConflicts = true;
   if (rule.groups) draft.grouped = true;
-  if (rule.gives) draft.gives = rule.gives;
+  if (rule.gives) draft.gives = { ...(rule.action ? undefined : draft.gives), ...rule.gives };
+  // `update('title', title)` has a value in the place where `update({ title }, ['id'])` has columns.
+  const returned =
+    rule.returns === undefined || isColumnAndValue(context, rule, args)
+      ? []
+      : args.slice(rule.returns, rule.returns + 1);
+  if (returned.length > 0) draft = withSelection(context, draft, 'fields', returned);
   if (rule.selects) draft = withSelection(context, draft, rule.selects, args);
   if (rule.writes) draft = withWritten(draft, writtenBy(context, rule.writes, args));
   if (rule.table) Object.assign(draft, namedTable(context, given, call, rule, frame));
@@ -96,6 +107,10 @@ export function afterStep(
   if (rule.join) return joined(context, walk, draft, rule, call, args.slice(rule.joinAt));
   if (rule.conflict !== undefined) return conflicting(context, walk, draft, args[rule.conflict]);
   return rule.applies === undefined ? draft : applied(context, walk, draft, rule.applies, args);
+}
+
+function isColumnAndValue({ services }: Context, { writes }: StepRule, [first]: Term[]): boolean {
+  return !!writes && !!first && textsOf(services, first) !== undefined;
 }
 
 function filtered(context: Context, draft: Draft, rule: StepRule, call: Call, args: Term[]): Draft {

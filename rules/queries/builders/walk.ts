@@ -1,78 +1,49 @@
 import type { StepRule } from '../../adapters/data/library.js';
-import { forEachChild } from '../../facts/children.js';
-import type { Block, Call, Expr, Fn, Node, Statement, Variable } from '../../facts/syntax.js';
+import type { Call, Expr, Fn, Node } from '../../facts/syntax.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
-import { isInside, receiverOf, thisOwner } from '../../program/nodes.js';
+import { receiverOf, thisOwner } from '../../program/nodes.js';
 import { isLibraryExport } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
 import { unknownName, unread } from '../predicate.js';
 import { calleesOf } from '../../values/callees.js';
 import { locate } from '../../values/place.js';
-import { isPossible } from '../../values/presence.js';
 import { callsNamed } from '../filters/trusted.js';
 import { LIMITS } from '../../model/limits.js';
 import { chainLinks } from './chains.js';
+import { ControlWalk, type Held, type Holder } from './control-walk.js';
 import { EMPTY_DRAFT, merge, withFilter, type Draft } from './draft.js';
 import { afterGetter, afterStep, firstDraft, isKnownStep } from './steps.js';
-
-/** A variable, or a function standing for its `this`. */
-type Holder = Variable | Fn;
-type Holdings = Map<Holder, Draft>;
-
-/** The builder as the value of an expression. A step of a mutable builder also changes its holder. */
-interface Held {
-  draft: Draft;
-  holder?: Holder | undefined;
-  /** It came back from a function that is not analysed, which may have given its result instead. */
-  mayHaveRun?: boolean | undefined;
-}
-
-interface Exit {
-  held: Held | undefined;
-  holdings: Holdings;
-}
 
 const EMBEDS: StepRule = { embeds: true };
 
 /** Runs the code around one builder, to find every state in which it is sent to the database. */
-export class BuilderWalk {
-  readonly ends: Draft[] = [];
+export class BuilderWalk extends ControlWalk {
   /** Every expression that had the builder, or its result, as its value. */
   readonly values: Expr[] = [];
   /** It was given to the query around it, or returned to callers that finish it. */
   handedOn = false;
   last: Draft | undefined;
-  /** Missing once control has left. */
-  #holdings: Holdings | undefined = new Map();
-  #exits: Exit[] = [];
-  #frame: Frame | undefined;
-  #depth = 0;
   /** Inside a factory, whichever builder starts is the one that is followed. */
   #factory: Fn | undefined;
-
-  constructor(
-    private readonly context: Context,
-    private readonly start?: Expr,
-  ) {}
 
   /** Follows the builder from its start to the end of the function that holds it. */
   follow(frame: Frame | undefined): void {
     let statement: Node = this.start!;
     while (statement.parent.kind !== 'function' && statement.parent.kind !== 'arm')
       statement = statement.parent;
-    this.#frame = frame;
-    this.#visit(statement);
-    const [holder] = this.#holdings?.keys() ?? [];
+    this.frame = frame;
+    this.visit(statement);
+    const [holder] = this.holdings?.keys() ?? [];
     if (holder && !('kind' in holder)) {
-      [this.ends.length, this.values.length, this.#exits, this.#holdings] = [
+      [this.ends.length, this.values.length, this.exits, this.holdings] = [
         0,
         0,
         [],
         new Map<Holder, Draft>(),
       ];
-      this.#block(holder.owner.body);
+      this.block(holder.owner.body);
     }
-    for (const { held } of this.#exits) {
+    for (const { held } of this.exits) {
       if (!held) continue;
       if (this.context.starts.isContinuedByCallers(this.start!.owner)) this.handedOn = true;
       else this.ends.push(held.draft);
@@ -81,9 +52,9 @@ export class BuilderWalk {
   }
 
   /** The builder that an expression holds, for a subquery. */
-  valueOf({ expr, frame }: Term): Draft | undefined {
-    this.#frame = frame;
-    const held = this.#visit(expr);
+  draftOf({ expr, frame }: Term): Draft | undefined {
+    this.frame = frame;
+    const held = this.visit(expr);
     if (held ?? expr.kind !== 'ref') return held?.draft;
     this.follow(frame);
     return this.last;
@@ -95,14 +66,14 @@ export class BuilderWalk {
     const { expr, frame } = locate(callback).source;
     const [made] = expr.kind === 'call' ? flow.callees({ expr, frame }) : [];
     const fn = definitions.functionOf(made?.fn.returned.length === 1 ? made.fn.returned[0]! : expr);
-    if (!fn || this.#depth >= LIMITS.builderHelpers) return undefined;
+    if (!fn || this.depth >= LIMITS.builderHelpers) return undefined;
     const bound = flow.frames.of(
       { fn, at: callback.expr, args: [callback.expr, ...args] },
       callback.frame,
       made ?? frame,
     );
     const holders = [fn.unit.variable(fn.parameters[0]?.slot), fn].filter((holder) => holder !== undefined);
-    const exits = this.#enter(
+    const exits = this.enter(
       bound,
       holders.map((holder) => [holder, draft]),
     );
@@ -117,12 +88,8 @@ export class BuilderWalk {
     return this.context.library.builder!.mutable;
   }
 
-  #block(body: readonly Statement[]): void {
-    for (const statement of body) if (this.#holdings) this.#visit(statement);
-  }
-
-  #visit(node: Node): Held | undefined {
-    if (!this.#holdings) return undefined;
+  protected visit(node: Node): Held | undefined {
+    if (!this.holdings) return undefined;
     const held = this.#evaluate(node);
     if (held) {
       this.last = held.draft;
@@ -139,65 +106,44 @@ export class BuilderWalk {
       case 'ref':
       case 'this': {
         const holder = node.kind === 'ref' ? node.variable : thisOwner(node);
-        const draft = this.#holdings!.get(holder);
+        const draft = this.holdings!.get(holder);
         return draft && { draft, holder };
       }
       case 'cast':
-        return this.#visit(node.value);
+        return this.visit(node.value);
       case 'call':
         return this.#call(node);
       case 'assign':
-        return this.#assign(node.target, this.#visit(node.value));
-      case 'choice':
-        return this.#branches([node.then, node.else], node.test);
-      case 'operation':
-        if (!/^(?:&&|\|\||\?\?)$/.test(node.operator)) break;
-        return this.#branches([node.operands.at(-1)!, node.operands[0]!], undefined);
-      case 'branch':
-      case 'loop':
-      case 'try':
-        return this.#arms(node);
-      case 'return':
-      case 'throw': {
-        const held = node.value && this.#visit(node.value);
-        if (node.kind === 'return' && this.#holdings) this.#exits.push({ held, holdings: this.#holdings });
-        return (this.#holdings = undefined);
-      }
-      case 'function':
-        return this.#closure(node);
+        return this.#assign(node.target, this.visit(node.value));
       case 'member': {
-        const held = this.#visit(node.object);
+        const held = this.visit(node.object);
         const draft = held && afterGetter(this.context, held.draft, node);
         return draft && this.#changed(draft, held.holder);
       }
+      default:
+        return this.control(node);
     }
-    forEachChild(node, (child) => this.#run(this.#visit(child)));
-    return undefined;
-  }
-
-  #run(held: Held | undefined): undefined {
-    if (held) this.ends.push(held.draft);
   }
 
   #begin(start: Expr): Held | undefined {
     const { context } = this;
     const kind = context.starts.kindOf(start);
-    const term = { expr: start, frame: this.#frame };
+    const term = { expr: start, frame: this.frame };
     if (kind === 'client') return { draft: firstDraft(context, term) };
     if (kind === 'step') {
       const isFresh = context.starts.ruleOf((start as Call).name)?.restarts;
       const earlier = isFresh ? [] : chainLinks(start).slice(1).reverse();
       const before = earlier.reduce(
-        (draft, call) => afterStep(context, this, draft, call, this.#frame),
+        (draft, call) => afterStep(context, this, draft, call, this.frame),
         EMPTY_DRAFT,
       );
       return this.#step(start as Call, { draft: before });
     }
     const outer = this.#factory;
-    const drafts = (this.#depth < LIMITS.builderHelpers ? context.starts.factories(term) : []).flatMap(
+    const drafts = (this.depth < LIMITS.builderHelpers ? context.starts.factories(term) : []).flatMap(
       (frame) => {
         this.#factory = frame.fn;
-        return this.#enter(frame, []).flatMap(({ held }) => held?.draft ?? []);
+        return this.enter(frame, []).flatMap(({ held }) => held?.draft ?? []);
       },
     );
     this.#factory = outer;
@@ -208,21 +154,17 @@ export class BuilderWalk {
 
   #assign(target: Expr, held: Held | undefined): undefined {
     if (target.kind !== 'ref')
-      return this.#run(held && { draft: lost(held.draft, 'the builder is stored in a field') });
-    if (held) this.#hold(target.variable, held.draft);
-    else if (this.#holdings?.has(target.variable))
-      (this.#holdings = new Map(this.#holdings)).delete(target.variable);
-  }
-
-  #hold(holder: Holder, draft: Draft): void {
-    this.#holdings &&= new Map(this.#holdings).set(holder, draft);
+      return this.run(held && { draft: lost(held.draft, 'the builder is stored in a field') });
+    if (held) this.hold(target.variable, held.draft);
+    else if (this.holdings?.has(target.variable))
+      (this.holdings = new Map(this.holdings)).delete(target.variable);
   }
 
   #call(call: Call): Held | undefined {
     const receiver = receiverOf(call);
-    const held = this.#visit(receiver ?? call.callee);
+    const held = this.visit(receiver ?? call.callee);
     if (held && receiver) return this.#step(call, held);
-    const given = call.args.map((arg) => this.#visit(arg));
+    const given = call.args.map((arg) => this.visit(arg));
     const position = given.findIndex(Boolean);
     return position < 0 ? undefined : this.#pass(call, given[position]!, position);
   }
@@ -232,9 +174,9 @@ export class BuilderWalk {
     const rule = context.starts.ruleOf(call.name);
     if (rule?.leaves) return undefined;
     if (rule?.restarts && call !== this.start && call.owner !== this.#factory) return undefined;
-    const next = afterStep(context, this, draft, call, this.#frame);
+    const next = afterStep(context, this, draft, call, this.frame);
     if (!isKnownStep(context, call)) {
-      if (mayHaveRun) return this.#run({ draft });
+      if (mayHaveRun) return this.run({ draft });
       return this.#changed(
         { ...next, unknown: draft.unknown ?? unknownName(call, 'method', call.name) },
         holder,
@@ -242,14 +184,14 @@ export class BuilderWalk {
     }
     if (rule?.runs) {
       this.values.push(call);
-      return this.#run({ draft: next });
+      return this.run({ draft: next });
     }
     return this.#changed(next, rule?.copies ? undefined : holder);
   }
 
   #changed(draft: Draft, holder: Holder | undefined): Held {
     if (!holder || !this.#isMutable) return { draft };
-    this.#hold(holder, draft);
+    this.hold(holder, draft);
     return { draft, holder };
   }
 
@@ -266,14 +208,13 @@ export class BuilderWalk {
     const isOwn =
       !!(rule ?? meaningOf(library.filters?.functions, call.name)) &&
       !services.definitions.functionOf(call.callee);
-    const callees =
-      this.#depth < LIMITS.builderHelpers && !isOwn ? calleesOf(services, call, this.#frame) : [];
+    const callees = this.depth < LIMITS.builderHelpers && !isOwn ? calleesOf(services, call, this.frame) : [];
     if (callees.length === 0) {
       const isPart = rule
-        ? (rule.filter ?? rule.join ?? rule.selects)
+        ? (rule.filter ?? rule.join ?? library.builder!.nests?.includes(call.name))
         : meaningOf(library.filters?.functions, call.name);
       if (isPart) this.handedOn = true;
-      else if (rule ?? isBuiltIn(call)) this.#run(held);
+      else if (rule ?? isBuiltIn(call)) this.run(held);
       else {
         const reason = `it is handed to ${call.name || 'a function'}, which is not analysed`;
         return { ...this.#changed(lost(draft, reason), holder), mayHaveRun: true };
@@ -282,79 +223,12 @@ export class BuilderWalk {
     }
     const results = callees.flatMap((frame) => {
       const parameter = frame.fn.unit.variable(frame.fn.parameters[position]?.slot);
-      const exits = this.#enter(frame, parameter ? [[parameter, draft]] : []);
+      const exits = this.enter(frame, parameter ? [[parameter, draft]] : []);
       return exits.map((exit) => ({ ...exit, after: exit.holdings.get(parameter!) ?? draft }));
     });
     if (results.length > 0) this.#changed(results.map(({ after }) => after).reduce(merge), holder);
     const returned = results.flatMap((result) => result.held?.draft ?? []);
     return returned.length > 0 ? this.#changed(returned.reduce(merge), holder) : undefined;
-  }
-
-  /** Runs a function's body, and gives the state at each of its exits. */
-  #enter(frame: Frame, holdings: [Holder, Draft][]): Exit[] {
-    const outer = [this.#holdings, this.#exits, this.#frame] as const;
-    [this.#holdings, this.#exits, this.#frame] = [new Map(holdings), [], frame];
-    const exits = this.#body(frame.fn);
-    [this.#holdings, this.#exits, this.#frame] = outer;
-    return exits;
-  }
-
-  #body(fn: Fn): Exit[] {
-    this.#depth++;
-    this.#block(fn.body);
-    this.#depth--;
-    return this.#holdings ? [...this.#exits, { held: undefined, holdings: this.#holdings }] : this.#exits;
-  }
-
-  /** A function that is written here may run, or may not. */
-  #closure(fn: Fn): undefined {
-    const [before, outer] = [this.#holdings!, this.#exits];
-    if (before.size === 0 && !(this.start && isInside(this.start.owner, fn))) return;
-    this.#exits = [];
-    const exits = this.#body(fn);
-    // What `forEach` is given back is dropped, though an arrow returns it.
-    const isDropped = fn.parent.kind === 'call' && fn.parent.name === 'forEach';
-    if (!isDropped) for (const { held } of exits) this.#run(held);
-    [this.#holdings, this.#exits] = [join([before, ...exits.map(({ holdings }) => holdings)]), outer];
-  }
-
-  #branches(arms: [Expr, Expr], test: Expr | undefined): Held | undefined {
-    if (test) this.#visit(test);
-    const before = this.#holdings;
-    const truth = test && this.#truth(test);
-    const taken = truth === undefined ? arms : [arms[truth ? 0 : 1]];
-    const results = taken.map((arm) => {
-      this.#holdings = before;
-      return { held: this.#visit(arm), after: this.#holdings };
-    });
-    this.#holdings = join(results.map(({ after }) => after));
-    const drafts = results.flatMap(({ held }) => held?.draft ?? []);
-    return drafts.length > 0 ? { draft: drafts.reduce(merge) } : undefined;
-  }
-
-  #arms({ kind, arms }: Block): undefined {
-    let before = this.#holdings;
-    const after: (Holdings | undefined)[] = [];
-    for (const { test, body } of arms) {
-      this.#holdings = before;
-      if (test) this.#visit(test);
-      const truth = test ? this.#truth(test) : kind === 'branch' || undefined;
-      if (truth === false) continue;
-      this.#block(body);
-      after.push(this.#holdings);
-      if (truth) before = undefined;
-    }
-    this.#holdings = join(kind === 'try' ? after : [...after, before]);
-  }
-
-  /** A test is decided by what is surely there, and in a helper by the arguments of its call. */
-  #truth(test: Expr): boolean | undefined {
-    const frame = this.#frame;
-    const { services } = this.context;
-    if (!this.#holdings?.size) return undefined;
-    const term = { expr: test, frame };
-    const denied = [true, false].find((holds) => !isPossible(services, { test: term, holds }));
-    return denied === undefined ? frame && services.reader.truth(term) : !denied;
   }
 }
 
@@ -364,14 +238,4 @@ function isBuiltIn(call: Call): boolean {
 
 function lost(draft: Draft, reason: string): Draft {
   return withFilter(draft, 'and', unread(reason));
-}
-
-function join(states: (Holdings | undefined)[]): Holdings | undefined {
-  const [first, ...others] = states.filter((state) => state !== undefined);
-  if (!first || others.every((other) => other === first)) return first;
-  const joined = new Map(first);
-  for (const [holder, draft] of others.flatMap((other) => [...other])) {
-    joined.set(holder, merge(joined.get(holder) ?? draft, draft));
-  }
-  return joined;
 }

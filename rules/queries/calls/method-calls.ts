@@ -9,6 +9,7 @@ import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/place.js';
 import { isProjectCall, originOf } from './clients.js';
 import { entityBehind, entityOfValue } from './entities.js';
+import { withFluentCalls } from './fluent-calls.js';
 import { methodQueries } from './method-query.js';
 import { modelOf } from './models.js';
 import { attempted } from './attempt.js';
@@ -43,7 +44,14 @@ function callsOf(
         const query = ({ source, args }: NonNullable<Target>): Query[] =>
           methodQueries(context, call, method, source, args);
         const read = (frame: Frame): Query[] => query(recognise(call, client, method, frame) ?? target);
-        return { call, form: context.library.name, client, results: [call], queries: query(target), read };
+        return withFluentCalls(context, {
+          call,
+          form: context.library.name,
+          client,
+          results: [call],
+          queries: query(target),
+          read,
+        });
       }),
     ),
   );

@@ -111,8 +111,8 @@ function writtenBy(context: Context, method: Method, args: Term[]): Written[] | 
 function resultOf(context: Context, method: Method, args: Term[], table: string | undefined): Result {
   const options = optionsOf(method, args);
   return {
-    ...method.gives,
     missing: context.library.results?.missing,
+    ...method.gives,
     included: options && includedBy(context, options, table),
   };
 }

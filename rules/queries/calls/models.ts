@@ -16,7 +16,8 @@ export function modelOf(context: Context, style: ModelStyle, call: Call, receive
   const { expr, frame } = locate(receiver).source;
   const model = unwrap(expr);
   const holder = model.kind === 'member' || model.kind === 'index' ? model.object : undefined;
-  const through = holder && nameOf(holder);
+  // An older form of the same calls may be kept under `_query`.
+  const through = holder && nameOf(holder).replace(/^_/, '');
   const isRivals = services.adapters.libraries.some(({ models }) => through && models?.through === through);
   if (style.through ? through !== style.through : isRivals) return undefined;
 

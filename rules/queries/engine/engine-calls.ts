@@ -1,3 +1,4 @@
+import { ENGINE_NAME, PLAIN_CLIENT_NAME } from '../../adapters/data/client-names.js';
 import type { DataCallPattern } from '../../adapters/adapter.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
@@ -12,7 +13,6 @@ import { LIMITS } from '../../model/limits.js';
 
 const TABLE_NAME = /^[A-Za-z_][\w.-]*$/;
 export const ID_WORD = /(?:^_?id|[a-z]I[dD]|_id|[kK]ey|[pP]ath|[uU]rl|[tT]oken)$/;
-const ENGINE_WORD = /(?:engine(?:any)?|^eng|ql|driver|^db|database|^data|datastore)$/i;
 const QUERY_OPTIONS = words('where filter filters multi fields limit orderBy context transaction');
 
 /** Tells `engine.update(object, patch, options)` from the many other things called `update`. */
@@ -40,7 +40,7 @@ function isEngineForm(
   if (options === 'audited' && table !== 'vague') return true;
 
   const isEngineNamed = [receiver, services.definitions.of(receiver)].some((expr) =>
-    ENGINE_WORD.test(nameOf(expr)),
+    ENGINE_NAME.test(nameOf(expr)),
   );
   if (table !== 'vague' && options === 'query' && /engine$|ql$/i.test(nameOf(receiver))) return true;
   if (isBuiltIn(services, receiver)) return false;
@@ -50,7 +50,7 @@ function isEngineForm(
       services.adapters.libraries.some((library) => name.includes(library.name)),
     );
     if (isLibrary || table === 'vague' || options === 'foreign') return false;
-    return options === 'query' || (isEngineNamed && !/^(?:db|database|data|driver)$/i.test(nameOf(receiver)));
+    return options === 'query' || (isEngineNamed && !PLAIN_CLIENT_NAME.test(nameOf(receiver)));
   }
   const firsts = signaturesOf(services, call).map(({ parameters }) => parameters[pattern.table]?.name ?? '');
   if (firsts.some((name) => TABLE_WORD.test(name))) return true;

@@ -167,11 +167,13 @@ function fromCall(
   return isUnknown ? unknownName(call, 'operator', call.name) : undefined;
 }
 
-/** Also under another name, as after `(table, { eq: equals }) =>`. */
+/** Also under another name, as after `const { eq: equals } = operators`. */
 function operatorOf({ library }: Context, call: Call): Operator | undefined {
-  const { root, path } = locate({ expr: call.callee });
-  const name = root.kind === 'ref' && root.variable.parameter && path.length === 1 ? path[0]! : call.name;
-  return meaningOf(library.filters?.functions, name);
+  const { functions } = library.filters ?? {};
+  const { expr } = locate({ expr: call.callee }).source;
+  return (
+    meaningOf(functions, call.name) ?? (expr.kind === 'member' ? meaningOf(functions, expr.name) : undefined)
+  );
 }
 
 /** A function that the library exports by itself. Those under its `sql` make text, and are no operators. */

@@ -1,3 +1,4 @@
+import { MODEL_REGISTRY_NAME } from '../../adapters/data/client-names.js';
 import { frameOf, type Frame, type Term } from '../../calls/flow/frame.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
@@ -128,7 +129,7 @@ function registeredModel(context: Context, expr: Expr): Source | undefined {
   if (expr.kind !== 'member' && !(expr.kind === 'ref' && expr.variable.parameter)) return undefined;
   if (context.library.mapper!.client) return undefined;
   const name = nameOf(expr);
-  const isListed = expr.kind === 'member' && /^(?:db|models)$/.test(nameOf(expr.object));
+  const isListed = expr.kind === 'member' && MODEL_REGISTRY_NAME.test(nameOf(expr.object));
   return isListed || /^[A-Z]|Model$/.test(name)
     ? namedModel(context, name.replace(/(?<=.)Model$/, ''))
     : undefined;

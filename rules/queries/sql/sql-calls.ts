@@ -1,3 +1,4 @@
+import { RUNNER_NAME } from '../../adapters/data/client-names.js';
 import { Mention } from '../../facts/keys.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
@@ -18,7 +19,6 @@ import { sqlQueries, STATEMENT } from './sql-reader.js';
 import { TEXT_FIELD } from './sql-text.js';
 
 const RUNS = /^(?:bind|run|get|all|iterate|first|raw|pluck|execute)$/;
-const RUNNER_NAME = /^(?:db|sql|run|exec|query|fetch|select)|(?:query|rows?|one|all|raw)$/i;
 /** Of the calls that take a statement, those that take nothing else. */
 const ONLY_SQL = /^(?:query|prepare|unsafe|\$\w+Raw\w*)$/;
 

@@ -58,6 +58,7 @@ export function describeQuery(query: Query): string[] {
     ...(query.references ?? []).map(
       ({ field, table, where }) => `reference ${field}: ${table} ${describe(where)}`,
     ),
+    `outcome ${query.outcome}`,
     `gives ${describeResult(query, result)}`,
     ...Object.entries(result.fields ?? {}).map(([name, column]) => `field ${name}: ${columnText(column)}`),
     ...describeIncluded(result.included, ''),

@@ -134,6 +134,7 @@ describe('Drizzle', () => {
       `await db.query.docs.findMany({ where: (row, { eq: same }) => same(row.id, id) });`,
       'where id = id',
     ],
+    ['the older relational form', `await db._query.docs.findMany();`, 'query read docs'],
     ['an update from another table', `await db.update(notes).set({}).from(docs);`, 'query update notes docs'],
     [
       'a write in a CTE',

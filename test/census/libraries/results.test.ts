@@ -17,6 +17,9 @@ describe('what Knex stores and gives', () => {
       'written title = id',
       'gives many',
     ],
+    ['so does one that names them first', `await db('docs').returning('id').del();`, 'gives many'],
+    ['or in its own arguments', `await db('docs').update({ title: id }, ['id']);`, 'gives many'],
+    ['a column and a value are no such arguments', `await db('docs').update('title', id);`, 'gives count'],
     ['an increment is computed', `await db('docs').increment('views', 1);`, 'written views = computed'],
     [
       'both halves of an upsert',
@@ -54,6 +57,12 @@ describe('what Knex stores and gives', () => {
 
 describe('what Kysely stores and gives', () => {
   lowered(kysely, [
+    ['a count throws nothing', `await db.deleteFrom('docs').executeTakeFirstOrThrow();`, 'outcome one'],
+    [
+      'a returned row does',
+      `await db.deleteFrom('docs').returningAll().executeTakeFirstOrThrow();`,
+      'outcome throws',
+    ],
     [
       'an update',
       `await db.updateTable('docs').set('title', id).set(() => ({ slug: id })).executeTakeFirst();`,
@@ -135,6 +144,14 @@ describe('what Drizzle stores and gives', () => {
 describe('what Prisma stores and gives', () => {
   lowered(prisma, [
     [
+      'a relation called on a result',
+      `await prisma.user.findUnique({ where: { id } }).docs({ where: { slug: maybe } });`,
+      'query read User',
+      'where id = id',
+      'query read Doc',
+      'where all(slug = maybe, User[id = id])',
+    ],
+    [
       'a unique update',
       `await prisma.doc.update({ where: { token: id }, data: input });`,
       'where token = id',
@@ -187,6 +204,7 @@ describe('what Prisma stores and gives', () => {
 
 describe('what TypeORM stores and gives', () => {
   lowered(typeorm, [
+    ['a missing raw row', `await docs.createQueryBuilder().getRawOne();`, 'gives one or undefined'],
     [
       'an update',
       `await docs.update({ slug: id }, input);`,
