@@ -28,7 +28,14 @@ function flags<const Name extends string>(...names: Name[]): Record<Name, Schema
 
 const ACTION = oneOf<Form.Action>('read', 'insert', 'update', 'delete', 'upsert', 'save');
 const OUTCOME = oneOf<Form.Outcome>('one', 'many', 'throws');
-const GIVES = { title: 'gives', ...objectOf<Form.Gives>({ shape: oneOf('count', 'summary'), under: TEXT }) };
+const GIVES = {
+  title: 'gives',
+  ...objectOf<Form.Gives>({
+    shape: oneOf('count', 'summary'),
+    under: TEXT,
+    missing: oneOf('null', 'undefined'),
+  }),
+};
 const OPERATORS: Form.Operator[] = [
   'and',
   'or',
@@ -80,6 +87,7 @@ const STEP = objectOf<Form.StepRule>({
   selects: oneOf<Form.StepRule['selects']>('fields', 'tables', 'column'),
   join: oneOf<Form.StepRule['join']>('inner', 'outer', 'raw'),
   joinAt: POSITION,
+  returns: POSITION,
   conflict: POSITION,
   applies: { enum: [0, 1] },
   ...flags('table', 'joinsUpdate', 'unfiltered', 'unjoined', 'listens', 'binds', 'rows', 'groups', 'loads'),
@@ -128,6 +136,7 @@ const MODELS = objectOf<Form.ModelStyle>(
       }),
     ),
     commands: TEXTS,
+    fluent: YES,
     statementFiles: objectOf<NonNullable<Form.ModelStyle['statementFiles']>>(
       { calls: TEXTS, folder: TEXT },
       'calls',
