@@ -3,11 +3,12 @@ import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Expr } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
 import type { Switch, TableScope } from '../../tables/table-scope.js';
-import { locate } from '../../values/place.js';
+import { mentionsTenant } from '../../tables/schemas/tenant-hooks.js';
+import { isNothing, locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { membersOf, optionOf, possibleReadings, type Found } from '../calls/options.js';
 import type { Context } from '../context.js';
-import { always, ANY_ROW, leavesOf, unread, type Predicate } from '../predicate.js';
+import { always, ANY_ROW, leavesOf, mapLeaves, unread, type Predicate } from '../predicate.js';
 import type { CallOptions } from './call-options.js';
 import type { Layer } from './merged-filter.js';
 import type { Model } from './models.js';
@@ -52,28 +53,44 @@ export function verdictOf({ confines, label }: TableScope): Predicate {
 export function scopeLayers(context: Context, model: Model, switches: Found[]): ScopeLayer[] {
   const scopes = scopesOf(context, model).filter(({ filter }) => filter);
   const table = model.source.table ?? undefined;
-  const inline: ScopeLayer[] = [];
-  const requests = model.scopedBy
-    ? namedBy(context, model.scopedBy, scopes, inline)
-    : switchedBy(context, switches, scopes);
-  const hidden = switches.some(({ path }) => path);
-  const layers = requests.map(({ scope, args }): ScopeLayer => {
-    const finish = (filter: Predicate): Predicate => {
-      // The arguments are the call's own, so it answers for them as for any filter.
-      if (args) return filter;
-      const isTenants = (leaf: Predicate): boolean => isByTenant(context, leaf, table);
-      if (!leavesOf(filter).some(isTenants))
-        return leavesOf(filter).some(({ kind }) => kind === 'unread')
-          ? unread(`${scope.label} could not be read`)
-          : ANY_ROW;
-      if (hidden) return unread(`its options may switch ${scope.label} off`);
-      return always(filter, isTenants)
-        ? { kind: 'trusted', name: scope.label }
-        : unread(`${scope.label} has the tenant only on some branches`);
-    };
-    return { values: filtersOf(context, scope, args), isApart: !scope.yields, finish };
+  const mayBeOff = switches.some(({ path }) => path);
+  const layerOf = ({ scope, args }: Request): ScopeLayer => ({
+    values: filtersOf(context, scope, args),
+    isApart: !scope.yields,
+    // With arguments from the call, the call answers for it as for a filter of its own.
+    finish: (filter) => (args ? asGiven(filter) : judged(context, scope, filter, table, mayBeOff)),
   });
-  return [...layers, ...inline];
+  const { scopedBy } = model;
+  if (!scopedBy) return switchedBy(context, switches, scopes).map(layerOf);
+  return scopedBy.call.args.flatMap((expr) =>
+    namedBy(context, { expr, frame: scopedBy.frame }, scopes, layerOf),
+  );
+}
+
+/** Puts the call's arguments in place of the scope's parameters, since only the library runs that function. */
+function asGiven(filter: Predicate): Predicate {
+  return mapLeaves(filter, (leaf) => {
+    if (leaf.kind === 'related') return { ...leaf, where: asGiven(leaf.where) };
+    return leaf.kind === 'equals' && leaf.value ? { ...leaf, value: locate(leaf.value).source } : leaf;
+  });
+}
+
+/** A scope that finds the tenant by itself is trusted to find the caller's. */
+function judged(
+  context: Context,
+  { label }: TableScope,
+  filter: Predicate,
+  table: string | undefined,
+  mayBeOff: boolean,
+): Predicate {
+  const isTenants = (leaf: Predicate): boolean => isByTenant(context, leaf, table);
+  const leaves = leavesOf(filter);
+  if (!leaves.some(isTenants))
+    return leaves.some(({ kind }) => kind === 'unread') ? unread(`${label} could not be read`) : ANY_ROW;
+  if (mayBeOff) return unread(`its options may switch ${label} off`);
+  return always(filter, isTenants)
+    ? { kind: 'trusted', name: label }
+    : unread(`${label} has the tenant only on some branches`);
 }
 
 export function isByTenant(context: Context, leaf: Predicate, table: string | undefined): boolean {
@@ -111,38 +128,35 @@ function switched(
   return isOn ? verdict : ANY_ROW;
 }
 
-/** `scope('open', { method: ['ofTenant', id] }, { where })` replaces the default scope with those that it names. */
+/** One argument of `scope('open', { method: ['ofTenant', id] }, { where })`, or a list of them. */
 function namedBy(
   context: Context,
-  { call, frame }: NonNullable<Model['scopedBy']>,
+  term: Term,
   scopes: TableScope[],
-  inline: ScopeLayer[],
-): Request[] {
+  layerOf: (request: Request) => ScopeLayer,
+): ScopeLayer[] {
   const { services } = context;
-  const request = (term: Term, args?: Request['args']): Request[] => {
-    const [name, ...others] = textsOf(services, term) ?? [];
-    const scope = others.length === 0 && scopes.findLast((one) => one.name === name);
-    return scope ? [{ scope, args }] : [];
+  const named = (name: Term, args?: Request['args']): ScopeLayer[] => {
+    const names = textsOf(services, name);
+    const scope = names?.length === 1 && scopes.findLast((one) => one.name === names[0]);
+    if (scope) return [layerOf({ scope, args })];
+    const candidates = scopes.filter((one) => names?.includes(one.name) ?? true);
+    const mayScope =
+      !isNothing(locate(name)) && candidates.some(({ filter }) => mentionsTenant(services, filter!));
+    return mayScope ? [{ values: [], finish: () => unread('which scopes it has could not be read') }] : [];
   };
-  const read = (term: Term): Request[] => {
-    const { root, path, frame: inner } = locate(term);
-    const at = (expr: Expr): Term => ({ expr, frame: inner });
-    if (path.length > 0) return request(term);
-    if (root.kind === 'array') return root.items.flatMap((item) => read(at(item)));
-    if (root.kind !== 'object') return request(term);
-    const [method] = optionOf(context, term, 'method');
-    if (!method) {
-      inline.push({ values: optionOf(context, term, 'where'), finish: (filter) => filter });
-      return [];
-    }
-    const { root: list, frame: holder } = locate(method.value);
-    if (list.kind !== 'array' || !list.items[0]) return request(method.value);
-    return request(
-      { expr: list.items[0], frame: holder },
-      { exprs: list.items.slice(1), at: { expr: call, frame: holder } },
-    );
-  };
-  return call.args.flatMap((expr) => read({ expr, frame }));
+  const { root, path, frame } = locate(term);
+  if (path.length > 0 || (root.kind !== 'array' && root.kind !== 'object')) return named(term);
+  if (root.kind === 'array')
+    return root.items.flatMap((expr) => namedBy(context, { expr, frame }, scopes, layerOf));
+  const [method] = optionOf(context, term, 'method');
+  if (!method) return [{ values: optionOf(context, term, 'where'), finish: (filter) => filter }];
+  const { root: list, frame: holder } = locate(method.value);
+  if (list.kind !== 'array' || !list.items[0]) return named(method.value);
+  return named(
+    { expr: list.items[0], frame: holder },
+    { exprs: list.items.slice(1), at: { expr: list, frame: holder } },
+  );
 }
 
 /** `filters: false`, `filters: ['open']` or `filters: { tenant: false, open: { since } }`. */

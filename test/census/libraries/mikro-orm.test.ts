@@ -109,7 +109,7 @@ describe('MikroORM filters', () => {
     [
       "with the call's own arguments it is the call's own filter",
       'await em.findOne(Folder, id, { filters: { own: { tenantId } } });',
-      'where all(id = id, tenantId = args.tenantId)',
+      'where all(id = id, tenantId = tenantId)',
     ],
     [
       'one that may leave the tenant out is not trusted',

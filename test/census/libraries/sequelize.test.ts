@@ -159,6 +159,17 @@ describe('Sequelize filters', () => {
 describe('Sequelize scopes and hooks', () => {
   lowered(sequelize, [
     [
+      'scopes are merged in their order',
+      'await Doc.scope({ where: { tenantId: id } }, "current").count(); await Doc.scope("current", { where: { tenantId: id } }).count();',
+      'where the scope current()',
+      'where tenantId = id',
+    ],
+    [
+      'a scope whose name is not known may be any',
+      'await Doc.scope(input).count();',
+      'where unread(which scopes it has could not be read)',
+    ],
+    [
       'a scope with arguments is the filter that it makes',
       'await Doc.scope("titled", { method: ["ofTenant", tenantId] }).count({ where: { id } });',
       'where all(id = id, tenantId = tenantId)',
