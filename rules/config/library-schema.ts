@@ -208,7 +208,7 @@ const MAPPER = objectOf<Mapper.MapperStyle>(
       objectOf<Mapper.MapperStep>({
         filter: oneOf<Mapper.MapperStep['filter']>('and', 'or', 'merge', 'replace'),
         compares: oneOf<Mapper.MapperStep['compares']>('equal', 'in'),
-        ...flags('options', 'changes', 'throws', 'reshapes', 'unread'),
+        ...flags('options', 'changes', 'loads', 'throws', 'reshapes', 'unread'),
       }),
     ),
     options: byName(

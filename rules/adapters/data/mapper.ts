@@ -85,6 +85,8 @@ export interface MapperStep {
   options?: true;
   /** Its argument holds values to store. */
   changes?: true;
+  /** Its arguments name references, whose rows are loaded in place of their ids. */
+  loads?: true;
   /** It makes the query throw when no row matches. */
   throws?: true;
   /** Later filters are no longer about the table's own columns. */

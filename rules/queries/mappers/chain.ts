@@ -27,6 +27,8 @@ export interface Chained {
   conditions: Predicate[];
   options: Term[];
   changes: Term[];
+  /** The arguments that name references to load. */
+  loads: Term[];
   throws: boolean;
   /** It takes the place of the whole filter, where a link could not be read. */
   lost?: Predicate | undefined;
@@ -85,6 +87,7 @@ export function readChain(
     conditions: [],
     options: [],
     changes: [],
+    loads: [],
     throws: false,
   };
   let [column, isReshaped]: [string | undefined, boolean] = [undefined, false];
@@ -105,6 +108,7 @@ export function readChain(
     chained.throws ||= !!step.throws && !optional;
     if (!first || isReshaped) continue;
     if (step.options) chained.options.push(first);
+    if (step.loads && !optional) chained.loads.push(first);
     if (step.changes) chained.changes.push(first);
     const add = (value: Term, layer: Omit<Layer, 'values'>): unknown =>
       chained.layers.push({ values: [{ value, optional }], ...layer });

@@ -2,7 +2,7 @@ import type { Term } from '../../calls/flow/frame.js';
 import { LIMITS } from '../../model/limits.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
-import { optionOf, possibleReadings, type Found } from '../calls/options.js';
+import { itemsOf, optionOf, possibleReadings, type Found } from '../calls/options.js';
 import type { Context } from '../context.js';
 import { all, ANY_ROW, type Predicate } from '../predicate.js';
 import type { Included } from '../query.js';
@@ -59,4 +59,23 @@ function itemsIn(context: Context, { value, path, optional }: Found): { item: Te
   const isInAll = ({ expr }: Term): boolean =>
     lists.every((list) => list.items.some((one) => one.expr === expr));
   return items.map((item) => ({ item, isCertain: !optional && isInAll(item) }));
+}
+
+/** Reads `populate('wall setter')` and `populate([{ path: 'wall', populate: 'gym' }])`. */
+export function populatedBy(context: Context, terms: Term[], table: string | undefined, depth = 0): Included {
+  const { services } = context;
+  const included: Included = {};
+  for (const item of depth < LIMITS.filterDepth ? terms.flatMap((term) => itemsOf(context, term)) : []) {
+    const isOptions = locate(item).root.kind === 'object';
+    const member = (name: string): Term[] =>
+      isOptions ? optionOf(context, item, name).flatMap(({ value, path }) => (path ? [] : value)) : [];
+    const fields = (isOptions ? member('path') : [item]).flatMap((term) => textsOf(services, term) ?? []);
+    for (const field of fields.flatMap((text) => text.split(' '))) {
+      const target = services.catalogue.schemaOf(table)?.foreignKey(field)?.target;
+      if (!target || field.includes('.')) continue;
+      const inner = populatedBy(context, member('populate'), target, depth + 1);
+      included[field] = { table: target, where: ANY_ROW, included: inner };
+    }
+  }
+  return included;
 }

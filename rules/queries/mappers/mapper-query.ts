@@ -10,7 +10,7 @@ import type { Query, Written } from '../query.js';
 import { CallOptions } from './call-options.js';
 import type { Chained } from './chain.js';
 import { byId, filterOrIds, primaryKeyOf } from './ids.js';
-import { joinsOf } from './joins.js';
+import { joinsOf, populatedBy } from './joins.js';
 import { mergeLayers, type Layer } from './merged-filter.js';
 import { pipelineFilter } from './pipeline.js';
 import { enforced, isByTenant, scopeLayers, type Scoped } from './scopes.js';
@@ -148,6 +148,7 @@ class MapperQuery {
     const changes = [...this.#at(method.changes), ...(chained?.changes ?? []).map((value) => ({ value }))];
     const parts = changes.flatMap((found) => updatedBy(context, found));
     const upserts = method.action === 'update' && options.mayBe('upserts');
+    const included = { ...joins.included, ...populatedBy(context, chained?.loads ?? [], table) };
     const isOneOfMany = ids.length > 0 && !!method.where;
     return this.#query({
       action: upserts ? 'upsert' : method.action,
@@ -159,7 +160,7 @@ class MapperQuery {
       result: {
         ...(!isOneOfMany && method.gives),
         missing: context.library.results?.missing,
-        included: Object.keys(joins.included).length > 0 ? joins.included : undefined,
+        included: Object.keys(included).length > 0 ? included : undefined,
       },
     });
   }

@@ -56,6 +56,8 @@ export function modelsBehind(context: Context, term: Term, depth = 0): Model[] {
     const models = given ? inner(given) : [];
     if (models.length > 0) return models;
     if (thisClass(expr)?.static) return ownModel(context, expr);
+    const self = schema.selfOf?.(thisOwner(expr), services);
+    if (self?.is === 'model') return [{ source: { table: self.table } }];
   }
   if (expr.kind === 'member' && expr.name === 'constructor' && unwrap(expr.object).kind === 'this')
     return ownModel(context, unwrap(expr.object));
@@ -71,10 +73,13 @@ export function receiverIn(self: Expr, frame: Frame | undefined): Term | undefin
   return bound?.receiver && { expr: bound.receiver, frame: bound.caller };
 }
 
-/** The model whose class a node is written in. In a base class of models, the caller decides which. */
+/** The model whose class, or whose rows' method, a node is written in. In a base class of models, the caller decides which. */
 export function ownModel({ services, library, schema }: Context, self: Expr): Model[] {
   const node = thisClass(self)?.class;
-  if (!node) return [];
+  if (!node) {
+    const holder = schema.selfOf?.(thisOwner(self), services);
+    return holder?.is === 'row' ? [{ source: { table: holder.table } }] : [];
+  }
   const defined = schema.tableOf?.(node, services);
   if (defined) return [{ source: defined }];
   const { libraries } = services.types.instanceOf(node);

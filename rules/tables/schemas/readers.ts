@@ -1,5 +1,5 @@
 import type { DataLibrary, SchemaFormat } from '../../adapters/data/library.js';
-import type { Expr } from '../../facts/syntax.js';
+import type { Expr, Fn } from '../../facts/syntax.js';
 import type { ProgramServices } from '../../program/services.js';
 import type { Migration } from '../migrated-tables.js';
 import type { TableSchema } from '../table-schema.js';
@@ -7,6 +7,7 @@ import { knexMigrations, kyselyMigrations } from './builder-migrations.js';
 import { drizzleTableOf, drizzleTables } from './drizzle-tables.js';
 import { entityTableOf, entityTables } from './entities.js';
 import { mikroEntities, mikroTableOf } from './mikro-orm-entities.js';
+import { mongooseSelfOf, type Self } from './mongoose-methods.js';
 import { mongooseModels, mongooseTableOf } from './mongoose-models.js';
 import { payloadCollections } from './payload-collections.js';
 import { hasStrictUndefinedChecks, prismaModels } from './prisma-models.js';
@@ -23,6 +24,8 @@ export interface SchemaReader {
   migrations?(services: ProgramServices): Migration[];
   /** The table that a definition stands for, where tables are values and not strings. */
   tableOf?(definition: Expr, services: ProgramServices): { table: string; alias?: string } | undefined;
+  /** What `this` is in a function that the schema holds. */
+  selfOf?(fn: Fn, services: ProgramServices): Self | undefined;
   /** Whether the project has told the library to refuse an `undefined` filter, or to compare it. */
   refusesUndefined?(services: ProgramServices): boolean;
   /** Whether the project has told the library to put brackets round each condition in text. */
@@ -52,6 +55,7 @@ const READERS: Record<SchemaFormat, SchemaReader> = {
   mongoose: {
     declared: mongooseModels,
     tableOf: mongooseTableOf,
+    selfOf: mongooseSelfOf,
     refusesUndefined: (services) => !isSwitchedOn(services, 'ignoreUndefined'),
   },
   payload: { declared: payloadCollections },

@@ -51,6 +51,12 @@ describe('Mongoose models', () => {
 
   lowered(mongoose, [
     [
+      "are `this` in their schema's statics and methods",
+      'const tags = new mongoose.Schema({ tenantId: String }); tags.statics.wipe = function () { return this.deleteMany({ _id: id }); }; tags.methods = { touch() { return this.save(); } }; mongoose.model("Tag", tags);',
+      'query delete Tag',
+      'query update Tag',
+    ],
+    [
       'are looked up by name',
       'await mongoose.model("Note").deleteMany({ doc: id });',
       'query delete Note',
@@ -72,6 +78,11 @@ describe('Mongoose models', () => {
 
 describe('Mongoose filters', () => {
   lowered(mongoose, [
+    [
+      'populate loads a reference',
+      'await Note.findById(id).populate({ path: "doc" });',
+      'included doc: Doc all()',
+    ],
     [
       'findById takes no filter',
       'await Doc.findById(new Types.ObjectId(id)).lean().orFail();',
