@@ -29,6 +29,7 @@ export interface Adapter {
   /** Calls that mount a router under a path prefix, for route labels. */
   mounts?: string[];
   sweeps?: SweepPattern[];
+  origins?: OriginPattern;
   /** Tables that a system context never silences. */
   inventory?: string[];
 }
@@ -41,6 +42,33 @@ interface EntryBase {
   label?: string;
   /** The call, the decorator or the owner's type comes from one of these packages; an export's file imports one. */
   from?: string[];
+  /** What the handler's parameters are given. The last holds for all further ones. By default each is the request. */
+  parameters?: ParameterRole[];
+}
+
+/** `request` is an object with input and a session among its members, such as `req`, `res` or a context. */
+export type ParameterRole = 'request' | 'input' | 'other';
+
+/** Where a request's input and its session come from. In names `*` is a wildcard. */
+export interface OriginPattern {
+  /** Members and methods of a request that give input, under the part of the request that they read. */
+  input?: Record<string, string[]>;
+  /** The same for functions of a package, and for decorators of a handler's parameters. */
+  readers?: Record<string, string[]>;
+  /** Members and methods of a request that lead to the same request, as `locals` does in `res.locals.user`. */
+  holders?: string[];
+  /** Functions and decorators that give the current request. */
+  requests?: string[];
+  /** Members of a request that authentication fills, where the project's own middleware is not seen to. */
+  slots?: string[];
+  /** Calls of unread code, and decorators, that give the signed-in user or verified claims. */
+  sessions?: string[];
+  /** Calls of unread code that check a signature, and so vouch for the input that they are given. */
+  signatures?: string[];
+  /** Methods of a request that send their arguments to the client. */
+  responses?: string[];
+  /** Functions of a package that never return. */
+  exits?: string[];
 }
 
 /** A call or `new` that registers the functions among its arguments. */

@@ -50,6 +50,16 @@ import { effect } from './rpc/effect.js';
 import { webhooks } from './rpc/webhooks.js';
 import { astro } from './http/astro.js';
 
+import {
+  authentication,
+  h3Origins,
+  nestOrigins,
+  nextOrigins,
+  requests,
+  tanstackOrigins,
+} from './origins/requests.js';
+
+const ORIGINS = [requests, authentication, nestOrigins, nextOrigins, tanstackOrigins, h3Origins];
 const RPC = [ai, contracts, effect, graphql, grpc, mcp, sockets, trpc, webhooks];
 const HTTP = [
   adonis,
@@ -100,4 +110,4 @@ const CORE = [
 ];
 
 /** Where two patterns match one call the earlier wins, so those that know a package come before the core. */
-export const BUILT_IN_ADAPTERS: Adapter[] = [...RPC, ...HTTP, ...JOBS, ...CORE];
+export const BUILT_IN_ADAPTERS: Adapter[] = [...RPC, ...HTTP, ...JOBS, ...CORE, ...ORIGINS];

@@ -14,7 +14,9 @@ import { allGaps } from '../calls/gaps.js';
 import { isEntry } from '../calls/graph/reach.js';
 import { entryOf } from '../calls/paths.js';
 import type { Directive } from '../program/directives.js';
-import { functionName, unitOf } from '../program/nodes.js';
+import { listEntries } from './list-entries.js';
+import { digest } from '../support/digest.js';
+import { functionName, placeOf as placeOfNode, unitOf } from '../program/nodes.js';
 import { shapeOf } from '../program/shape.js';
 import type {
   Diagnostic,
@@ -34,7 +36,6 @@ import type { Installed } from '../project/installed.js';
 import type { Project } from '../project/project.js';
 import { append, once, unique, uniqueBy } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
-import { sitesBelow } from '../checks/blame.js';
 import { filesWithMarks, handlerMarksIn } from '../checks/handler-marks.js';
 import { Inspection, type FileVerdict } from '../checks/inspection.js';
 import type { Problem } from '../checks/problem.js';
@@ -69,7 +70,9 @@ export class Audit {
   get adapters(): string[] {
     const { adapters } = this.#census;
     return [
-      ...adapters.active.filter(({ packages }) => packages).map(({ name }) => name),
+      ...adapters.active
+        .filter(({ packages, origins, entries }) => packages && (entries ?? !origins))
+        .map(({ name }) => name),
       ...unique(adapters.libraries.map(({ name }) => name)),
     ];
   }
@@ -93,20 +96,21 @@ export class Audit {
       sites[at]!.scope === 'bypass' ? [describeSweep(census, site, sites[at]!)] : [],
     );
     const verdicts = this.#allVerdicts();
+    const entries = sortedEntries([
+      ...census.entries.all().map(entryOf),
+      ...this.#moduleEntries(all, sites),
+      ...sweeps.flatMap((sweep) => sweep.entries.filter(({ kind }) => kind === 'background')),
+    ]);
     return {
       version: 1,
       files: census.project.files.size,
-      entries: sortedEntries([
-        ...census.entries.all().map(entryOf),
-        ...this.#moduleEntries(all, sites),
-        ...sweeps.flatMap(({ entries }) => entries.filter(({ kind }) => kind === 'background')),
-      ]),
+      entries: listEntries(census, entries, all),
       sites: all.flatMap((site, at) => rowsOf(site, sites[at]!)),
       findings: verdicts.flatMap(({ problems }) => this.#findings(problems)),
       sweeps,
       waivers: verdicts.flatMap(({ waivers }) => [...waivers].map((waiver) => this.#waiver(...waiver))),
       tables: uniqueBy(tables, ({ name }) => name).sort((a, b) => compareText(a.name, b.name)),
-      gaps: [...allGaps(census), ...chokepointGaps(census)].sort(comparePlaces),
+      gaps: [...allGaps(census), ...chokepointGaps(census), ...census.provenance.gaps()].sort(comparePlaces),
     };
   }
 
@@ -115,7 +119,7 @@ export class Audit {
     const census = this.#census;
     const unit = census.program.unit(file);
     if (!unit) return [];
-    const own = this.#diagnosticsOf(this.#verdictOn(unit, () => sitesBelow(census, unit)));
+    const own = this.#diagnosticsOf(this.#verdictOn(unit, () => census.sites.blaming(unit)));
     const marks = handlerMarksIn(census, this.#inspection, unit).map(
       ({ problem, span: { start, end }, message }): Diagnostic => ({
         finding: this.#finding(problem),
@@ -205,17 +209,20 @@ export class Audit {
       line: unit.lineAt(start),
       rule: rule!,
       reason,
-      findings: this.#findings(problems, true),
+      findings: this.#findings(problems),
     };
   }
 
-  #findings(problems: Problem[], isWaived = false): Finding[] {
-    return problems.map((problem) => ({ ...this.#finding(problem, isWaived) })).sort(compareFindings);
+  #findings(problems: Problem[]): Finding[] {
+    return problems.map((problem) => ({ ...this.#finding(problem) })).sort(compareFindings);
   }
 
-  #finding(problem: Problem, isWaived = false): Finding {
+  #finding(problem: Problem): Finding {
     const { rule, unit, span, fault, advice, path, shape, site, cases } = problem;
-    const listsEntries = isWaived || rule === 'no-request-bypass' || rule === 'no-unproven-bypass';
+    const input = problem.input && {
+      ...(problem.input.at ? placeOfNode(problem.input.at) : path[0]!),
+      text: problem.input.text,
+    };
     const finding: Finding = {
       rule,
       severity: this.rules[rule] === 'error' ? 'error' : 'warning',
@@ -237,8 +244,9 @@ export class Audit {
         problem.blamed && {
           dataCall: { function: functionName(site.call.owner), shape: shapeOf(site.call) },
         }),
+      ...(input && { input: { file: input.file, line: input.line, text: input.text } }),
+      cause: causeOf(problem),
     };
-    if (!listsEntries) return finding;
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
     const entries = once(() =>
       site && cases
@@ -247,6 +255,17 @@ export class Audit {
     );
     return Object.defineProperty(finding, 'entries', { get: entries, enumerable: true });
   }
+}
+
+/** One check where the input enters settles all that it leads to, and one declaration all that an unread helper stands before. */
+function causeOf({ rule, unit, function: name, shape, input, helper }: Problem): string {
+  const entered = input?.at && [
+    unitOf(input.at).file,
+    functionName(input.at.owner),
+    shapeOf(input.at.owner),
+    input.text,
+  ];
+  return digest(JSON.stringify(entered ?? (helper ? [helper] : [rule, unit.file, name, shape]))).slice(0, 12);
 }
 
 function compareFindings(a: Finding, b: Finding): number {

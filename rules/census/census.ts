@@ -22,6 +22,7 @@ import { Catalogue } from '../tables/catalogue.js';
 import { Types } from '../program/types/types.js';
 import type { Feedback } from '../calls/services.js';
 import type { SiteServices } from '../provenance/services.js';
+import { Provenance } from '../provenance/provenance.js';
 import { Sites } from '../provenance/sites.js';
 import { DataCalls } from '../queries/calls/data-calls.js';
 import type { GapKind } from '../model/gaps.js';
@@ -46,6 +47,7 @@ export class Census implements SiteServices {
   readonly entries: Entries;
   readonly catalogue: Catalogue;
   readonly dataCalls: DataCalls;
+  readonly provenance: Provenance;
   readonly librarySites: LibrarySites;
   readonly sites: Sites = new Sites(this);
   readonly feedback: Feedback = feedbackFrom(this);
@@ -68,6 +70,7 @@ export class Census implements SiteServices {
     this.entries = new Entries(this);
     this.catalogue = new Catalogue(this);
     this.dataCalls = new DataCalls(this);
+    this.provenance = new Provenance(this);
     this.librarySites = new LibrarySites(this);
   }
 

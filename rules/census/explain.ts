@@ -2,8 +2,9 @@ import { Mention } from '../facts/keys.js';
 import type { Fn, Node } from '../facts/syntax.js';
 import { uniqueBy } from '../support/collections.js';
 import type { Census } from './census.js';
-import { casesWith, describeSite } from '../checks/support/describe-sites.js';
+import { casesWith, describeSite, routesOf } from '../checks/support/describe-sites.js';
 import { comparePlaces } from '../model/places.js';
+import type { Case } from '../queries/data-site.js';
 import type { Edge } from '../calls/graph/edges.js';
 import { isEntry } from '../calls/graph/reach.js';
 import { entryOf, pathOf } from '../calls/paths.js';
@@ -30,7 +31,7 @@ export function explain(census: Census, target: Target): Explanation[] {
       function: site.function,
       site,
       reach,
-      ...search(census, each.call.owner, each.call, casesWith(each, site.scope)),
+      ...search(census, each.call.owner, each.call, chainsOf(casesWith(each, site.scope))),
     };
   });
 }
@@ -42,7 +43,7 @@ export function waysTo(census: Census, { file, line }: Place): Way[] {
   const ways = sites.flatMap((site) => {
     const worst = casesWith(site, census.sites.scopeOf(site));
     const chains = worst.length < site.cases.length ? [worst, site.cases] : [worst];
-    const routes = chains.flatMap((cases) => census.reach.resolvedRoutes(site.call.owner, cases));
+    const routes = chains.flatMap((cases) => routesOf(census, site, cases));
     return routes.flatMap((route): Way[] => {
       if (!isEntry(route.origin)) return [];
       const path = pathOf(route, site.call);
@@ -50,6 +51,11 @@ export function waysTo(census: Census, { file, line }: Place): Way[] {
     });
   });
   return uniqueBy(ways, ({ entry }) => JSON.stringify(entry));
+}
+
+/** A request's case is about that request alone, and the other callers of its handler are asked for too. */
+function chainsOf(cases: Case[]): Edge[] | undefined {
+  return cases.every(({ route }) => route) ? undefined : cases;
 }
 
 function functionsNamed({ program }: Census, name: string): Fn[] {

@@ -3,13 +3,19 @@ import type { Directive } from '../program/directives.js';
 import { contains, spanOf, unitOf } from '../program/nodes.js';
 import type { DataSite } from '../queries/data-site.js';
 import type { Config } from '../config/config.js';
-import type { RuleName } from '../model/rules.js';
+import { SCOPE_RULES, type RuleName } from '../model/rules.js';
 import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { remember, unique, uniqueBy } from '../support/collections.js';
 import { subjectsOf } from './blame.js';
 import { Candidates } from './candidates.js';
 import { droppedTenantsIn, noDroppedTenant } from './no-dropped-tenant.js';
+import { noClientTenant } from './no-client-tenant.js';
+import { noMassAssignment } from './no-mass-assignment.js';
+import { noUncheckedRead } from './no-unchecked-read.js';
+import { noUncheckedReference } from './no-unchecked-reference.js';
+import { noUnprovenScope } from './no-unproven-scope.js';
+import { isLibraryCall } from './faults.js';
 import { noImplicitBypass } from './no-implicit-bypass.js';
 import { noInertPredicate } from './no-inert-predicate.js';
 import { noReadbackPayload } from './no-readback-payload.js';
@@ -31,9 +37,18 @@ const RANKED: SiteChecks = [
   ['no-unproven-bypass', noUnprovenBypass],
   ['no-row-derived-tenant', noRowDerivedTenant],
   ['no-implicit-bypass', noImplicitBypass],
+  ['no-client-tenant', noClientTenant],
   ['no-dropped-tenant', noDroppedTenant],
   ['require-tenant-classification', requireTenantClassification],
+  ['no-unchecked-read', noUncheckedRead],
   ['no-unscoped-read', noUnscopedRead],
+  ['no-unproven-scope', noUnprovenScope],
+];
+
+/** These are about what a write stores, and stand beside the first. */
+const OF_PAYLOADS: SiteChecks = [
+  ['no-unchecked-reference', noUncheckedReference],
+  ['no-mass-assignment', noMassAssignment],
 ];
 
 const INDEPENDENT: SiteChecks = [
@@ -70,7 +85,12 @@ export class Inspection {
         site.call,
         'applying the rules to this call',
         () => [
-          ...subjectsOf(this.services, site).flatMap((subject) => this.#first(subject) ?? []),
+          ...subjectsOf(this.services, site).flatMap((subject) =>
+            [
+              this.#first(subject) ?? [],
+              ...OF_PAYLOADS.map(([rule, check]) => (this.isOn(rule) && check(this.services, subject)) || []),
+            ].flat(),
+          ),
           ...INDEPENDENT.flatMap(
             ([rule, check]) => (this.isOn(rule) && check(this.services, { site, cases: site.cases })) || [],
           ),
@@ -96,7 +116,8 @@ export class Inspection {
       return !waiver && problem.unit === unit;
     });
     const unused = allows.filter(
-      (directive) => this.isOn(directive.rule!) && waivers.get(directive)!.length === 0,
+      (directive) =>
+        this.isOn(directive.rule!) && !this.#mayBeOutdated(directive) && waivers.get(directive)!.length === 0,
     );
     return {
       problems: [
@@ -110,6 +131,7 @@ export class Inspection {
   /** The nearest `allow` on the reported code, on the site that blames it, or on a flag that is written in the call. */
   waiverOf({ rule, unit, span, tight, site, cases = [], blamed }: Problem): Directive | undefined {
     const { directives } = this.services;
+    const isLibrary = !!site && isLibraryCall(site);
     const flags = cases
       .flatMap((each) => each.flags ?? [])
       .filter((flag) => unitOf(flag) === unit && contains(span, spanOf(flag)));
@@ -118,7 +140,30 @@ export class Inspection {
       ...[...flags, ...(blamed && site ? [site.call] : [])].flatMap((node) =>
         directives.covering(node, 'allow'),
       ),
-    ].find((directive) => directive.rule === rule);
+      // A finding may have moved from one caller to another since the directive was written.
+      ...(isLibrary
+        ? cases
+            .flatMap(({ hops }) => hops)
+            .flatMap(({ at }) => directives.covering(at, 'allow'))
+            .filter((directive) =>
+              cases.every(({ hops }) =>
+                hops.some(({ at }) => directives.covering(at, 'allow').includes(directive)),
+              ),
+            )
+        : []),
+    ].find(
+      (directive) =>
+        directive.rule === rule ||
+        (isLibrary && SCOPE_RULES.includes(directive.rule!) && rankOf(rule) >= rankOf('no-client-tenant')),
+    );
+  }
+
+  /** An `allow` for what an earlier release reported of a library call fails nothing, now that the finding is gone. */
+  #mayBeOutdated({ rule, unit, covers }: Directive): boolean {
+    const isOnEngineCall = this.services.sites
+      .in(unit)
+      .some((site) => !isLibraryCall(site) && !!covers && contains(covers, site.call));
+    return SCOPE_RULES.includes(rule!) && this.services.adapters.libraries.length > 0 && !isOnEngineCall;
   }
 
   /** The editor asks what the gate's choice of files asks, so that neither finds more. */
@@ -130,6 +175,15 @@ export class Inspection {
     for (const [rule, check] of RANKED) {
       const problem = this.isOn(rule) ? check(this.services, subject) : undefined;
       if (problem) return problem;
+      // A read that the config has silenced under this rule is not reported under a newer one.
+      if (
+        rule === 'no-dropped-tenant' &&
+        !this.isOn(rule) &&
+        subject.site.access === 'read' &&
+        !this.isOn('no-unscoped-read') &&
+        check(this.services, subject)
+      )
+        break;
     }
     return undefined;
   }
@@ -162,5 +216,5 @@ function oncePerCaller(problems: Problem[]): Problem[] {
   const ranked = problems.toSorted(
     (a, b) => rankOf(a.rule) - rankOf(b.rule) || +(placeOf(a) > placeOf(b)) - +(placeOf(a) < placeOf(b)),
   );
-  return uniqueBy(ranked, (problem) => problem.blamed ?? problem);
+  return uniqueBy(ranked, (problem) => (rankOf(problem.rule) >= 0 && problem.blamed) || problem);
 }

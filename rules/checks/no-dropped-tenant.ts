@@ -9,6 +9,8 @@ import { descendants } from '../facts/children.js';
 import type { Call, Expr, Fn, Node, Statement } from '../facts/syntax.js';
 import type { Parameter } from '../facts/type-syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { evidenceOf, isLibraryCall, withFault } from './faults.js';
+import { leadsToEngine } from './support/engine-use.js';
 import { atCall, atSite, withScope, type Problem, type SiteCheck } from './problem.js';
 import { isNamedAlways } from './signatures/names.js';
 import { isComponent } from './signatures/redeliver-like.js';
@@ -24,19 +26,21 @@ const FILTER_OPTIONS = ['where', 'filter', 'filters'];
 /** A data call that goes without the tenant its function was given. */
 export const noDroppedTenant: SiteCheck = (services, subject) => {
   const { site, blamed } = subject;
-  const cases = withScope(subject, 'none', 'system');
+  const shown = isLibraryCall(site) ? withFault(services, subject, 'row', 'unfiltered') : undefined;
+  const cases = isLibraryCall(site) ? (shown?.location.cases ?? []) : withScope(subject, 'none', 'system');
   const given = cases.length > 0 ? tenantGivenAt(services, site.call) : undefined;
   if (!given || (given.optional && isHandedTo(site, given))) return undefined;
   if (site.form === 'engine' && site.access === 'read' && filtersByTenant(services, site, given))
     return undefined;
   const { route, case: worst } = services.sites.reachOf(site, cases);
   const { spelling, name } = given;
+  const why = shown ? `: ${evidenceOf(shown.fault)}` : detail(worst!);
   return {
-    ...atSite(subject, cases, route),
+    ...(shown?.location ?? atSite(subject, cases, route)),
     rule,
     fault: blamed
-      ? `${actorOf(subject)} ${deed(subject)} without the ${name} that it is given${detail(worst!)}.`
-      : `${recipient(given)} is given ${spelling ?? name}, but ${deed(subject)} without it${detail(worst!)}.`,
+      ? `${actorOf(subject)} ${deed(subject)} without the ${name} that it is given${why}.`
+      : `${recipient(given)} is given ${spelling ?? name}, but ${deed(subject)} without it${why}.`,
     advice: passAdvice(subject, blamed ? undefined : (spelling ?? name)),
     suggest: () => (spelling ? passTenant(services, subject, spelling) : []),
   };
@@ -82,7 +86,7 @@ export function droppedTenantsIn(
 
 function withheldProblem(services: SiteServices, call: Call): Problem | undefined {
   const withheld = tenantWithheldAt(services, call);
-  if (!withheld) return undefined;
+  if (!withheld || !leadsToEngine(services, call.owner)) return undefined;
   const { given, name, property, isOmitted } = withheld;
   const spelling = given.spelling ?? given.name;
   const callee = call.name || 'a function';
@@ -141,7 +145,9 @@ function neverUsed(services: SiteServices, fn: Fn, parameter: Parameter): GivenT
   const isView = /\.[jt]sx$/.test(fn.unit.file);
   if (((isDeclined || isView) && !isOwed) || isComponent(fn)) return undefined;
   const isArguments = (node: Node): node is Node => node.kind === 'global' && node.name === 'arguments';
-  return descendants(fn, isArguments).length > 0 ? undefined : given;
+  return descendants(fn, isArguments).length === 0 && (isOwed || leadsToEngine(services, fn))
+    ? given
+    : undefined;
 }
 
 function unusedProblem(unit: SourceUnit, { fn, span, name, spelling }: GivenTenant): Problem {

@@ -3,7 +3,7 @@ import type { Route } from '../calls/graph/reach.js';
 import { pathOf } from '../calls/paths.js';
 import { functionName, receiverOf, unitOf, unwrap } from '../program/nodes.js';
 import type { Span, Step, Suggestion } from '../model/report.js';
-import type { Case, DataSite } from '../queries/data-site.js';
+import type { Case, DataSite, Fault } from '../queries/data-site.js';
 import { shapeOf } from '../program/shape.js';
 import type { RuleName } from '../model/rules.js';
 import type { Call, Expr } from '../facts/syntax.js';
@@ -23,6 +23,9 @@ export interface Location {
   cases?: Case[];
   /** The caller that is reported in place of the site. */
   blamed?: Call | undefined;
+  input?: Fault['input'];
+  /** The unread function that stands between it and a proof. */
+  helper?: string | undefined;
 }
 
 /** A finding, before waivers and severities, and still tied to the code that it is about. */

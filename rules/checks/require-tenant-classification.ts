@@ -1,19 +1,19 @@
 import type { SiteServices } from '../provenance/services.js';
 import { entriesReaching } from './support/describe-sites.js';
-import type { Case, DataSite } from '../queries/data-site.js';
+import { evidenceOf, isLibraryCall, withFault } from './faults.js';
 import { unique } from '../support/collections.js';
 import { isSilenced } from './no-implicit-bypass.js';
 import { atSite, withScope, type SiteCheck } from './problem.js';
 import { passTenantInScope } from './support/option-edits.js';
-import { actorOf, deed, detail, doubtOf, isInsert, listed, passAdvice } from './support/wording.js';
+import { actorOf, deed, detail, doubtOf, listed, passAdvice } from './support/wording.js';
 
 export const requireTenantClassification: SiteCheck = (services, subject) => {
   const { site } = subject;
   if (site.access !== 'write') return undefined;
+  if (isLibraryCall(site)) return openToCaller(services, subject);
   // A system write that leaves the audit on is judged like any other.
   const cases = withScope(subject, 'none', 'unknown', 'system').filter(
-    (each) =>
-      (each.scope === 'unknown' || !isSilenced(services, site, each)) && !isJobOnOneRow(services, site, each),
+    (each) => each.scope === 'unknown' || !isSilenced(services, site, each),
   );
   const { reach, route, case: worst } = services.sites.reachOf(site, cases);
   if (!worst) return undefined;
@@ -23,10 +23,7 @@ export const requireTenantClassification: SiteCheck = (services, subject) => {
     return {
       ...problem,
       fault: `${act}, and whether it carries a tenant could not be read: ${worst.reason}.`,
-      advice:
-        site.form === 'engine'
-          ? 'Spell out its options at the call, or declare their type.'
-          : 'Spell out its table and its tenant at the call.',
+      advice: 'Spell out its options at the call, or declare their type.',
     };
   }
   const lack = `${act} without a tenant${detail(worst)}`;
@@ -48,24 +45,25 @@ export const requireTenantClassification: SiteCheck = (services, subject) => {
   return {
     ...problem,
     fault: `${lack}, and only background work reaches it${from}.`,
-    advice:
-      site.form !== 'engine' && isInsert(site)
-        ? passAdvice(subject, 'its tenant')
-        : sweepAdvice(services, site),
+    advice: sweepAdvice(services),
     suggest,
   };
 };
 
-/** The id in a job stands in for its tenant. An engine audits its options whatever the row, so it needs more. */
-function isJobOnOneRow(services: SiteServices, site: DataSite, each: Case): boolean {
-  return (
-    site.form !== 'engine' &&
-    each.byId === true &&
-    services.sites.reachOf(site, [each]).reach === 'background'
-  );
-}
+/** A library's write is reported only where a request is shown to get at another tenant's row. */
+const openToCaller: SiteCheck = (services, subject) => {
+  const found = withFault(services, subject, 'row', 'unfiltered');
+  if (!found) return undefined;
+  return {
+    ...found.location,
+    rule: 'require-tenant-classification',
+    fault: `A caller can change another tenant's rows: ${actorOf(subject)} ${deed(subject)}, ${evidenceOf(found.fault)}.`,
+    advice: passAdvice(subject),
+    suggest: () => passTenantInScope(services, subject),
+  };
+};
 
-function sweepAdvice({ config }: SiteServices, { form }: DataSite): string {
-  const flag = form === 'engine' ? `${config.bypassFlags[0] ?? 'bypassTenantAudit'}: true and ` : '';
-  return `If it works for one tenant, pass that tenant. If for all, declare a sweep with ${flag}"tenant-audit: sweep -- reason".`;
+function sweepAdvice({ config }: SiteServices): string {
+  const flag = config.bypassFlags[0] ?? 'bypassTenantAudit';
+  return `If it works for one tenant, pass that tenant. If for all, declare a sweep with ${flag}: true and "tenant-audit: sweep -- reason".`;
 }

@@ -4,7 +4,12 @@ import { LIBRARY_SCHEMA } from './library-schema.js';
 
 const FLAG: Schema = { type: 'boolean' };
 const POSITION: Schema = { type: 'integer', minimum: 0 };
-const ENTRY = { kind: { enum: ['request', 'background'] }, label: TEXT, from: TEXTS };
+const ENTRY = {
+  kind: { enum: ['request', 'background'] },
+  label: TEXT,
+  from: TEXTS,
+  parameters: listOf({ enum: ['request', 'input', 'other'] }),
+};
 
 const CALL_ENTRY = objectOf<Form.CallEntry>(
   {
@@ -47,6 +52,20 @@ const ROUTERS = objectOf<Form.RouterPattern>({
   prefixes: TEXTS,
   hooks: TEXTS,
   exact: TEXTS,
+});
+
+const PARTS: Schema = { type: 'object', additionalProperties: TEXTS };
+
+const ORIGINS = objectOf<Form.OriginPattern>({
+  input: PARTS,
+  readers: PARTS,
+  holders: TEXTS,
+  requests: TEXTS,
+  slots: TEXTS,
+  sessions: TEXTS,
+  signatures: TEXTS,
+  responses: TEXTS,
+  exits: TEXTS,
 });
 
 const DATA_CALL = objectOf<Form.DataCallPattern>(
@@ -121,6 +140,7 @@ export const ADAPTER_SCHEMA = objectOf<Form.Adapter>(
     deferred: listOf(objectOf<Form.DeferredPattern>({ from: TEXTS, calls: TEXTS }, 'from')),
     results: TEXTS,
     routers: ROUTERS,
+    origins: ORIGINS,
     mounts: TEXTS,
     sweeps: listOf(SWEEP),
     inventory: TEXTS,

@@ -17,9 +17,15 @@ export interface Config {
     tenant: string[];
     global: string[];
     inventory: string[];
+    /** Tables that join users to tenants, where the schema does not show it. */
+    membership: string[];
     /** The columns that scope a table, where they differ from `tenantKeys`. */
     keys: Record<string, string[]>;
   };
+  /** Paths or functions that hold the signed-in user and their tenant. */
+  session: { user: string[]; tenant: string[] };
+  /** Fields of the session's user that mark platform staff. */
+  staffFlags: string[];
   scopes: string[];
   guards: string[];
   authorities: string[];

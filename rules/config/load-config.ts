@@ -5,7 +5,7 @@ import { findUpward } from '../support/paths.js';
 import { problemWith } from '../support/schema.js';
 import type { Config } from './config.js';
 import { defaultConfig } from './defaults.js';
-import { type Preset, presetRules, RULE_NAMES } from '../model/rules.js';
+import { FORERUNNERS, type Preset, presetRules, RULE_NAMES } from '../model/rules.js';
 import { CONFIG_VERSION, type Settings, SETTINGS_SCHEMA } from './settings.js';
 
 export const CONFIG_FILE = 'tenant-audit.config.json';
@@ -32,6 +32,7 @@ export function loadConfig(root: string, overrides: ConfigOverrides = {}): Confi
 export function resolveConfig(given: Settings): Config {
   const {
     signatures,
+    session,
     tables,
     chokepoint,
     adapters = [],
@@ -43,7 +44,9 @@ export function resolveConfig(given: Settings): Config {
   const defaults = defaultConfig();
   const rules = presetRules(plain.preset ?? defaults.preset);
   for (const name of RULE_NAMES) {
-    const setting = overridden[name];
+    // Findings that a config has switched off must not come back under the name of a newer rule.
+    const forerunner = FORERUNNERS[name];
+    const setting = overridden[name] ?? (forerunner && overridden[forerunner] === 'off' ? 'off' : undefined);
     if (setting) rules[name] = setting === 'warning' ? 'warn' : setting;
   }
   return {
@@ -53,6 +56,7 @@ export function resolveConfig(given: Settings): Config {
       ...defaults.signatures,
       ...(Array.isArray(signatures) ? { always: signatures } : signatures),
     },
+    session: { ...defaults.session, ...session },
     tables: { ...defaults.tables, ...tables },
     chokepoint: { ...defaults.chokepoint, ...chokepoint },
     adapters: Array.isArray(adapters) ? adapters : [{ name: 'config', ...adapters }],

@@ -14,4 +14,9 @@ export const RULE_DESCRIPTIONS: Record<RuleName, string> = {
   'require-sweep-warrant': 'Require a reason for each bypass, and well-formed directives',
   'require-scope-chokepoint': "Require a driver's builders to pass its scope function",
   'no-unscoped-read': 'Disallow an unscoped read on a request path',
+  'no-client-tenant': 'Disallow a tenant that comes from the client, with no check of membership',
+  'no-unchecked-read': "Disallow a read by which a caller can get another tenant's rows",
+  'no-unchecked-reference': "Disallow storing a reference from the client to a tenant's row, unchecked",
+  'no-mass-assignment': 'Disallow a payload whose keys let the client set the tenant, the key or the parent',
+  'no-unproven-scope': "Disallow a library's write that cannot be shown to stay within one tenant",
 };

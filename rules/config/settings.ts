@@ -6,13 +6,14 @@ import { RULE_NAMES, type RuleName, type RuleSetting } from '../model/rules.js';
 
 export const CONFIG_VERSION = 1;
 
-type Groups = 'signatures' | 'tables' | 'chokepoint' | 'adapters' | 'rules';
+type Groups = 'signatures' | 'session' | 'tables' | 'chokepoint' | 'adapters' | 'rules';
 
 /** The content of `tenant-audit.config.json`. */
 export interface Settings extends Partial<Omit<Config, Groups | 'file'>> {
   $schema?: string;
   version?: typeof CONFIG_VERSION;
   signatures?: string[] | Partial<Config['signatures']>;
+  session?: Partial<Config['session']>;
   tables?: Partial<Config['tables']>;
   chokepoint?: Partial<Config['chokepoint']>;
   adapters?: Adapter[] | Partial<Adapter>;
@@ -43,12 +44,18 @@ export const SETTINGS_SCHEMA = objectOf<Settings>({
     tenant: names('Tables whose rows belong to a tenant, whatever the schema says.'),
     global: names('Tables that all tenants share.'),
     inventory: names('Tables for which a system context never silences the audit.'),
+    membership: names('Tables that join users to tenants, where the schema does not show it.'),
     keys: {
       description: 'The columns that scope a table, where they differ from `tenantKeys`.',
       type: 'object',
       additionalProperties: TEXTS,
     },
   }),
+  session: objectOf<Config['session']>({
+    user: names('Paths or functions that hold the signed-in user, where the defaults miss them.'),
+    tenant: names("The same for the user's tenant."),
+  }),
+  staffFlags: names("Fields of the session's user that mark platform staff."),
   scopes: names('Trusted functions that build a tenant filter.'),
   guards: names("Trusted functions that check that a row is the caller's."),
   authorities: names('Trusted functions that grant access by other means than a tenant.'),

@@ -262,9 +262,11 @@ function combine(token: TS.SyntaxKind, operands: Expr[]): Expr {
     case Kind.QuestionQuestionEqualsToken:
       return operation('??', ...operands);
     case Kind.EqualsEqualsToken:
+      return { ...operation('==', ...operands), loose: true };
     case Kind.EqualsEqualsEqualsToken:
       return operation('==', ...operands);
     case Kind.ExclamationEqualsToken:
+      return { ...operation('!=', ...operands), loose: true };
     case Kind.ExclamationEqualsEqualsToken:
       return operation('!=', ...operands);
     case Kind.LessThanToken:

@@ -86,8 +86,9 @@ function lowerStatement(file: Lowering, node: TS.Statement, siblings: readonly T
     case Kind.SwitchStatement:
       return scoped(file, () => lowerSwitch(file, node as TS.SwitchStatement));
     case Kind.BreakStatement:
-    case Kind.ContinueStatement:
       return [draft<Exit>({ kind: 'jump' })];
+    case Kind.ContinueStatement:
+      return [draft<Exit>({ kind: 'jump', continues: true })];
     case Kind.Block:
       return nested(file, node);
     case Kind.LabeledStatement:
@@ -201,7 +202,8 @@ function lowerTry(file: Lowering, { tryBlock, catchClause, finallyBlock }: TS.Tr
     ]);
     arms.push(arm(handler));
   }
-  return [block('try', ...arms), ...(finallyBlock ? nested(file, finallyBlock) : [])];
+  const last = finallyBlock ? nested(file, finallyBlock) : [];
+  return [draft<Block>({ kind: 'try', arms, finalizers: last.length || undefined }), ...last];
 }
 
 function lowerSwitch(file: Lowering, node: TS.SwitchStatement): Statement[] {
@@ -219,7 +221,7 @@ function lowerSwitch(file: Lowering, node: TS.SwitchStatement): Statement[] {
     if (clause.statements.length === 0) continue;
     const body = lowerStatements(file, clause.statements);
     const last = body.at(-1)?.kind;
-    if (last === 'jump') body.pop();
+    if (last === 'jump' && !(body.at(-1) as Exit).continues) body.pop();
     // An arm that can be fallen into has no test that rules it out, and neither has one that falls on.
     const leaves = last === 'jump' || last === 'return' || last === 'throw';
     const isCertain = !fallsThrough && (leaves || clause === node.caseBlock.clauses.at(-1));
@@ -227,5 +229,8 @@ function lowerSwitch(file: Lowering, node: TS.SwitchStatement): Statement[] {
     else arms.push(arm(body, operation(isCertain ? '||' : 'other', ...tests)));
     [tests, isDefault, fallsThrough] = [[], false, !leaves];
   }
-  return [subject, block('branch', ...arms, ...(fallback ? [fallback] : []))];
+  return [
+    subject,
+    draft<Block>({ kind: 'branch', arms: fallback ? [...arms, fallback] : arms, breakable: true }),
+  ];
 }

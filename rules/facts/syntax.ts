@@ -129,6 +129,8 @@ export interface Operation extends Links {
   kind: 'operation';
   operator: '&&' | '||' | '??' | 'default' | '!' | '==' | '!=' | '<' | ',' | 'delete' | 'jsx' | 'other';
   operands: Expr[];
+  /** Written `==` or `!=`, so that `null` equals `undefined`. */
+  loose?: true;
 }
 
 export interface Assign extends Links, Span {
@@ -202,6 +204,10 @@ export type Expr =
 export interface Block extends Links {
   kind: 'branch' | 'loop' | 'try';
   arms: Arm[];
+  /** A `switch`, which a `break` leaves. */
+  breakable?: true;
+  /** How many of the statements after a `try` are its `finally`. */
+  finalizers?: number;
 }
 
 export interface Arm extends Links {
@@ -213,6 +219,8 @@ export interface Arm extends Links {
 export interface Exit extends Links {
   kind: 'return' | 'yield' | 'throw' | 'jump';
   value?: Expr;
+  /** The jump is a `continue`. */
+  continues?: true;
 }
 
 /** `name` is `=` for `module.exports`, and `*` for `export * from`. */

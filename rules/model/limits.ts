@@ -454,6 +454,92 @@ export const LIMIT_TABLE = {
     reason: "A service, its store and the store's helper. A deeper write is another function's purpose.",
     past: '`require-tenant-param` asks nothing of the function. The write is still judged.',
   },
+
+  // Following input
+  entrySteps: {
+    value: 120_000,
+    of: 'Expressions evaluated for one request entry.',
+    reason: 'One route may lead into a whole workflow engine.',
+    past: 'A gap. The calls that are left are judged from the query outward, and are warnings at most.',
+  },
+  functionSteps: {
+    value: 15_000,
+    of: 'The same for a function that no request was followed into.',
+    reason: 'Its proof is near, if it has one.',
+    past: 'The call keeps the verdict of the function below, which is unproven.',
+  },
+  tracedDepth: {
+    value: 100,
+    of: 'Calls open at once in one trace.',
+    reason: 'The call stack is finite.',
+    past: 'As for the steps of an entry.',
+  },
+  tracedRecursion: {
+    value: 3,
+    of: 'Times that one closure is open at once in a trace.',
+    reason: 'A wrapper may wrap itself, and recursion has no end.',
+    past: 'The inner call gives an unknown value. Its queries were judged in the outer one.',
+  },
+  tracedTargets: {
+    value: 6,
+    of: 'Functions that one call may run, for input to be followed into them.',
+    reason: 'An interface with more implementations is a plug-in point.',
+    past: 'Their queries are judged from the query outward, and are warnings at most.',
+  },
+  tracedEvents: {
+    value: 20_000,
+    of: 'Queries and responses reviewed for one entry.',
+    reason: 'Helpers that call each other multiply the ways to a query.',
+    past: 'A gap.',
+  },
+  contractUses: {
+    value: 4,
+    of: 'Calls of one function with the same arguments that are judged for one entry.',
+    reason: 'As above.',
+    past: 'Later calls take the verdicts of the earlier ones.',
+  },
+  originOptions: {
+    value: 24,
+    of: 'Different origins of one value.',
+    reason: 'Each later test of it looks at them all.',
+    past: 'Its origin is unknown, so a write by it is a warning.',
+  },
+  unrolledItems: {
+    value: 6,
+    of: 'Items of a list in the code that a loop is run for one by one.',
+    reason: 'A longer one is data.',
+    past: 'The loop is run once, for any of them.',
+  },
+  queryCallers: {
+    value: 4,
+    of: 'Callers through which a filter or a table is read.',
+    reason: 'Each has the query read again.',
+    past: 'The filter is `unknown`.',
+  },
+  proofCases: {
+    value: 300,
+    of: 'Cases tried for one proof.',
+    reason: 'Checks in many branches multiply.',
+    past: 'The row is unproven, so a write is a warning.',
+  },
+  exposuresOfRow: {
+    value: 40,
+    of: 'Places where the rows of one read leave that are judged.',
+    reason: 'Each is a proof of its own.',
+    past: 'Later places are taken to be like the earlier ones.',
+  },
+  callerDepth: {
+    value: 5,
+    of: 'Callers above a query that no request was followed to, in which a proof is sought.',
+    reason: 'Each is traced anew.',
+    past: 'It is unproven, so a write is a warning.',
+  },
+  callersJudged: {
+    value: 24,
+    of: 'The number of such callers for one query.',
+    reason: 'As above.',
+    past: 'As above.',
+  },
 } satisfies Record<string, Limit>;
 
 export type LimitName = keyof typeof LIMIT_TABLE;

@@ -41,6 +41,7 @@ export class Adapters {
   readonly callbacks: ReadonlySet<string>;
   readonly callbackPackages: string[];
   readonly routers: Required<Form.RouterPattern>;
+  readonly origins: Form.OriginPattern[];
   readonly mounts: ReadonlySet<string>;
   readonly inventory: ReadonlySet<string>;
   /** Calls whose own code may be passed over, because an adapter says who runs what they are given. */
@@ -111,6 +112,7 @@ export class Adapters {
       hooks: all(({ routers }) => routers?.hooks),
       exact: all(({ routers }) => routers?.exact),
     };
+    this.origins = this.active.flatMap(({ origins }) => origins ?? []);
     this.mounts = new Set(all(({ mounts }) => mounts));
     this.inventory = new Set([...all(({ inventory }) => inventory), ...config.tables.inventory]);
     const topical = this.entries.flatMap((entry) => ('calls' in entry && entry.topics ? entry.calls : []));

@@ -1,34 +1,21 @@
-import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { derive } from '../support/tracking/derive.js';
 import type { SiteServices } from './services.js';
-import { type DataSite, unknownSite } from '../queries/data-site.js';
-import { configuredBypass, statedBypass, withWrappedCallers } from './grants/bypass.js';
-import type { DataCall } from '../queries/query.js';
-import { Cases, isExempt } from './verdicts/cases.js';
-import { Judge } from './verdicts/judge.js';
-import { Usage } from '../queries/usage.js';
+import { type Case, type DataSite, unknownSite } from '../queries/data-site.js';
+import { configuredBypass, scopedByWrapper, statedBypass, withWrappedCallers } from './bypasses.js';
+import { hasUnreadPart, type DataCall } from '../queries/query.js';
+import type { Table } from '../model/report.js';
+import { hasBranches } from '../queries/predicate.js';
+import { uniqueBy } from '../support/collections.js';
+import { casesOf } from './callers.js';
+import { tablesOf } from './trace/data-calls.js';
 
 /** The sites that are calls of a data library. */
 export class LibrarySites {
-  readonly #cases: Cases;
-
-  constructor(private readonly services: SiteServices) {
-    this.#cases = new Cases(
-      services,
-      new Judge(services, services.dataCalls),
-      new Usage(services, services.dataCalls),
-    );
-  }
+  constructor(private readonly services: SiteServices) {}
 
   in(unit: SourceUnit): DataSite[] {
-    return this.where(unit, () => true);
-  }
-
-  /** Only the calls that are wanted are judged. */
-  where(unit: SourceUnit, wanted: (call: Call) => boolean): DataSite[] {
-    const calls = this.services.dataCalls.in(unit).filter(({ call }) => wanted(call));
-    return calls.flatMap(
+    return this.services.dataCalls.in(unit).flatMap(
       (call) =>
         this.services.questions.ask(
           call.call,
@@ -41,13 +28,13 @@ export class LibrarySites {
 
   readonly #site = derive((call: DataCall): DataSite | undefined => {
     const { services } = this;
-    const own = this.#cases.tablesOf(call);
+    const own = tablesOf(services.provenance.services, call, call.queries);
     if (own.length === 0) return undefined;
     const bypass =
       statedBypass(services, call) ?? (isExempt(own) ? undefined : configuredBypass(services, call));
     const { tables, cases } = bypass
       ? { tables: own, cases: [{ ...bypass, hops: [] }] }
-      : this.#cases.of(call);
+      : this.#judged(call, own);
     const known = tables.filter((table) => table !== null);
     const query = call.queries.find(({ action }) => action !== 'read') ?? call.queries[0]!;
     const isOneTable = tables.length === 1 || (own.length === call.queries.length && !own.includes(null));
@@ -62,4 +49,24 @@ export class LibrarySites {
       cases: (bypass ?? isExempt(own)) ? cases : withWrappedCallers(services, call, cases),
     };
   });
+
+  #judged(call: DataCall, own: (Table | null)[]): { tables: (Table | null)[]; cases: Case[] } {
+    if (isExempt(own))
+      return { tables: own, cases: [{ scope: 'exempt', reason: own[0]!.evidence, hops: [] }] };
+    const isPlain =
+      !own.includes(null) && !call.queries.some((query) => hasUnreadPart(query) || hasBranches(query.where));
+    const cases = casesOf(this.services.provenance, call.call, isPlain);
+    const tables = uniqueBy(
+      cases.flatMap((each) => (each.tables.length > 0 ? each.tables : own)),
+      (table) => table?.name,
+    );
+    const scoped = cases.every(({ scope }) => scope === 'tenant')
+      ? undefined
+      : scopedByWrapper(this.services, call);
+    return { tables, cases: scoped ? [{ ...scoped, hops: [] }] : cases };
+  }
+}
+
+function isExempt(tables: (Table | null)[]): boolean {
+  return tables.every((table) => table?.tenant === false);
 }

@@ -3,12 +3,13 @@ import type { SiteServices } from './services.js';
 import { Mention, Trait } from '../facts/keys.js';
 import type { SourceUnit } from '../facts/unit.js';
 import type { Scope } from '../model/report.js';
-import { contains } from '../program/nodes.js';
+import { contains, unitOf } from '../program/nodes.js';
 import type { Case, DataSite } from '../queries/data-site.js';
 import { SCOPE_ORDER } from '../queries/engine/engine-options.js';
 import { packageSweepsIn } from '../queries/engine/package-sweeps.js';
-import { unique, uniqueBy } from '../support/collections.js';
-import { derive } from '../support/tracking/derive.js';
+import { append, unique, uniqueBy } from '../support/collections.js';
+import { derive, deriveOnce } from '../support/tracking/derive.js';
+import { caseOf } from './callers.js';
 
 /** The project's data calls of every form, each with its scope. */
 export class Sites {
@@ -67,6 +68,29 @@ export class Sites {
     return sites.filter((site) => this.scopeOf(site) === 'bypass');
   }
 
+  /** The sites of other files that are reported at a call in this one. */
+  blaming(unit: SourceUnit): DataSite[] {
+    return this.#byBlamedUnit().get(unit) ?? [];
+  }
+
+  readonly #byBlamedUnit = deriveOnce((): Map<SourceUnit, DataSite[]> => {
+    const { program, dataCalls } = this.services;
+    const byUnit = new Map<SourceUnit, DataSite[]>();
+    for (const site of this.#sitesOf(program.unitsWithAny(Mention.call, dataCalls.names))) {
+      for (const unit of unique(site.cases.flatMap(({ blame }) => (blame ? unitOf(blame) : []))))
+        append(byUnit, unit, site);
+    }
+    return byUnit;
+  });
+
+  /** The requests whose tenant, in an engine call's options, is the client's word. */
+  clientTenantsAt({ call }: DataSite): Case[] {
+    return this.services.provenance
+      .requestsTo(call)
+      .filter(({ visit }) => visit.faults)
+      .map(({ entry, visit }) => caseOf(entry, visit));
+  }
+
   /** The scope of a site's least scoped case. */
   scopeOf({ cases }: DataSite): Scope {
     return SCOPE_ORDER.find((scope) => cases.some((each) => each.scope === scope))!;
@@ -75,7 +99,9 @@ export class Sites {
   /** The worst reach among some of a site's cases, with the case that has it and its best route. */
   reachOf(site: DataSite, cases: Case[] = site.cases): Reached & { case?: Case } {
     const all = cases.map((each) => ({
-      ...this.services.reach.of(site.call.owner, each.hops, each.entered),
+      ...(each.route
+        ? { reach: 'request' as const, route: each.route }
+        : this.services.reach.of(site.call.owner, each.hops, each.entered)),
       case: each,
     }));
     const rank = ({ reach, route }: Reached): number =>

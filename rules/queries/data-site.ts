@@ -1,6 +1,7 @@
 import type { Call, Expr, Node } from '../facts/syntax.js';
 import type { Frame } from '../calls/flow/frame.js';
 import type { Entered, Hop } from '../calls/graph/hop.js';
+import type { Route } from '../calls/graph/routes.js';
 import type { Scope, Table } from '../model/report.js';
 
 /** What one data call does about tenancy. */
@@ -18,6 +19,21 @@ export interface Verdict {
   byId?: boolean;
   /** The caller that has no proof, where that and not the call itself is the place to report. */
   blame?: Call;
+  /** What a caller can do through it. Only a request that was followed to the call can show one. */
+  faults?: Fault[] | undefined;
+  /** The unread function that may have checked it. */
+  helper?: string | undefined;
+  /** Its check is of raw input, which an operator object would defeat. */
+  isWeak?: boolean | undefined;
+}
+
+export interface Fault {
+  /** The client picks the `tenant`, the `row`, a `reference` or the keys of the `payload`; or the query is `unfiltered`. */
+  kind: 'tenant' | 'row' | 'reference' | 'payload' | 'unfiltered';
+  column?: string | undefined;
+  /** The table that a reference points at. */
+  table?: string | undefined;
+  input?: { at: Node | undefined; text: string } | undefined;
 }
 
 /** A verdict for some of a site's callers. */
@@ -27,6 +43,8 @@ export interface Case extends Verdict {
   /** Only where the outermost caller is started as an entry. */
   entered?: Entered | undefined;
   frame?: Frame | undefined;
+  /** The one request that it is about, where that was followed from its entry. */
+  route?: Route | undefined;
 }
 
 /** One read or write of a table. */

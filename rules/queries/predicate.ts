@@ -63,7 +63,7 @@ export type Predicate =
   | { kind: 'link'; left: ColumnRef; right: ColumnRef }
   /** `column IN (query)`, or with no column `EXISTS (query)`. */
   | { kind: 'subquery'; column?: ColumnRef | undefined; query: Query }
-  | { kind: 'related'; table: string; where: Predicate }
+  | { kind: 'related'; table: string; where: Predicate; name?: string }
   /** Made by one of the functions that the `scopes` setting names. */
   | { kind: 'trusted'; name: string; call?: Term | undefined }
   | Unread;
@@ -134,6 +134,11 @@ export function always(root: Predicate, test: (leaf: Predicate) => boolean): boo
     return result;
   };
   return visit(root);
+}
+
+/** Whether the program picks among parts of it. */
+export function hasBranches(root: Predicate): boolean {
+  return root.kind === 'either' || ('parts' in root && root.parts.some(hasBranches));
 }
 
 export function leavesOf(root: Predicate): Predicate[] {

@@ -5,7 +5,9 @@ import type { ProgramServices } from '../program/services.js';
 import { matchesAny } from '../program/wildcards.js';
 import type { RowSecurity, Table } from '../model/report.js';
 import { POSTGRES_SECURITY } from '../adapters/data/postgres.js';
+import { columnRoles } from './column-roles.js';
 import { gatherTables, type Gathered } from './gather.js';
+import { isUserTable, looksLikeMembership } from './membership.js';
 import { fold, stemOf, tableNamesFor } from './names.js';
 import { evidencePlace } from './places.js';
 import { rowSecurityOf } from './security/row-security.js';
@@ -96,6 +98,28 @@ export class Catalogue {
     const relation = schema?.foreignKey(column);
     return relation !== undefined && this.isRoot(relation.target) && !this.#keyColumn(schema!);
   }
+
+  readonly roleOf = columnRoles(this);
+
+  /** Whether a column is a key only because `tables.keys` says so, as a token may be. */
+  isOwnKey(table: string | null | undefined, column: string): boolean {
+    const isListed = !!table && !!this.#configuredKeys(table) && this.isKey(table, column);
+    return isListed && !this.services.tenancy.isTenantKey(column) && !this.isRoot(table);
+  }
+
+  /** Whether a row of a table makes its user a member of the tenant, or of the row, that it points at. */
+  readonly isMembership = derive((name: string): boolean => {
+    const schema = this.schemaOf(name);
+    return (
+      this.#isListed(this.services.config.tables.membership, name) ||
+      looksLikeMembership(schema?.name ?? name, schema)
+    );
+  });
+
+  /** Whether users belong to no one tenant, so that a role on a user is a role on the platform. */
+  readonly hasGlobalUsers = deriveOnce((): boolean =>
+    [...this.#all().values()].some(({ name }) => isUserTable(name) && this.tableOf(name)?.tenant === false),
+  );
 
   /** Whether each row of a table is itself a tenant. */
   isRoot(name: string): boolean {
@@ -197,10 +221,35 @@ export class Catalogue {
   #own(table: TableSchema): Standing | undefined {
     const key = this.#rootKeys().get(table);
     if (key) return { tenant: true, evidence: `${table.origin}: the table that ${key} points at` };
+    const seats = this.#membershipOf(table);
+    if (seats)
+      return {
+        tenant: false,
+        evidence: `${table.origin}: its rows join any number of tenants through ${seats.name}`,
+      };
     const column = this.#keyColumn(table);
     return column
       ? { tenant: true, evidence: `${table.origin}: column ${column}`, column: table.column(column) }
       : undefined;
+  }
+
+  /** For an identity table, such as `User`: the table by which its rows join tenants. A tenant column of its own only remembers one. */
+  #membershipOf(table: TableSchema): TableSchema | undefined {
+    const own = this.#keyColumn(table);
+    if (!isUserTable(table.name) || (own && table.column(own)!.required)) return undefined;
+    return unique(this.#all().values()).find((other) => {
+      const key = other !== table && this.#keyColumn(other);
+      const pointsAtIt = other.relations.some(
+        ({ column, target }) => column && this.schemaOf(target) === table,
+      );
+      return (
+        key &&
+        pointsAtIt &&
+        (!own || fold(own) === fold(key)) &&
+        /member|seat|user|crew|staff/.test(fold(other.name)) &&
+        this.isMembership(other.name)
+      );
+    });
   }
 
   /** Hands tenancy down foreign keys, and up those that are one-to-one, nearest tables first. Gives the latter. */

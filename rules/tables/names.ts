@@ -1,9 +1,15 @@
+import { remember } from '../support/collections.js';
+
+const folded = new Map<string, string>();
+
 /** One spelling for `chat_flow`, `ChatFlow` and `public."chatFlow"`. */
 export function fold(name: string): string {
-  return name
-    .slice(name.lastIndexOf('.') + 1)
-    .replace(/[^\p{L}\p{N}]/gu, '')
-    .toLowerCase();
+  return remember(folded, name, () =>
+    name
+      .slice(name.lastIndexOf('.') + 1)
+      .replace(/[^\p{L}\p{N}]/gu, '')
+      .toLowerCase(),
+  );
 }
 
 export function words(name: string): string[] {

@@ -33,7 +33,7 @@ export const routes: Adapter = {
       files: ['**/*.{ts,js,mts,mjs,cts,cjs}', '**/route.*'],
       roots: ['app', 'routes', 'pages'],
     },
-    { kind: 'request', exports: ['*'], pragma: 'use server', label: 'action' },
+    { kind: 'request', exports: ['*'], pragma: 'use server', label: 'action', parameters: ['input'] },
   ],
   routers: {
     receivers: ['*app', 'application', '*router', '*routes', '*server', 'fastify', 'hono', 'express', 'koa'],

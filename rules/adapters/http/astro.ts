@@ -25,6 +25,7 @@ export const astro: Adapter = {
       handlers: ['handler'],
       namedBy: [],
       label: 'action',
+      parameters: ['input', 'request'],
     },
     { kind: 'background', exports: ['getStaticPaths'], files: ['**/pages/**'], roots: ['pages'] },
   ],

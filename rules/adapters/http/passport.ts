@@ -9,6 +9,7 @@ export const passport: Adapter = {
       calls: ['use', 'serializeUser', 'deserializeUser'],
       from: ['passport'],
       label: 'passport',
+      parameters: ['other'],
     },
   ],
 };

@@ -1,13 +1,22 @@
-import type { Adapter } from '../adapter.js';
+import type { Adapter, ParameterRole } from '../adapter.js';
 
 const SERVERS = ['@apollo/server', 'apollo-server*', '@graphql-tools/*', 'graphql-yoga', 'mercurius'];
+
+/** A resolver is given its parent, the client's arguments, and the context. */
+const RESOLVER: ParameterRole[] = ['other', 'input', 'request'];
 
 export const graphql: Adapter = {
   name: 'graphql',
   packages: [...SERVERS, 'graphql', 'type-graphql', '@pothos/core', 'nexus'],
   entries: [
-    { kind: 'request', members: ['*'], named: ['Query', 'Mutation'] },
-    { kind: 'request', members: ['resolve', 'subscribe'], beside: ['type'], label: 'resolver' },
+    { kind: 'request', members: ['*'], named: ['Query', 'Mutation'], parameters: RESOLVER },
+    {
+      kind: 'request',
+      members: ['resolve', 'subscribe'],
+      beside: ['type'],
+      label: 'resolver',
+      parameters: RESOLVER,
+    },
     {
       kind: 'request',
       decorators: ['Query', 'Mutation', 'Subscription', 'FieldResolver'],
@@ -25,6 +34,7 @@ export const graphql: Adapter = {
       ],
       from: SERVERS,
       handlers: ['context', 'resolvers.*'],
+      parameters: RESOLVER,
       label: 'resolver',
     },
   ],

@@ -102,6 +102,7 @@ export class CallEntries {
     if (from && !this.#isFrom(from, call, frame)) return undefined;
     const base = {
       kind,
+      pattern,
       node: call,
       frame,
       paths,

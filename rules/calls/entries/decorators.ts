@@ -51,6 +51,7 @@ export class DecoratorEntries {
         if (!pattern) return [];
         return {
           kind: pattern.kind,
+          pattern,
           node: node === property ? applied.written : property,
           handlers: [property.value!],
           direct: true,

@@ -42,6 +42,10 @@ export class Entries {
     return this.#sources.calls.at(call, frame) !== undefined;
   }
 
+  registrationOf(entry: EntryPoint): Registration | undefined {
+    return this.#registrations.get(entry);
+  }
+
   /** The expressions that give an entry its functions. Their values tell one closure from another. */
   handlers(entry: EntryPoint): Term[] {
     const { handlers = [], frame } = this.#registrations.get(entry) ?? {};

@@ -36,7 +36,7 @@ export class ExportEntries {
       const paths = pattern.methods ?? (isBag ? pattern.exports : undefined);
       const direct = named && !pattern.methods;
       const label = (member?: string): string => labelOf(pattern, direct ? name : '', member, home.file);
-      return { kind: pattern.kind, node, handlers: [node.value], paths, direct, label };
+      return { kind: pattern.kind, pattern, node, handlers: [node.value], paths, direct, label };
     });
   });
 
@@ -48,12 +48,13 @@ export class ExportEntries {
   readonly #ofPragma = derive((fn: Fn): Registration[] =>
     this.#patterns
       .filter(({ pragma }) => pragma === fn.pragma)
-      .map(({ kind, label }) => ({
-        kind,
+      .map((pattern) => ({
+        kind: pattern.kind,
+        pattern,
         node: fn,
         handlers: [fn],
         direct: true,
-        label: () => `${label ?? fn.pragma} ${functionName(fn)}`,
+        label: () => `${pattern.label ?? fn.pragma} ${functionName(fn)}`,
       })),
   );
 

@@ -47,7 +47,7 @@ export class MemberEntries {
     if (!pattern) return undefined;
     if (pattern.route) return this.#row(pattern, owner);
     const label = (): string => labelOf(pattern, property);
-    return { kind: pattern.kind, node: property, handlers: [property.value!], direct: true, label };
+    return { kind: pattern.kind, pattern, node: property, handlers: [property.value!], direct: true, label };
   });
 
   /** One entry for all the functions of a row. The pattern lists the names of the handler proper first. */

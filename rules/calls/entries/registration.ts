@@ -1,3 +1,4 @@
+import type { EntryPattern } from '../../adapters/adapter.js';
 import type { Expr, Node } from '../../facts/syntax.js';
 import type { Frame, Term } from '../flow/frame.js';
 import type { EntryKind } from '../../model/report.js';
@@ -5,6 +6,7 @@ import type { EntryKind } from '../../model/report.js';
 /** A call, decorator, export or member that matches an adapter's entry pattern. */
 export interface Registration {
   kind: EntryKind;
+  pattern?: EntryPattern | undefined;
   node: Node;
   /** The call of the helper that it stands in, where that decides what is registered. */
   frame?: Frame | undefined;

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
 import type { SiteServices } from '../../provenance/services.js';
-import { isEntry } from '../../calls/graph/reach.js';
+import { isEntry, type Route } from '../../calls/graph/reach.js';
 import { entryOf, pathOf } from '../../calls/paths.js';
 import type { Directive } from '../../program/directives.js';
 import { functionName, placeOf, unitOf } from '../../program/nodes.js';
@@ -51,9 +51,18 @@ export function rowsOf({ tables }: DataSite, site: Site): Site[] {
   return tables?.map((table) => ({ ...site, table })) ?? [site];
 }
 
+/** A route from each entry that some of a site's cases hold for. */
+export function routesOf({ reach }: SiteServices, { call }: DataSite, cases: Case[]): Route[] {
+  const untraced = cases.filter(({ route }) => !route);
+  return [
+    ...cases.flatMap(({ route }) => route ?? []),
+    ...(untraced.length > 0 ? reach.resolvedRoutes(call.owner, untraced) : []),
+  ];
+}
+
 /** Every entry that reaches some of a site's cases by resolved calls. */
 export function entriesReaching(services: SiteServices, site: DataSite, cases: Case[]): Entry[] {
-  const entries = services.reach.resolvedRoutes(site.call.owner, cases).flatMap((route) => {
+  const entries = routesOf(services, site, cases).flatMap((route) => {
     const { origin, start } = route;
     if (!isEntry(origin)) return [];
     const { file, line } =

@@ -79,7 +79,7 @@ function fieldFilter(context: Context, name: string, term: Term, table: string |
     const where = isValue
       ? valueFilter(context, { name: 'id' }, term)
       : condition(context, term, relation?.target ?? name);
-    return { kind: 'related', table: relation?.target ?? name, where };
+    return { kind: 'related', table: relation?.target ?? name, where, name };
   }
   // A compound unique key, all of whose parts must be given.
   if (isNested && !schema?.column(name)) return condition({ ...context, drops: () => [] }, term, table);

@@ -1,13 +1,13 @@
-import type { Call, Node } from '../../facts/syntax.js';
-import type { SiteServices } from '../services.js';
-import { isModule } from '../../program/nodes.js';
-import { matchesAny } from '../../program/wildcards.js';
-import type { Case, Verdict } from '../../queries/data-site.js';
-import { listedClient } from '../../queries/calls/clients.js';
-import type { DataCall } from '../../queries/query.js';
-import { locate } from '../../values/place.js';
-import { callsNamed } from '../../queries/filters/trusted.js';
-import { onEveryPath, wrappersOf } from './paths.js';
+import type { Call, Node } from '../facts/syntax.js';
+import type { SiteServices } from './services.js';
+import { isModule } from '../program/nodes.js';
+import { matchesAny } from '../program/wildcards.js';
+import type { Case, Verdict } from '../queries/data-site.js';
+import { listedClient } from '../queries/calls/clients.js';
+import type { DataCall } from '../queries/query.js';
+import { locate } from '../values/place.js';
+import { callsNamed } from '../queries/filters/trusted.js';
+import { onEveryPath, wrappersOf } from './every-path.js';
 
 /** The bypass that a call states itself: a `sweep` directive over it, or a flag among its options. */
 export function statedBypass(services: SiteServices, { call, queries }: DataCall): Verdict | undefined {
@@ -55,17 +55,19 @@ export function withWrappedCallers(services: SiteServices, { call }: DataCall, c
   });
 }
 
+/** The verdict on a call that always runs inside one of the config's `scopedWrappers`. */
+export function scopedByWrapper(services: SiteServices, { call }: DataCall): Verdict | undefined {
+  const wrapper = wrapperAround(services, services.config.scopedWrappers, call);
+  return wrapper && { scope: 'tenant', reason: `${wrapper.name} scopes it` };
+}
+
 function wrapped(services: SiteServices, node: Node): Verdict | undefined {
   const wrapper = wrapperAround(services, services.config.bypassWrappers, node);
   return wrapper && { scope: 'bypass', reason: `inside ${wrapper.name}`, flags: [wrapper] };
 }
 
 /** The call of one of these wrappers that a node always runs inside. */
-export function wrapperAround(
-  services: SiteServices,
-  names: readonly string[],
-  node: Node,
-): Call | undefined {
+function wrapperAround(services: SiteServices, names: readonly string[], node: Node): Call | undefined {
   if (names.length === 0) return undefined;
   const before = (at: Node): Call | undefined => {
     const given = at.parent.kind === 'call' ? [at.parent] : [];
@@ -80,5 +82,5 @@ export function wrapperAround(
       ? at
       : undefined;
   };
-  return onEveryPath(services, node, { before, requestsOnly: false });
+  return onEveryPath(services, node, before);
 }

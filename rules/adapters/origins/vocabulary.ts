@@ -1,0 +1,61 @@
+import { words } from '../../support/collections.js';
+
+/** What the names of well-known packages' functions mean for the values that pass through them. */
+
+/** They give a new id. */
+export const ID_MAKERS =
+  /^(?:randomUUID|uuid(?:v\d)?|v[147]|nanoid|createId|cuid2?|ulid|ksuid|typeid|generateId|randomBytes)$/i;
+
+/** They give their first argument in another form: `new ObjectId(id)`, `jwt.decode(token)`. */
+export const CONVERTERS = words(
+  'ObjectId make decode decodeJwt jwtDecode cloneDeep clone plainToInstance plainToClass instanceToPlain',
+);
+
+/** They give the items of their first argument, or some of them. */
+export const LIST_HELPERS = words('uniq uniqBy unique compact sortBy orderBy flatten difference');
+
+/** They take a list, and then a function for its items. */
+export const EACH_HELPERS = words('pMap pEachSeries mapSeries map each forEach');
+
+/** They throw unless their first argument is truthy. */
+export const ASSERTIONS = words('assert ok invariant');
+/** They throw unless their first two arguments are equal. */
+export const EQUALITY_ASSERTIONS = words('equal strictEqual deepEqual deepStrictEqual');
+/** They answer whether their two operands are equal, or whether a secret matches its hash. */
+export const COMPARISONS = words('timingSafeEqual isEqual equals compare compareSync safeCompare');
+
+/** A call of unread code by such a name may check what it is given. */
+export const CHECK_NAME =
+  /^(?:assert|ensure|require|verify|check|can|may|has|is|authori[sz]e|enforce)(?![a-z])|permi|access|guard|policy|acl|abilit/i;
+
+/** They give a function that calls the one that they are given. */
+export const WRAPPER_NAME = /wrap|promisify|debounce|throttle|memo|once|handler|middleware|cache/i;
+
+/** Nothing that these are given reaches a client. */
+export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|identify|record\w*)$/;
+
+/** Schemas of Zod, Valibot, Yup, Joi, TypeBox and ArkType. */
+export const SCHEMAS = {
+  /** Methods that check their argument, and give it back. With two arguments the schema is the first. */
+  parsers: words('parse parseAsync validate validateSync validateAsync cast'),
+  /** The same, with the result under `data` or `output`. */
+  safeParsers: words('safeParse safeParseAsync'),
+  /** Calls that check a request before its handler: `zValidator('json', schema)`. */
+  middleware: /validator$/i,
+  /** Links of a procedure's chain that check its input. */
+  procedureLinks: words('input schema inputSchema validator inputValidator'),
+  /** They make a schema that drops or refuses unknown keys. */
+  objects: words('object strictObject Object shape'),
+  openObjects: words('looseObject'),
+  /** They keep unknown keys. */
+  opening: words('passthrough loose catchall unknown'),
+  /** Schemas for all the columns of a table. */
+  tableSchemas: words('createInsertSchema createSelectSchema createUpdateSchema'),
+  extending: words('extend merge and safeExtend keys concat'),
+  arrays: words('array Array'),
+  optionals: words('optional nullish Optional'),
+  /** After these the value is no longer what the client sent. */
+  transforms: words('transform pipe'),
+  /** The option by which a validation pipe drops the keys that a class does not declare. */
+  whitelist: 'whitelist',
+};

@@ -1,0 +1,134 @@
+import type { EntryPoint, Hop } from '../calls/graph/hop.js';
+import type { Call, Fn } from '../facts/syntax.js';
+import { LIMITS } from '../model/limits.js';
+import { isModule } from '../program/nodes.js';
+import type { Case } from '../queries/data-site.js';
+import { uniqueBy } from '../support/collections.js';
+import type { Provenance, Visit } from './provenance.js';
+
+/** A case, with the tables that the call answers for in it. */
+export type Judged = Case & Pick<Visit, 'tables'>;
+
+export function isProved({ scope, faults }: Case): boolean {
+  return !faults && (scope === 'tenant' || scope === 'guarded' || scope === 'exempt');
+}
+
+/**
+ * The verdicts on a data call: one for each way in which a request comes to it, and one for each other caller. Those
+ * are judged from the call outward, as far as the first function that proves it. `isPlain` says that callers cannot matter.
+ */
+export function casesOf(provenance: Provenance, call: Call, isPlain: boolean): Judged[] {
+  const requested = provenance.requestsTo(call).map(({ entry, visit }) => caseOf(entry, visit));
+  if (
+    requested.length > 0 &&
+    isPlain &&
+    requested.every(({ scope }) => scope === 'tenant' || scope === 'exempt')
+  )
+    return withBlame(requested);
+  const walk = new CallerWalk(provenance, call);
+  const others = requested.length > 0 ? walk.beside(call.owner, []) : walk.from(call.owner, [], undefined, 0);
+  return withBlame([
+    ...requested,
+    ...uniqueBy(others, ({ scope, hops }) => (hops.length > 0 ? hops.at(-1) : scope)),
+  ]);
+}
+
+export function caseOf(origin: EntryPoint, visit: Visit): Judged {
+  const { hops, start } = visit;
+  return { ...visit, route: { origin, start, hops, guessed: false, cost: hops.length } };
+}
+
+class CallerWalk {
+  readonly #seen = new Set<Fn>();
+
+  constructor(
+    private readonly provenance: Provenance,
+    private readonly call: Call,
+  ) {}
+
+  /** The callers that join a way which requests were followed along. */
+  beside(fn: Fn, hops: Hop[]): Judged[] {
+    if (this.#seen.has(fn)) return [];
+    this.#seen.add(fn);
+    const { hops: callers, entries } = this.provenance.services.graph.callers(fn);
+    const isJob = entries.some(({ kind }) => kind === 'background');
+    const own = isJob
+      ? (this.#judge(fn, hops) ?? []).map((each) => ({
+          ...each,
+          entered: entries.find(({ kind }) => kind === 'background'),
+        }))
+      : [];
+    return [
+      ...own,
+      ...callers.flatMap((hop) => {
+        const chain = [...hops, hop];
+        if (this.provenance.isFollowed(hop.at, fn)) return this.beside(hop.at.owner, chain);
+        return hop.kind === 'guess' || this.#seen.has(hop.at.owner)
+          ? []
+          : this.from(hop.at.owner, chain, this.#judge(fn, hops), 0);
+      }),
+    ];
+  }
+
+  /** `below` is what the function that this one calls has shown. */
+  from(fn: Fn, hops: Hop[], below: Judged[] | undefined, depth: number): Judged[] {
+    const own = this.#judge(fn, hops) ?? below?.map((each) => ({ ...each, hops })) ?? [this.#unreached(hops)];
+    const isOpen = own.some((each) => !isProved(each) || each.tables.includes(null));
+    if (
+      !isOpen ||
+      isModule(fn) ||
+      this.#seen.has(fn) ||
+      depth >= LIMITS.callerDepth ||
+      this.#seen.size >= LIMITS.callersJudged
+    )
+      return own;
+    this.#seen.add(fn);
+    const { hops: callers, entries, escapes } = this.provenance.services.graph.callers(fn);
+    // A callback that is handed to a package runs for the code around it.
+    const around = fn.name
+      ? []
+      : escapes.flatMap(({ node }): Hop[] =>
+          node.owner === fn.owner && fn.parent.kind === 'call' ? [{ kind: 'guess', fn, at: fn.parent }] : [],
+        );
+    const ways = [...callers, ...around];
+    if (ways.length === 0 || ways.length > LIMITS.callersJudged) return own;
+    const isStarted = entries.length + escapes.length > around.length;
+    const outer = ways.flatMap((hop) => this.from(hop.at.owner, [...hops, hop], own, depth + 1));
+    // Where no caller does better, the verdict is the function's own.
+    const addsNothing = outer.every(({ scope, tables }) =>
+      own.some(
+        (each) => each.scope === scope && each.tables.every((table, at) => table?.name === tables[at]?.name),
+      ),
+    );
+    return addsNothing
+      ? own
+      : [...(isStarted ? own.map((each) => ({ ...each, entered: true })) : []), ...outer];
+  }
+
+  /** With no request there is no input, so nothing counts as a fault. */
+  #judge(fn: Fn, hops: Hop[]): Judged[] | undefined {
+    const visits = this.provenance.ofFunction(fn).visits.filter(({ call }) => call === this.call);
+    const last = hops.at(-1)?.at;
+    const matching = visits.filter((visit) => !last || visit.hops.at(-1)?.at === last);
+    return matching.length > 0
+      ? uniqueBy(matching, ({ scope, tables }) => scope + tables.map((table) => table?.name).join()).map(
+          (visit) => ({ ...visit, faults: undefined, hops }),
+        )
+      : undefined;
+  }
+
+  #unreached(hops: Hop[]): Judged {
+    return { scope: 'unknown', reason: 'no run of its function was seen to get there', hops, tables: [] };
+  }
+}
+
+/** Where other callers are sound, a fault is reported at the first call that only unsound ones go through. */
+function withBlame(cases: Judged[]): Judged[] {
+  const sound = cases.filter((each) => isProved(each) && each.scope !== 'exempt');
+  if (sound.length === 0) return cases;
+  const shared = new Set(sound.flatMap(({ hops }) => hops.map(({ at }) => at)));
+  return cases.map((each) => {
+    const at = isProved(each) ? undefined : each.hops.find((hop) => !shared.has(hop.at) && hop.args)?.at;
+    return at?.kind === 'call' ? { ...each, blame: at } : each;
+  });
+}

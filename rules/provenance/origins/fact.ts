@@ -1,0 +1,145 @@
+import type { Node } from '../../facts/syntax.js';
+import { step } from '../../support/steps.js';
+import type { Origin, Row } from './origin.js';
+
+/** What is known at one point of a trace. A part that may be absent is one `any`: nothing lists combinations. */
+export type Fact = Atom | All | Any;
+
+export interface All {
+  kind: 'all';
+  parts: readonly Fact[];
+  /** Which arm of which fork these facts come from. Two arms of one fork exclude each other. */
+  arm?: { fork: object; position: number };
+}
+
+export interface Any {
+  kind: 'any';
+  parts: readonly Fact[];
+}
+
+/** No origin in an atom is a choice: a fact about a choice is a fact about each of its options. */
+export type Atom = Truth | Equality | Vouched | Scoped | Authority | Doubt;
+
+/** A value is truthy, or is not. A row is truthy when it was found. */
+export interface Truth {
+  kind: 'truth';
+  of: Origin;
+  holds: boolean;
+}
+
+export interface Equality {
+  kind: 'equal';
+  left: Origin;
+  right: Origin;
+  holds: boolean;
+  /** `left` is one of the items that `right` stands for, so what holds of `left` need not hold of `right`. */
+  isAmong?: boolean | undefined;
+  /** A query asks for it, as opposed to the program testing it. `left` is then the query's column. */
+  isFilter?: boolean | undefined;
+  /** `right` is raw input, which may be an operator or absent and then match any row. */
+  isWeak?: boolean | undefined;
+}
+
+/** A declared guard or a verified signature answers for a value and all that it holds. */
+export interface Vouched {
+  kind: 'vouched';
+  /** Missing for a guard that is middleware: it answers for any row that input names by its id. */
+  of?: Origin | undefined;
+  reason: string;
+  at: Node;
+}
+
+/** A declared scope, a policy or a client keeps a row to the caller's tenant. */
+export interface Scoped {
+  kind: 'scoped';
+  row: Row;
+  reason: string;
+}
+
+/** The caller may touch any tenant's rows. */
+export interface Authority {
+  kind: 'authority';
+  reason: string;
+  at: Node;
+}
+
+/** Code that could not be read may have checked these values or, with none, anything. */
+export interface Doubt {
+  kind: 'doubt';
+  of?: readonly Origin[] | undefined;
+  reason: string;
+  at: Node;
+  /** The unread function, which the config could declare. */
+  helper?: string | undefined;
+}
+
+export const ALWAYS: All = { kind: 'all', parts: [] };
+export const NEVER: Any = { kind: 'any', parts: [] };
+
+export function all(facts: readonly Fact[]): Fact {
+  step();
+  if (facts.includes(NEVER)) return NEVER;
+  const parts = facts.filter((fact) => fact !== ALWAYS);
+  return parts.length > 1 ? { kind: 'all', parts } : (parts[0] ?? ALWAYS);
+}
+
+export function any(facts: readonly Fact[]): Fact {
+  if (facts.includes(ALWAYS)) return ALWAYS;
+  const parts = facts.filter((fact) => fact !== NEVER);
+  return parts.length > 1 ? { kind: 'any', parts } : (parts[0] ?? NEVER);
+}
+
+/** The facts on the way to a point, latest first. Branches share what came before them. */
+export interface Path {
+  fact: Fact;
+  before: Path | undefined;
+}
+
+/** The facts that a path has gained since an earlier point on it. */
+export function factsSince(path: Path | undefined, start?: Path): Fact[] {
+  const facts: Fact[] = [];
+  for (let link = path; link && link !== start; link = link.before) facts.push(link.fact);
+  return facts.reverse();
+}
+
+const atomLists = new WeakMap<Fact, readonly Atom[]>();
+
+export function atomsOf(fact: Fact): readonly Atom[] {
+  if (!('parts' in fact)) return [fact];
+  let atoms = atomLists.get(fact);
+  if (!atoms) {
+    const found = new Set<Fact>([fact]);
+    for (const each of found) if ('parts' in each) for (const part of each.parts) found.add(part);
+    atomLists.set(fact, (atoms = [...found].filter((each): each is Atom => !('parts' in each))));
+  }
+  return atoms;
+}
+
+/** The same fact about other origins. */
+export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fact {
+  const known = new Map<Fact, Fact>();
+  const rebuild = (fact: Fact): Fact => {
+    switch (fact.kind) {
+      case 'all':
+      case 'any': {
+        const parts = fact.parts.map(visit);
+        return parts.every((part, at) => part === fact.parts[at]) ? fact : { kind: fact.kind, parts };
+      }
+      case 'truth':
+        return replace(fact.of) === fact.of ? fact : { ...fact, of: replace(fact.of) };
+      case 'equal':
+        return { ...fact, left: replace(fact.left), right: replace(fact.right) };
+      case 'scoped':
+        return { ...fact, row: replace(fact.row) as Row };
+      case 'doubt':
+        return { ...fact, of: fact.of?.map(replace) };
+      default:
+        return fact;
+    }
+  };
+  const visit = (fact: Fact): Fact => {
+    if (!known.has(fact)) known.set(fact, rebuild(fact));
+    return known.get(fact)!;
+  };
+  return visit(root);
+}

@@ -1,0 +1,172 @@
+import type { Atom, Doubt } from '../origins/fact.js';
+import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
+import type { TraceServices } from '../trace/trace.js';
+import type { Held, Knowledge } from './knowledge.js';
+import { showsSecret, type Ownership } from './ownership.js';
+import { subjectOf } from './search.js';
+
+/** How the client picks a row. */
+export interface Choosing {
+  input: Input;
+  /** The column of the row itself that the input decides. */
+  column: Column;
+}
+
+const VISIBILITY = /public|publish|shar(?:ed|e)|visib|listed/i;
+const PLATFORM_ROLE = /super|platform|staff|root|system|instance|global|site/i;
+
+/** What can be shown against a row that has no proof, in one case. */
+export class Evidence {
+  /** Every value that has a say in which row it is. */
+  readonly #deciding = new Set<Origin>();
+  /** Something that names the row is of unknown origin. */
+  isOpaque = false;
+  /** The conditions that were looked at. */
+  readonly support: Held[] = [];
+
+  constructor(
+    private readonly services: TraceServices,
+    private readonly knowledge: Knowledge,
+    private readonly ownership: Ownership,
+  ) {}
+
+  /** The input that picks a row: by the row's own filter, or by that of a row from which a value was taken. */
+  choosing(row: Row): Choosing | undefined {
+    if (this.#deciding.has(row)) return undefined;
+    this.#deciding.add(row);
+    const { catalogue } = this.services;
+    const rank = (column: Column): number =>
+      catalogue.roleOf(row.table, column.name).isKey ? 0 : this.#namesRows(column) ? 1 : 2;
+    const found = this.ownership
+      .columnsOf(row)
+      .sort((a, b) => rank(a) - rank(b))
+      .flatMap((column) => {
+        this.#deciding.add(column);
+        const input = this.#inputOf(column);
+        return input ? { input, column } : [];
+      });
+    return found[0];
+  }
+
+  #inputOf(column: Column): Input | undefined {
+    let input: Input | undefined;
+    // Only what the query asked for picks its row. A later comparison is a check, however poor.
+    const asked = this.knowledge.linksOf(column).filter(({ fact }) => fact.holds && fact.isFilter);
+    this.support.push(...asked);
+    for (const { fact } of asked) {
+      const origin = fact.left === column ? fact.right : fact.left;
+      if (origin.kind === 'column' && fact.left !== column && subjectOf(origin) !== subjectOf(column))
+        continue;
+      this.#deciding.add(origin);
+      if (origin.kind === 'input') input ??= this.#namesRows(column) ? origin : undefined;
+      else if (origin.kind === 'column' && !this.#deciding.has(origin.row)) {
+        const isApart = subjectOf(origin) !== subjectOf(column);
+        if (isApart && !this.#namesRows(column)) continue;
+        const isOwn = isApart && this.ownership.owned(origin.row, 'touch');
+        const inner = isOwn ? undefined : this.choosing(origin.row)?.input;
+        input ??= inner;
+        // Its own query answers for a row that was selected. A user that a proved row names is no row of the tenant's.
+        if (
+          isApart &&
+          !inner &&
+          !(
+            isOwn &&
+            this.services.catalogue.roleOf(column.row.table, column.name).isUser &&
+            origin.name !== 'id'
+          )
+        )
+          this.isOpaque = true;
+      } else if (origin.kind !== 'constant' && origin.kind !== 'column' && this.#namesRows(column))
+        this.isOpaque = true;
+    }
+    if (column.row.group.unread) this.isOpaque = true;
+    return input;
+  }
+
+  /** An id, a key or a unique name, as opposed to a status or a date. */
+  #namesRows({ row, name }: Column): boolean {
+    const { isUnique, isId, isKey } = this.services.catalogue.roleOf(row.table, name);
+    return isUnique || isId || isKey || /slug|email|handle|key|code|group|domain/i.test(name);
+  }
+
+  /** Unread code that was given one of the deciding values, and may have checked it. */
+  doubt(): Held<Doubt> | undefined {
+    const decides = (origin: Origin): boolean => {
+      const held = origin.kind === 'column' ? origin.row : origin;
+      if (held.kind === 'row') return this.#deciding.has(held) || this.#deciding.has(origin);
+      const isWithin = (part: Origin | undefined): boolean =>
+        part?.kind === 'input' && (part === origin || part.typical === origin || isWithin(part.holder));
+      return this.#deciding.has(origin) || (origin.kind === 'input' && [...this.#deciding].some(isWithin));
+    };
+    return this.knowledge.atoms.find((held): held is Held<Doubt> => {
+      const { fact } = held;
+      return fact.kind === 'doubt' && (!fact.of || [...ingredientsOf(fact.of)].some(decides));
+    });
+  }
+
+  /** The row says that it is public, or the caller has a role on the platform and not in a tenant. */
+  policy(isRead: boolean): Held | undefined {
+    const { catalogue } = this.services;
+    return this.knowledge.atoms.find(({ fact }) => {
+      const [subject, value] =
+        fact.kind === 'truth'
+          ? [fact.of, '']
+          : fact.kind === 'equal' && fact.right.kind === 'constant'
+            ? [fact.left, String(fact.right.value)]
+            : [];
+      if (
+        !subject ||
+        !('holds' in fact) ||
+        !fact.holds ||
+        (subject.kind !== 'column' && subject.kind !== 'session')
+      )
+        return false;
+      const words = `${subject.name} ${value}`;
+      if (subject.kind === 'column' && isRead && VISIBILITY.test(words) && this.#deciding.has(subject.row))
+        return true;
+      if (!/admin|staff|super/i.test(words)) return false;
+      if (subject.kind === 'column')
+        return (
+          catalogue.tableOf(subject.row.table ?? '')?.tenant === false &&
+          !!this.ownership.isCallers(subject.row)
+        );
+      return PLATFORM_ROLE.test(words) || (pathOf(subject).at(-2) === 'user' && catalogue.hasGlobalUsers());
+    });
+  }
+}
+
+/** A test of something stored or configured, by which a caller may pass a check without owning the row. */
+export function isStoredTest(atom: Atom): boolean {
+  const isStored = (origin: Origin, isPositive: boolean): boolean => {
+    if (origin.kind === 'column') return origin.name !== 'id';
+    if (origin.kind === 'session')
+      return isPositive && origin.holder !== undefined && !/^(?:id|user)$/.test(origin.name);
+    if (origin.kind === 'input') return pathOf(origin)[0] === 'url';
+    return (
+      origin.kind === 'unknown' &&
+      ![...ingredientsOf([origin])].some(
+        (part) => part.kind === 'input' && !/^(?:url|headers)$/.test(pathOf(part)[0]!),
+      )
+    );
+  };
+  if (atom.kind === 'truth') return isStored(atom.of, atom.holds);
+  if (atom.kind !== 'equal' || atom.isFilter) return false;
+  if (atom.right.kind === 'constant') return isStored(atom.left, true);
+  return (
+    atom.holds && [atom.left, atom.right].some((side) => side.kind === 'unknown' || side.kind === 'session')
+  );
+}
+
+/** An atom that may settle any row. */
+export function isGeneral({ config }: TraceServices, atom: Atom): boolean {
+  if (atom.kind === 'truth')
+    return (
+      atom.holds &&
+      'name' in atom.of &&
+      (config.staffFlags.includes(atom.of.name) || /admin/i.test(atom.of.name))
+    );
+  if (atom.kind !== 'equal') return atom.kind === 'authority' || (atom.kind !== 'scoped' && !atom.of);
+  if (atom.right.kind === 'constant')
+    return atom.holds && /admin|staff|super/i.test(String(atom.right.value));
+  return atom.holds && showsSecret(atom);
+}

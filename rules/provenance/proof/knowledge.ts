@@ -1,0 +1,140 @@
+import { append } from '../../support/collections.js';
+import { step } from '../../support/steps.js';
+import { columnOf } from '../origins/containers.js';
+import { NEVER, type Any, type Atom, type Equality, type Fact } from '../origins/fact.js';
+import type { Origin, Row } from '../origins/origin.js';
+
+/** A fact, with the number of the case split that brought it in. Zero is for what holds in every case. */
+export interface Held<Kind extends Fact = Fact> {
+  fact: Kind;
+  level: number;
+}
+
+/** The facts that an answer rests on. */
+export type Support = readonly Held[];
+
+/** The facts of one case, indexed. Facts are added, and taken back in the opposite order. */
+export class Knowledge {
+  readonly atoms: Held<Atom>[] = [];
+  /** The disjunctions, of which a search may pick one to split. */
+  readonly open: Held<Any>[] = [];
+  /** Set when the facts contradict each other, so that the case cannot arise. */
+  conflict: Support | undefined;
+
+  readonly #added = new Set<Fact | Row>();
+  readonly #truths = new Map<Origin, Held<Atom & { holds: boolean }>>();
+  readonly #links = new Map<Origin, Held<Equality>[]>();
+  readonly #arms = new Map<object, Held & { position: number }>();
+  readonly #undo: (() => void)[] = [];
+
+  mark(): number {
+    return this.#undo.length;
+  }
+
+  rollBack(mark: number): void {
+    while (this.#undo.length > mark) this.#undo.pop()!();
+    this.conflict = undefined;
+  }
+
+  add(fact: Fact, level: number): void {
+    if (this.conflict || this.#added.has(fact)) return;
+    step();
+    this.#note(fact);
+    const held = { fact, level };
+    if (fact === NEVER) this.conflict = [held];
+    else if (fact.kind === 'any' && fact.parts.length === 1) this.add(fact.parts[0]!, level);
+    else if (fact.kind === 'any') this.#push(this.open, { fact, level });
+    else if (fact.kind === 'all') {
+      const taken = fact.arm && this.#arms.get(fact.arm.fork);
+      if (taken && taken.position !== fact.arm!.position) this.conflict = [taken, held];
+      else if (fact.arm && !taken)
+        this.#put(this.#arms, fact.arm.fork, { ...held, position: fact.arm.position });
+      for (const part of fact.parts) this.add(part, level);
+    } else this.#addAtom({ fact, level });
+  }
+
+  /** Whether a fact is known already, so that a disjunction which has it says nothing new. */
+  has(fact: Fact): boolean {
+    return this.#added.has(fact);
+  }
+
+  truthOf(origin: Origin): Held<Atom & { holds: boolean }> | undefined {
+    return this.#truths.get(origin);
+  }
+
+  linksOf(origin: Origin): readonly Held<Equality>[] {
+    return this.#links.get(origin) ?? [];
+  }
+
+  /** The typical origin of which this is a witness. What holds of that holds of this. */
+  static typicalOf(origin: Origin): Origin | undefined {
+    if (origin.kind === 'input') return origin.typical;
+    return origin.kind === 'column' && origin.row.typical
+      ? columnOf(origin.row.typical, origin.name)
+      : undefined;
+  }
+
+  #addAtom(held: Held<Atom>): void {
+    const { fact, level } = held;
+    const isRepeated = fact.kind === 'truth' && this.#truths.get(fact.of)?.fact.holds === fact.holds;
+    if (isRepeated) return;
+    this.#push(this.atoms, held);
+    if (fact.kind === 'truth') this.#settle(fact.of, fact.holds, level);
+    if (fact.kind !== 'equal') return;
+    const opposite = this.linksOf(fact.left).find(({ fact: other }) => contradicts(fact, other));
+    if (opposite) this.conflict = [opposite, held];
+    for (const side of [fact.left, fact.right]) {
+      if (side.kind === 'constant') continue;
+      append(this.#links, side, { fact, level });
+      this.#undo.push(() => this.#links.set(side, this.#links.get(side)!.slice(0, -1)));
+      if (fact.holds && side.kind === 'column') this.#find(side.row, level);
+    }
+  }
+
+  #settle(origin: Origin, holds: boolean, level: number): void {
+    const held = { fact: { kind: 'truth' as const, of: origin, holds }, level };
+    const known = this.#truths.get(origin);
+    if (known) {
+      if (known.fact.holds !== holds) this.conflict ??= [known, held];
+      return;
+    }
+    this.#put(this.#truths, origin, held);
+    if (holds && (origin.kind === 'row' || origin.kind === 'column'))
+      this.#find(origin.kind === 'row' ? origin : origin.row, level);
+    // The first row of several is missing only when all are, and a row's id only when the row is.
+    else if (origin.kind === 'column' && origin.name === 'id') this.#settle(origin.row, false, level);
+    else if (origin.kind === 'input' && holds && origin.holder) this.#settle(origin.holder, true, level);
+  }
+
+  /** A row that is there meets the filter of its query. */
+  #find(row: Row, level: number): void {
+    if (this.#added.has(row)) return;
+    this.#note(row);
+    this.#settle(row, true, level);
+    if (row.typical) this.#find(row.typical, level);
+    this.add(row.group.where, level);
+  }
+
+  #note(key: Fact | Row): void {
+    this.#added.add(key);
+    this.#undo.push(() => this.#added.delete(key));
+  }
+
+  #push<Item>(items: Item[], item: Item): void {
+    items.push(item);
+    this.#undo.push(() => items.pop());
+  }
+
+  #put<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
+    map.set(key, value);
+    this.#undo.push(() => map.delete(key));
+  }
+}
+
+function contradicts(one: Equality, other: Equality): boolean {
+  if (one.isAmong || other.isAmong) return false;
+  const [mine, theirs] = [one.right, other.left === one.left ? other.right : other.left];
+  if (mine.kind !== 'constant' || theirs.kind !== 'constant')
+    return mine === theirs && one.holds !== other.holds;
+  return mine.value === theirs.value ? one.holds !== other.holds : one.holds && other.holds;
+}

@@ -1,0 +1,343 @@
+import { describePlace } from '../../program/nodes.js';
+import { fold } from '../../tables/names.js';
+import { remember } from '../../support/collections.js';
+import type { Equality } from '../origins/fact.js';
+import { columnOf } from '../origins/containers.js';
+import { ingredientsOf, pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
+import type { TraceServices } from '../trace/trace.js';
+import { Knowledge, type Held } from './knowledge.js';
+import { subjectOf, type Proof } from './search.js';
+
+/**
+ * `key`: the query's own filter names a tenant, whatever its origin. `proof`: the row is the caller's.
+ * `lenient`: the same, counting checks of raw input that an operator object would defeat.
+ */
+export type Standard = 'key' | 'proof' | 'lenient';
+
+/** A row is the caller's `tenant`'s, or only one that the caller may `touch`, such as their own request to join. */
+type Grade = 'tenant' | 'touch';
+
+interface Source {
+  origin: Origin;
+  support: Held[];
+}
+
+/** The rules by which a row is shown to be the caller's, in one case. A new kind of ownership check goes here. */
+export class Ownership {
+  /** The questions that are open or have failed. */
+  readonly #tried = new Map<Row, Set<string>>();
+  readonly #sources = new Map<Origin, Source[]>();
+
+  constructor(
+    private readonly services: TraceServices,
+    private readonly knowledge: Knowledge,
+    private readonly asked: Set<unknown>,
+    private readonly standard: Standard,
+    private readonly target: Row,
+  ) {}
+
+  mayTouch(): Proof | undefined {
+    return (
+      (this.standard === 'key' ? undefined : this.#authority()) ??
+      this.owned(this.target, 'touch') ??
+      this.#tenantless()
+    );
+  }
+
+  /** A caller is taken to have their tenant, so the branch of a helper that does without one is never taken. */
+  #tenantless(): Proof | undefined {
+    const { sources, catalogue } = this.services;
+    const missing = this.knowledge.atoms.find(({ fact, level }) => {
+      if (level === 0 || fact.kind !== 'truth' || fact.holds) return false;
+      const { of } = fact;
+      if (of.kind === 'column')
+        return (
+          catalogue.roleOf(of.row.table, of.name).isKey && catalogue.roleOf(of.row.table, of.name).isRequired
+        );
+      return of.kind === 'session' && sources.speaksOfTenant(pathOf(of).slice(-2).join('.'));
+    });
+    return missing && { support: [missing], reason: '', isCheck: false };
+  }
+
+  /** The values that this one is known to equal, or to be one of. */
+  sourcesOf(start: Origin): Source[] {
+    const known = this.#sources.get(start);
+    if (known) return known;
+    const found = new Map<Origin, Held[]>([[start, []]]);
+    for (const [origin, support] of found) {
+      this.asked.add(subjectOf(origin));
+      if (origin.kind === 'constant' || origin.kind === 'session') continue;
+      const typical = Knowledge.typicalOf(origin);
+      if (typical && !found.has(typical)) found.set(typical, support);
+      for (const held of this.knowledge.linksOf(origin)) {
+        const { left, right, holds, isAmong, isWeak } = held.fact;
+        const isBlocked =
+          left !== origin && (isAmong === true || (isWeak === true && this.standard === 'proof'));
+        const other = left === origin ? right : left;
+        if (holds && !isBlocked && !found.has(other)) found.set(other, [...support, held]);
+      }
+    }
+    // A value that settles the question by itself comes before a row that must be proved in its turn.
+    const [own, ...others] = [...found].map(([origin, support]) => ({ origin, support }));
+    const sources = [
+      own!,
+      ...others.sort((a, b) => Number(a.origin.kind === 'column') - Number(b.origin.kind === 'column')),
+    ];
+    this.#sources.set(start, sources);
+    return sources;
+  }
+
+  /** The columns of a row that some fact is about. */
+  columnsOf(row: Row): Column[] {
+    const columns = [...row.members.values(), ...(row.typical?.members.values() ?? [])].filter(
+      (each) => each.kind === 'column',
+    );
+    return columns.map(({ name }) => columnOf(row, name));
+  }
+
+  owned(row: Row, grade: Grade): Proof | undefined {
+    const tried = this.#tried.get(row) ?? new Set<string>();
+    if (tried.has(grade)) return undefined;
+    this.#tried.set(row, tried.add(grade));
+    this.asked.add(subjectOf(row));
+    const proof = this.#declared(row) ?? first(this.columnsOf(row), (column) => this.#through(column, grade));
+    if (proof) tried.delete(grade);
+    return proof;
+  }
+
+  #declared(row: Row): Proof | undefined {
+    if (this.standard !== 'key' && row.group.isNew)
+      return proof(`it was made at ${describePlace(row.group.at)}`);
+    return first(this.knowledge.atoms, (held) => {
+      const { fact } = held;
+      const isScoped = fact.kind === 'scoped' && (fact.row === row || fact.row === row.typical);
+      const isVouched =
+        fact.kind === 'vouched' &&
+        this.standard !== 'key' &&
+        (fact.of === row || (!!row.typical && fact.of === row.typical));
+      return isScoped || isVouched ? proof(fact.reason, [held]) : undefined;
+    });
+  }
+
+  /** Whether one column makes its row the caller's. */
+  #through(column: Column, grade: Grade): Proof | undefined {
+    const { catalogue } = this.services;
+    const { row, name } = column;
+    if (this.sourcesOf(column).length === 1) return undefined;
+    const { isKey, isOwnKey, isUnique, isUser, isSecret, isId, target } = catalogue.roleOf(row.table, name);
+    if (isKey) {
+      const found = this.#member(column, isOwnKey);
+      if (found ?? this.standard === 'key') return found;
+    }
+    if (isUnique) {
+      const found = this.#names(column, row.table, grade);
+      if (found) return found;
+    }
+    if (this.standard === 'key') return !isUser && isId ? this.#names(column, target, 'tenant') : undefined;
+    if (isSecret) {
+      const secret = this.sourcesOf(column).find(
+        ({ origin }) => origin.kind === 'input' || origin.kind === 'unknown',
+      );
+      if (secret) return proof(`its ${name} is a secret that the caller knows`, secret.support);
+    }
+    const mayBeUser = isUser || isId;
+    // A row of one's own is in one's tenant only if it is a membership, or the tenant itself.
+    const isEnough =
+      grade === 'touch' ||
+      (row.table !== null && (catalogue.isRoot(row.table) || catalogue.isMembership(row.table)));
+    const own = mayBeUser && isEnough ? this.#caller(column) : undefined;
+    if (own)
+      return {
+        ...own,
+        reason: grade === 'touch' ? `its ${name} is the caller` : `the caller is in ${row.table ?? 'it'}`,
+      };
+    const isParent = !isUser && (target ? catalogue.tableOf(target)?.tenant !== false : isId && !isUnique);
+    return isParent ? this.#names(column, target, grade) : undefined;
+  }
+
+  /** `member(t)`: the value of a tenant column is a tenant of the caller's. */
+  #member(column: Column, mayBeInput: boolean): Proof | undefined {
+    const filtered = `filtered by ${column.name}${column.row === this.target ? '' : `, of ${column.row.table ?? 'a subquery'}`}`;
+    return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
+      const isOutside = origin.kind !== 'column' || subjectOf(origin) !== subjectOf(this.target);
+      if (this.standard === 'key') {
+        const isPicked = isOutside || support.some(({ fact }) => fact.kind === 'equal' && fact.isAmong);
+        return isPicked
+          ? proof(filtered, support)
+          : origin.kind === 'column'
+            ? withSupport(this.owned(origin.row, 'tenant'), support)
+            : undefined;
+      }
+      if (origin.kind === 'input')
+        return mayBeInput ? proof(filtered, support) : withSupport(this.#harmless(origin, support), support);
+      if (origin.kind !== 'column')
+        return proof(
+          `its ${column.name} is ${origin.kind === 'session' ? "the session's" : 'the tenant that it is given'}`,
+          support,
+        );
+      const { row, name } = origin;
+      const { isKey, isId } = this.services.catalogue.roleOf(row.table, name);
+      return row === column.row || !(isKey || isId)
+        ? undefined
+        : withSupport(this.#vouched(origin) ?? this.owned(row, 'tenant'), support);
+    });
+  }
+
+  /** `owned(v, table)`: the value of a column names a row of the caller's. With no table, any row will do. */
+  #names(column: Column, table: string | null | undefined, grade: Grade): Proof | undefined {
+    const { catalogue } = this.services;
+    const wanted = catalogue.schemaOf(table);
+    const isSame = (other: string | null | undefined): boolean =>
+      !table || !other || (wanted ? catalogue.schemaOf(other) === wanted : fold(other) === fold(table));
+    return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
+      const isLocal = origin.kind === 'column' && subjectOf(origin) === subjectOf(this.target);
+      if (this.standard === 'key' && !isLocal) return undefined;
+      if (origin.kind === 'session') return proof(`its ${column.name} comes from the session`, support);
+      if (origin.kind === 'fresh') return proof(`its ${column.name} is a new id`, support);
+      if (origin.kind !== 'column') return withSupport(this.#harmless(origin, support), support);
+      const { row, name } = origin;
+      if (row === column.row) return undefined;
+      const { target, isUnique, isId, isUser } = catalogue.roleOf(row.table, name);
+      const isItself = isUnique && isSame(row.table);
+      const pointsAtIt = target ? isSame(target) : isId && !isUnique && !isUser;
+      const found =
+        this.#vouched(origin) ??
+        (isItself ? this.owned(row, grade) : undefined) ??
+        (pointsAtIt ? this.owned(row, 'tenant') : undefined);
+      if (!found || isLocal) return withSupport(found, support);
+      return {
+        ...found,
+        reason: `the query at ${describePlace(row.group.at)} shows that it is the caller's`,
+        support: [...found.support, ...support],
+      };
+    });
+  }
+
+  /** Whether a column holds the signed-in user. */
+  #caller(column: Column): Proof | undefined {
+    const { catalogue, sources } = this.services;
+    return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
+      if (origin.kind === 'session')
+        return sources.speaksOfTenant(pathOf(origin).slice(-2).join('.')) ? undefined : proof('', support);
+      if (origin.kind === 'unknown') {
+        const isUser = /user|owner|actor|viewer|author|account|session/i.test(
+          pathOf(origin).slice(-2).join('.'),
+        );
+        const isComputed = [...ingredientsOf([origin])].some(({ kind }) => kind === 'input');
+        return isUser && (!isComputed || this.standard === 'lenient') ? proof('', support) : undefined;
+      }
+      if (origin.kind !== 'column' || origin.row === column.row) return undefined;
+      // The id or the address of the caller's own row, or the user that a secret token names.
+      const { row, name } = origin;
+      const isIdentity = /^(?:id|email)$/i.test(name) || catalogue.roleOf(row.table, name).isUser;
+      return isIdentity ? withSupport(this.isCallers(row), support) : undefined;
+    });
+  }
+
+  /** Whether a row is the caller's own record, or one that a secret of theirs has found. */
+  isCallers(row: Row): Proof | undefined {
+    const { catalogue } = this.services;
+    const tried = this.#tried.get(row) ?? new Set<string>();
+    if (tried.has('caller')) return undefined;
+    this.#tried.set(row, tried.add('caller'));
+    const found = first(this.columnsOf(row), (column) => {
+      if (/^(?:id|email)$/i.test(column.name) || catalogue.roleOf(row.table, column.name).isUser)
+        return this.#caller(column);
+      const secret = catalogue.roleOf(row.table, column.name).isSecret
+        ? this.sourcesOf(column)[1]
+        : undefined;
+      return secret && proof('', secret.support);
+    });
+    if (found ?? row.group.isNew) tried.delete('caller');
+    return found ?? (row.group.isNew ? proof('') : undefined);
+  }
+
+  /** A value that is vouched for, or that is not there and so names no row. */
+  #harmless(origin: Origin, support: Held[]): Proof | undefined {
+    const mayWiden = support.some(
+      ({ fact }) => fact.kind === 'equal' && fact.isWeak && subjectOf(fact.left) === subjectOf(this.target),
+    );
+    for (let part: Origin | undefined = origin; part; part = 'holder' in part ? part.holder : undefined) {
+      this.asked.add(subjectOf(part));
+      const truth = this.knowledge.truthOf(part);
+      if (truth && !truth.fact.holds && !mayWiden) return { support: [truth], reason: '', isCheck: false };
+    }
+    return this.#vouched(origin);
+  }
+
+  #vouched(origin: Origin): Proof | undefined {
+    if (this.standard === 'key') return undefined;
+    const covers = (of: Origin, part: Origin | undefined): boolean =>
+      !!part && (part === of || covers(of, 'holder' in part ? part.holder : undefined));
+    return first(this.knowledge.atoms, (held) => {
+      const { fact } = held;
+      if (fact.kind !== 'vouched') return undefined;
+      return (fact.of ? covers(fact.of, origin) : origin.kind === 'input')
+        ? proof(fact.reason, [held])
+        : undefined;
+    });
+  }
+
+  /** A declared authority, a staff flag of the caller's, or a secret that only the platform has. */
+  #authority(): Proof | undefined {
+    const { staffFlags } = this.services.config;
+    return first(this.knowledge.atoms, (held) => {
+      const { fact } = held;
+      if (fact.kind === 'authority') return { ...proof(fact.reason, [held]), isAuthority: true };
+      if (fact.kind === 'equal' && fact.holds && showsSecret(fact))
+        return { ...proof("the request shows one of the server's secrets", [held]), isAuthority: true };
+      if (fact.kind !== 'truth' || !fact.holds || !('name' in fact.of) || !staffFlags.includes(fact.of.name))
+        return undefined;
+      const flag = fact.of;
+      const isOwn =
+        flag.kind === 'column' ? this.isCallers(flag.row) : flag.kind === 'input' ? undefined : proof('');
+      return (
+        isOwn && { ...proof(`the caller has ${flag.name}`, [held, ...isOwn.support]), isAuthority: true }
+      );
+    });
+  }
+}
+
+const secretComparisons = new WeakMap<Equality, boolean>();
+
+/** Whether a comparison is of something from the request with something made from a secret setting. */
+export function showsSecret(atom: Equality): boolean {
+  const { left, right, isFilter } = atom;
+  return (
+    !isFilter &&
+    remember(secretComparisons, atom, () => isSharedSecret(left, right) || isSharedSecret(right, left))
+  );
+}
+
+function isSharedSecret(given: Origin, expected: Origin): boolean {
+  if (expected.kind !== 'unknown' || given.kind === 'constant') return false;
+  const isSecret = (part: Origin): boolean =>
+    part.kind === 'unknown' && /SECRET|TOKEN|KEY\b|PASSWORD|[sS]ecret/.test(part.name);
+  const parts = [...ingredientsOf([expected])];
+  const isFromSetting =
+    parts.some(isSecret) ||
+    parts.some(
+      (part) => part.kind === 'constant' && /^[A-Z_]*(?:SECRET|TOKEN|KEY)$/.test(String(part.value)),
+    );
+  return (
+    isFromSetting &&
+    !parts.some(({ kind }) => kind === 'column') &&
+    [...ingredientsOf([given])].some(({ kind }) => kind === 'input')
+  );
+}
+
+function proof(reason: string, support: readonly Held[] = []): Proof {
+  return { reason, support, isCheck: true };
+}
+
+function withSupport(found: Proof | undefined, more: readonly Held[]): Proof | undefined {
+  return found && { ...found, support: [...found.support, ...more] };
+}
+
+function first<Item>(items: readonly Item[], proofOf: (item: Item) => Proof | undefined): Proof | undefined {
+  for (const item of items) {
+    const found = proofOf(item);
+    if (found) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,196 @@
+import { LIMITS } from '../../model/limits.js';
+import { remember, uniqueBy } from '../../support/collections.js';
+import { atomsOf, type Any, type Atom, type Fact } from '../origins/fact.js';
+import { ingredientsOf, type Origin, type Row } from '../origins/origin.js';
+import { Knowledge, type Held, type Support } from './knowledge.js';
+
+/** Why a goal holds in one case. */
+export interface Proof {
+  support: Support;
+  reason: string;
+  /** It rests on a check, and not on the case being harmless or unknown. */
+  isCheck: boolean;
+  isAuthority?: boolean | undefined;
+}
+
+/** A case in which the goal fails. */
+export interface Failure<Fault> {
+  fault: Fault | undefined;
+  /** The case splits that it came through by a test of something stored. */
+  policies: ReadonlySet<number>;
+}
+
+/** Tries one case. It adds to `asked` what it looked at, since only a disjunction about that can help. */
+export type Goal<Fault> = (knowledge: Knowledge, asked: Set<unknown>) => Proof | { fault: Fault };
+
+/** A try at the goal that failed, with the number of atoms that were known. */
+interface Attempt<Fault> {
+  asked: Set<unknown>;
+  fault: Fault;
+  atoms: number;
+}
+
+export interface SearchOptions {
+  /** Whether an atom bears on every goal, as a staff flag does. */
+  isGeneral: (atom: Atom) => boolean;
+  /** With this, a check that some case passes by such an atom instead is the application's policy, and counts. */
+  isPolicy?: ((atom: Atom) => boolean) | undefined;
+}
+
+/**
+ * Whether a goal holds in every case that the facts allow. It splits one disjunction at a time, and skips the other
+ * options of one that the proof did not use, so unrelated branches cost a step each and do not multiply.
+ */
+export function search<Fault>(
+  facts: readonly Fact[],
+  goal: Goal<Fault>,
+  { isGeneral, isPolicy }: SearchOptions,
+): Proof | Failure<Fault> {
+  const knowledge = new Knowledge();
+  for (const fact of facts) knowledge.add(fact, 0);
+  const split = new Set<Any>();
+  const general = new Map<Fact, boolean>();
+  /** For each split, the one that brought its disjunction in. */
+  const parents = [0];
+  let budget = LIMITS.proofCases;
+
+  const policiesNow = (): Set<number> => {
+    const levels = new Set<number>();
+    for (const { fact, level } of isPolicy ? knowledge.atoms : [])
+      if (level > 0 && isPolicy!(fact)) for (let at = level; at > 0; at = parents[at]!) levels.add(at);
+    return levels;
+  };
+
+  const isUnsettled = ({ fact }: Held<Any>): boolean =>
+    !split.has(fact) && !fact.parts.some((part) => knowledge.has(part));
+
+  const isGeneralFact = (fact: Fact): boolean => remember(general, fact, () => atomsOf(fact).some(isGeneral));
+
+  /** The likeliest check is a disjunction of which every option bears on the goal: the innermost, or else the earliest. */
+  const next = (asked: Set<unknown>): { chosen: Held<Any>; mayBeCheck: boolean } | undefined => {
+    const isAbout = (fact: Fact): boolean => {
+      const subjects = subjectsOf(fact);
+      for (const subject of asked) if (subjects.has(subject)) return true;
+      return false;
+    };
+    const open = knowledge.open.filter(isUnsettled).sort((a, b) => b.level - a.level);
+    const about = open.filter(({ fact }) => isAbout(fact));
+    const check =
+      about.find(({ fact }) => fact.parts.every((part) => isAbout(part) || isGeneralFact(part))) ?? about[0];
+    const chosen = check ?? open.find(({ fact }) => isGeneralFact(fact));
+    return chosen && { chosen, mayBeCheck: check !== undefined };
+  };
+
+  const solve = (level: number, last?: Attempt<Fault>): Proof | Failure<Fault> => {
+    if (knowledge.conflict) return { support: knowledge.conflict, reason: '', isCheck: false };
+    // Most options only name the arm of a branch, and give the goal nothing new.
+    let attempt = last?.atoms === knowledge.atoms.length ? last : undefined;
+    if (!attempt) {
+      if (budget-- <= 0) return { fault: undefined, policies: new Set() };
+      const asked = new Set<unknown>();
+      const outcome = goal(knowledge, asked);
+      if ('support' in outcome) return outcome;
+      attempt = { asked, fault: outcome.fault, atoms: knowledge.atoms.length };
+    }
+    const { chosen, mayBeCheck = false } = next(attempt.asked) ?? {};
+    if (!chosen) return { fault: attempt.fault, policies: policiesNow() };
+
+    parents[level + 1] = chosen.level;
+    split.add(chosen.fact);
+    const result = solveEach(chosen, level + 1, attempt, mayBeCheck);
+    split.delete(chosen.fact);
+    return result;
+  };
+
+  const solveEach = (
+    chosen: Held<Any>,
+    level: number,
+    attempt: Attempt<Fault>,
+    mayBeCheck: boolean,
+  ): Proof | Failure<Fault> => {
+    const proofs: Proof[] = [];
+    let excused: Failure<Fault> | undefined;
+    for (const option of chosen.fact.parts) {
+      const mark = knowledge.mark();
+      knowledge.add(option, level);
+      const result = solve(level, attempt);
+      knowledge.rollBack(mark);
+      if ('support' in result) {
+        if (!result.support.some((held) => held.level === level) && !excused) return result;
+        proofs.push(result);
+      } else if (mayBeCheck && result.policies.has(level)) excused ??= result;
+      else return result.fault === undefined ? (excused ?? result) : result;
+    }
+    const check = proofs.find(
+      ({ isCheck, support }) => isCheck && (!excused || support.some((held) => held.level === level)),
+    );
+    if (excused && !check) return excused;
+    // What the options brought in is now as certain as the disjunction itself.
+    const support = uniqueBy(
+      proofs.flatMap((proof) => proof.support),
+      ({ fact }) => fact,
+    ).map((held) => (held.level >= level ? { ...held, level: chosen.level } : held));
+    const reason = excused ? POLICY : ((check ?? proofs.find((proof) => proof.reason))?.reason ?? '');
+    return {
+      support: [...support, chosen],
+      reason,
+      isCheck: check !== undefined,
+      isAuthority: proofs.every((proof) => proof.isAuthority ?? !proof.isCheck) && !!check,
+    };
+  };
+
+  return solve(0);
+}
+
+export const POLICY = 'its check also passes on something stored, such as a role or a setting';
+
+/** What an origin is filed under when a search asks which disjunctions are about it. */
+export function subjectOf(origin: Origin): unknown {
+  const held = origin.kind === 'column' ? origin.row : origin;
+  if (held.kind === 'input') return held.typical ?? held;
+  if (held.kind !== 'row') return held;
+  return held.group.parent ? subjectOf(held.group.parent) : (held.typical ?? held).group;
+}
+
+/** Whether a fact is about a row, or about anything that the row's filter names. */
+export function bearsOn(fact: Fact, row: Row): boolean {
+  const subjects = subjectsOf(fact);
+  return (
+    subjects.has(subjectOf(row)) || [...subjectsOf(row.group.where)].some((subject) => subjects.has(subject))
+  );
+}
+
+const subjectSets = new WeakMap<Fact, ReadonlySet<unknown>>();
+
+function subjectsOf(root: Fact): ReadonlySet<unknown> {
+  let subjects = subjectSets.get(root);
+  if (subjects) return subjects;
+  const found = new Set<unknown>();
+  const facts = new Set([root]);
+  for (const fact of facts) {
+    for (const origin of atomsOf(fact).flatMap(originsIn)) {
+      if (origin.kind !== 'constant' && origin.kind !== 'session') found.add(subjectOf(origin));
+      const held = origin.kind === 'column' ? origin.row : origin;
+      if (held.kind === 'row') facts.add(held.group.where);
+    }
+  }
+  subjectSets.set(root, (subjects = found));
+  return subjects;
+}
+
+function originsIn(atom: Atom): Origin[] {
+  switch (atom.kind) {
+    case 'equal':
+      return [atom.left, atom.right];
+    case 'truth':
+      return [atom.of];
+    case 'scoped':
+      return [atom.row];
+    case 'vouched':
+      return atom.of ? [atom.of] : [];
+    case 'doubt':
+      return [...ingredientsOf(atom.of ?? [])];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,126 @@
+import type { EntryPoint } from '../calls/graph/hop.js';
+import type { Call, Expr, Fn, Node } from '../facts/syntax.js';
+import { LIMITS } from '../model/limits.js';
+import type { Gap } from '../model/report.js';
+import { chainNames, describePlace, placeOf, unwrap } from '../program/nodes.js';
+import type { QueryServices } from '../queries/services.js';
+import { Usage } from '../queries/usage.js';
+import { append, remember } from '../support/collections.js';
+import { derive, deriveOnce } from '../support/tracking/derive.js';
+import { factsSince } from './origins/fact.js';
+import { REQUEST } from './origins/origin.js';
+import { review, type Visit } from './proof/review.js';
+import { Judge } from './proof/verdicts.js';
+import type { Activation } from './trace/activation.js';
+import { Declared } from './trace/declared.js';
+import { traceEntry, traceFunction } from './trace/entry.js';
+import { member } from './trace/members.js';
+import { Sources } from './trace/sources.js';
+import { Trace, type TraceServices } from './trace/trace.js';
+import { Validators } from './trace/validators.js';
+
+export type { Visit };
+
+/** What one trace has found. Its origins and facts are not kept. */
+interface Traced {
+  visits: Visit[];
+  followed: ReadonlyMap<Expr, ReadonlySet<Fn>>;
+  /** Where a bound ended it early. */
+  cutAt?: Node | undefined;
+}
+
+const NOTHING: Traced = { visits: [], followed: new Map() };
+
+/** Follows the client's input from each request entry to the data calls, and judges each of those. */
+export class Provenance {
+  readonly services: TraceServices;
+
+  constructor(given: QueryServices) {
+    const own = {
+      usage: new Usage(given, given.dataCalls),
+      sources: new Sources(given),
+      declared: new Declared(given),
+      validators: new Validators(given),
+    };
+    this.services = Object.assign(Object.create(given) as QueryServices, own);
+  }
+
+  readonly ofEntry = derive((entry: EntryPoint): Traced => {
+    const registration = this.services.entries.registrationOf(entry);
+    if (!registration) return NOTHING;
+    const trace = new Trace(this.services, LIMITS.entrySteps, registration.frame, this.#isInputSlot);
+    return this.#traced(entry.node, trace, () => traceEntry(trace, entry, registration));
+  });
+
+  /** For code that no request was followed into: what a function shows by itself. */
+  readonly ofFunction = derive((fn: Fn): Traced => {
+    const trace = new Trace(this.services, LIMITS.functionSteps);
+    return this.#traced(fn, trace, () => traceFunction(trace, fn));
+  });
+
+  /** How each request comes to a data call. */
+  requestsTo(call: Call): readonly { entry: EntryPoint; visit: Visit }[] {
+    return this.#requests().byCall.get(call) ?? [];
+  }
+
+  /** Whether some request was followed through a call into a function. */
+  isFollowed(at: Expr, fn: Fn): boolean {
+    return this.#requests().followed.get(at)?.has(fn) ?? false;
+  }
+
+  /** One for each entry whose trace met a bound. */
+  gaps(): Gap[] {
+    return this.#requests().cuts.map(({ entry, at }) => ({
+      ...placeOf(entry.node),
+      kind: 'limit',
+      reason: `the input of ${entry.label} was not followed past ${describePlace(at)}`,
+    }));
+  }
+
+  readonly #requests = deriveOnce(() => {
+    const byCall = new Map<Call, { entry: EntryPoint; visit: Visit }[]>();
+    const followed = new Map<Expr, Set<Fn>>();
+    const cuts: { entry: EntryPoint; at: Node }[] = [];
+    for (const entry of this.services.entries.all().filter(({ kind }) => kind === 'request')) {
+      const traced = this.ofEntry(entry);
+      for (const visit of traced.visits) append(byCall, visit.call, { entry, visit });
+      for (const [at, fns] of traced.followed)
+        for (const fn of fns) remember(followed, at, () => new Set<Fn>()).add(fn);
+      if (traced.cutAt) cuts.push({ entry, at: traced.cutAt });
+    }
+    return { byCall, followed, cuts };
+  });
+
+  #traced(at: Node, trace: Trace, run: () => Activation): Traced {
+    const work = (): Traced => {
+      const { visits, isCut } = review(this.services, run().events, trace.isPublic);
+      return { visits, followed: trace.followed, cutAt: trace.cutAt ?? (isCut ? at : undefined) };
+    };
+    return this.services.questions.ask(at, "following the client's input from here", work, () => NOTHING);
+  }
+
+  /** A slot that a route's own middleware does not fill is input if all the code that fills it copies input there. */
+  readonly #isInputSlot = derive(
+    (name: string): boolean => {
+      const { program, adapters, sources } = this.services;
+      const isRequest = (holder: string): boolean =>
+        adapters.routers.parameters.includes(holder) || sources.has('holders', holder);
+      const writes = program
+        .writes(name)
+        .filter(
+          ({ target }) => target.kind === 'member' && isRequest(chainNames(unwrap(target.object))[0] ?? ''),
+        );
+      return (
+        writes.length > 0 &&
+        writes.every(({ owner }) => {
+          const run = traceFunction(new Trace(this.services, LIMITS.functionSteps), owner, true);
+          return (
+            !run.isDead &&
+            !!new Judge(this.services).tenantFault(owner, member(run, REQUEST, name), factsSince(run.path))
+          );
+        })
+      );
+    },
+    { inCycle: () => false },
+  );
+}

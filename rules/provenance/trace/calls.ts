@@ -1,0 +1,224 @@
+import { invocationOf } from '../../calls/flow/calls.js';
+import { Mention } from '../../facts/keys.js';
+import type { Call, Class, Expr, Fn } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { COMMON_METHODS, PROMISE_METHODS } from '../../program/built-ins.js';
+import { globalName, thisClass, unwrap } from '../../program/nodes.js';
+import { unique } from '../../support/collections.js';
+import { derivePair } from '../../support/tracking/derive.js';
+import { optionsOf } from '../origins/choices.js';
+import { asList, struct } from '../origins/containers.js';
+import { ALWAYS, type Fact } from '../origins/fact.js';
+import {
+  ingredientsOf,
+  isNothing,
+  UNDEFINED,
+  unknown,
+  type Closure,
+  type Origin,
+} from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import { builtInMethod, globalCall } from './built-ins.js';
+import { dataCall, engineCall } from './data-calls.js';
+import { evaluate } from './expressions.js';
+import { apply } from './functions.js';
+import { member } from './members.js';
+import { chained } from './promises.js';
+import { passOn, requestMethod } from './request.js';
+import type { TraceServices } from './trace.js';
+import { unreadCall } from './unread-calls.js';
+
+/** A call whose receiver and arguments have been evaluated. */
+export interface Made {
+  at: Call;
+  receiver: Origin | undefined;
+  args: Origin[];
+}
+
+export function call(run: Activation, at: Call): Origin {
+  const callee = unwrap(at.callee);
+  const isMethod = callee.kind === 'member' && callee.object.kind !== 'module';
+  const held = evaluate(run, isMethod ? callee.object : callee);
+  const args = argumentsOf(run, at);
+  if (run.isDead) return UNDEFINED;
+  const made: Made = { at, receiver: isMethod ? held : undefined, args };
+  const { declared } = run.services;
+  const result = (): Origin =>
+    dataCall(run, made) ??
+    engineCall(run, made) ??
+    inEach(run, held, (one) => (isMethod ? method(run, { ...made, receiver: one }) : invoke(run, made, one)));
+  return declared.givesSession(at) ? declared.session(run, at.name) : declared.around(run, made, result);
+}
+
+function argumentsOf(run: Activation, at: Call): Origin[] {
+  const { definitions } = run.services;
+  // A package is given large objects at the top level, as for a schema, and only its functions can matter.
+  const skipsData = run.link.isStatic && !definitions.functionOf(at.callee) && at.args.every(isPlainData);
+  if (skipsData) return [];
+  return at.args.flatMap((arg) => {
+    const value = evaluate(run, arg);
+    return arg.kind === 'spread' ? asList(value).items : value;
+  });
+}
+
+function isPlainData(arg: Expr): boolean {
+  return (
+    arg.kind === 'object' &&
+    !arg.properties.some((item) => item.kind === 'property' && /^(?:middleware|sources)$/.test(item.name)) &&
+    arg.properties.length > 2
+  );
+}
+
+/** Runs something once for each option of a choice. */
+function inEach(run: Activation, held: Origin, work: (option: Origin) => Origin): Origin {
+  if (held.kind !== 'choice') return work(held);
+  const present = held.options.filter(({ origin }) => !isNothing(origin));
+  // Options that hold no code all lead to the same function, which is then run once.
+  const isUniform = present.every(({ origin }) => /^(?:unknown|session|definition)$/.test(origin.kind));
+  if (isUniform && present.length > 1) return work(unknown(undefined, [held]));
+  return run.fork(
+    ...held.options.map(({ when, origin }): [Fact, () => Origin] => [
+      when,
+      () => (isNothing(origin) ? UNDEFINED : work(origin)),
+    ]),
+  );
+}
+
+function method(run: Activation, made: Made): Origin {
+  const { at, args } = made;
+  const receiver = made.receiver!;
+  const global = globalName(at.callee);
+  const special =
+    (global ? globalCall(run, made, global) : undefined) ??
+    (receiver.kind === 'request' ? requestMethod(run, made) : undefined);
+  if (special) return special;
+  if (receiver.kind === 'closure' && at.name === 'bind') return receiver;
+  if (receiver.kind === 'closure' && (at.name === 'call' || at.name === 'apply')) {
+    const rest = at.name === 'call' ? args.slice(1) : asList(args[1] ?? UNDEFINED).items;
+    return apply(run, { closure: receiver, args: rest, self: args[0], invocation: { fn: receiver.fn, at } });
+  }
+  const isObject =
+    receiver.kind === 'struct' || receiver.kind === 'definition' || receiver.kind === 'request';
+  const isSuper = unwrap((unwrap(at.callee) as Expr & { object: Expr }).object).kind === 'super';
+  const own = isObject && !isSuper ? member(run, receiver, at.name) : undefined;
+  if (own && optionsOf(own).some(({ origin }) => isCallable(origin)))
+    return inEach(run, own, (one) => invoke(run, made, one));
+  if (PROMISE_METHODS.has(at.name)) return chained(run, at, receiver, args);
+  return builtInMethod(run, made) ?? resolved(run, made);
+}
+
+function isCallable(origin: Origin): boolean {
+  return origin.kind === 'closure' || origin.kind === 'next' || (origin.kind === 'unknown' && !!origin.wraps);
+}
+
+function invoke(run: Activation, made: Made, callee: Origin): Origin {
+  const { at, receiver } = made;
+  const global = globalName(at.callee);
+  if (callee.kind === 'next') return passOn(run, made.args);
+  if (callee.kind === 'definition' && callee.expr.kind === 'class') return construct(run, made, callee.expr);
+  const closure =
+    callee.kind === 'closure'
+      ? callee
+      : callee.kind === 'unknown' && !receiver
+        ? callee.wraps?.at(-1)
+        : undefined;
+  if (closure && !closure.fn.bodiless) return enter(run, made, closure, closure === callee);
+  return (global ? globalCall(run, made, global) : undefined) ?? resolved(run, made);
+}
+
+function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, isDirect = true): Origin {
+  const { fn } = closure;
+  // A component that cannot wait runs no query, and what it is given goes to the browser.
+  if (at.form === 'jsx' && !fn.async) return unknown(at, args);
+  const self = at.name === 'super' ? run.get('this') : receiver?.kind === 'struct' ? receiver : undefined;
+  return apply(run, {
+    closure,
+    args,
+    self,
+    invocation: isDirect ? invocationOf(fn, at, at.callee) : { fn, at },
+  });
+}
+
+/** An instance is followed only if it may hold something of the request. Others are known by their types. */
+function construct(run: Activation, { at, args }: Made, made: Class): Origin {
+  const isEntity = args.length === 0 && made.properties.every(({ value }) => value?.kind !== 'function');
+  if (run.link.isStatic || !(isEntity || args.some(isTracked))) return unknown(at, args);
+  const closure: Closure = { kind: 'closure', fn: made.construct, captured: new Map() };
+  return apply(run, {
+    closure,
+    args,
+    self: { ...struct(), class: made },
+    invocation: { fn: made.construct, at, args: at.args },
+  });
+}
+
+export function isTracked(origin: Origin): boolean {
+  return [...ingredientsOf([origin])].some(({ kind }) =>
+    /^(?:input|session|row|column|request|next)$/.test(kind),
+  );
+}
+
+/** A call that the trace's own values do not settle: by declared types and value flow, or else as unread code. */
+function resolved(run: Activation, made: Made): Origin {
+  const targets = run.link.isStatic ? [] : targetsOf(run.services, made.at);
+  if (targets.length === 0 || targets.length > LIMITS.tracedTargets)
+    return unreadCall(run, made, targets.length > 0);
+  const arms = targets.map((fn): [Fact, () => Origin] => [
+    ALWAYS,
+    () => enter(run, made, { kind: 'closure', fn, captured: new Map() }),
+  ]);
+  // A base method that only throws is there to be overridden, by code that may be out of sight.
+  return targets.length === 1 && targets[0]!.body[0]?.kind !== 'throw'
+    ? arms[0]![1]()
+    : run.fork(
+        ...arms,
+        ...(targets.length === 1
+          ? [[ALWAYS, () => unreadCall(run, made, true)] as [Fact, () => Origin]]
+          : []),
+      );
+}
+
+const targetsOf = derivePair(
+  ({ definitions, flow, program, project, types }: TraceServices, at: Call): Fn[] => {
+    const callee = unwrap(at.callee);
+    const named = definitions.functionOf(callee);
+    if (named && !named.bodiless) return [named];
+    if (at.form === 'jsx' || globalName(callee)) return [];
+    const base = at.name === 'super' ? thisClass(at)?.class : undefined;
+    if (base)
+      return definitions
+        .lineage(base)
+        .slice(1, 2)
+        .map(({ construct: fn }) => fn);
+    if (callee.kind === 'member') {
+      // Value flow is costly, so it is not asked about a package's methods or about a name that nothing defines.
+      const declared = types.of(callee.object);
+      if (declared.length > 0 && declared.every(({ kind }) => kind !== 'object')) return [];
+      if (
+        COMMON_METHODS.has(callee.name) &&
+        declared.length === 0 &&
+        !/^(?:get|set|delete|find|add|clear)$/.test(callee.name)
+      )
+        return [];
+      const isDefined = [Mention.property, Mention.function, Mention.write, Mention.export].some(
+        (how) => program.filesWith(how, callee.name).length > 0,
+      );
+      if (!isDefined) return [];
+    }
+    const fns = unique(flow.callees({ expr: at }).map(({ fn }) => fn));
+    return fns.filter((fn) => !fn.bodiless && !project.isImplementation(fn.unit.file));
+  },
+  { weak: true },
+);
+
+/** Runs a function on behalf of a built-in or a package. */
+export function callBack(run: Activation, at: Call, callback: Origin, args: Origin[]): Origin {
+  return inEach(run, callback, (one) => {
+    if (one.kind === 'next') return passOn(run, []);
+    const closure = one.kind === 'closure' ? one : one.kind === 'unknown' ? one.wraps?.at(-1) : undefined;
+    if (closure) return apply(run, { closure, args, invocation: { fn: closure.fn, at } });
+    const isConversion =
+      one.kind === 'unknown' && /^(?:String|Number|Boolean|BigInt|parseInt)$/.test(one.name);
+    return isConversion ? args[0]! : unknown(at, args);
+  });
+}

@@ -1,0 +1,230 @@
+import type { Call } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import type { Table } from '../../model/report.js';
+import { rewrap, unitOf } from '../../program/nodes.js';
+import { listedClient } from '../../queries/calls/clients.js';
+import { always, either, type ColumnRef } from '../../queries/predicate.js';
+import { hasUnreadPart, type DataCall, type Query, type Source } from '../../queries/query.js';
+import { once, unique } from '../../support/collections.js';
+import { derivePair } from '../../support/tracking/derive.js';
+import { primaryKeyOf } from '../../tables/column-roles.js';
+import { truthOf } from '../origins/conditions.js';
+import { row } from '../origins/containers.js';
+import { all, ALWAYS, type Fact } from '../origins/fact.js';
+import { UNDEFINED, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import type { Made } from './calls.js';
+import type { Statement, Stored, Use } from './contract.js';
+import { Filter, type View } from './filters.js';
+import { member } from './members.js';
+import { Payload } from './payloads.js';
+import { resultOf } from './rows.js';
+import type { TraceServices } from './trace.js';
+import { runCallbacks } from './unread-calls.js';
+
+const callsOf = derivePair(
+  ({ dataCalls }: TraceServices, unit: ReturnType<typeof unitOf>): Map<Call, DataCall> =>
+    new Map(dataCalls.in(unit).map((each) => [each.call, each])),
+  { weak: true },
+);
+
+/** Records a call of a data library, and gives its result. Nothing, for any other call. */
+export function dataCall(run: Activation, made: Made): Origin | undefined {
+  const { at } = made;
+  const call = run.link.isStatic ? undefined : callsOf(run.services, unitOf(at)).get(at);
+  if (!call) return undefined;
+  runCallbacks(run, made);
+  const queries = queriesOf(run, call);
+  const scopedBy = listedClient(run.services, run.services.config.scopedClients, call.client);
+  const use: Use = { kind: 'use', path: run.path, call, statements: [], scopedBy };
+  const readers = queries.map((query) => new StatementReader(run, at, query));
+  const finish = once(() => {
+    // A builder that is run later has the facts of that point.
+    if (!run.isDead && isStillBuilt) use.path = longer(use.path, run);
+    use.statements = readers.map((reader) => reader.read(call, use));
+    run.events.push(use);
+  });
+  const { parent } = rewrap(at);
+  const isStillBuilt = rewrap(at).kind !== 'await' && at.parent.kind !== 'await' && parent.kind === 'assign';
+  if (isStillBuilt) run.unfinished.push(finish);
+  else finish();
+  const first = readers.find(({ query }) => !query.nested) ?? readers[0]!;
+  const { value, ensures } = first.result();
+  if (!first.query.immediate) return { kind: 'pending', value, ensures, run: finish };
+  finish();
+  run.assume(ensures);
+  return value;
+}
+
+function longer(path: Use['path'], run: Activation): Use['path'] {
+  for (let link = run.path; link; link = link.before) if (link === path) return run.path;
+  return path ?? run.path;
+}
+
+/** What a call runs for this caller. Alternatives that differ only in their filter are one query. */
+function queriesOf(run: Activation, call: DataCall): Query[] {
+  const dependsOnCaller = call.queries.some(
+    (query) => hasUnreadPart(query) || query.sources.some(({ table, derived }) => !table && !derived),
+  );
+  const all = run.services.dataCalls.queries(
+    call,
+    dependsOnCaller ? run.frame(LIMITS.queryCallers) : undefined,
+  );
+  const [first, ...others] = all;
+  const isAlike = ({ action, sources, row: made, nested }: Query): boolean =>
+    action === first!.action &&
+    !made &&
+    !nested &&
+    sources.length === first!.sources.length &&
+    sources.every(({ table }, at) => table === first!.sources[at]!.table);
+  if (others.length === 0 || !all.every(isAlike)) return all;
+  return [
+    {
+      ...first!,
+      where: either(all.map(({ where }) => where)),
+      written: unique(all.flatMap(({ written = [] }) => written)),
+    },
+  ];
+}
+
+/** The table that a query answers for: its own, or else the first that it joins and that may be a tenant's. */
+export function targetOf({ catalogue }: TraceServices, { sources, action }: Query): Source {
+  const mayBeTenants = ({ table }: Source): boolean => !table || catalogue.tableOf(table)?.tenant !== false;
+  return (action === 'read' ? sources.find(mayBeTenants) : undefined) ?? sources[0]!;
+}
+
+/** None, for a query that reads only subqueries which are sites themselves. */
+export function tablesOf(
+  services: TraceServices,
+  call: DataCall,
+  queries: readonly Query[],
+): (Table | null)[] {
+  const under = (query: Query): Source[] => {
+    const target = targetOf(services, query);
+    return target.derived?.flatMap(under) ?? [target];
+  };
+  const names = unique(queries.flatMap(under).flatMap(({ table, candidates }) => candidates ?? [table]));
+  return names.map((name) => (name === null ? null : services.usage.standingOf(name, call)));
+}
+
+/** Puts one query in terms of origins. Its result is needed at once, and its filter only when it has run. */
+class StatementReader {
+  readonly #group: RowGroup;
+  readonly #filter: Filter;
+  readonly #view: View;
+
+  constructor(
+    private readonly run: Activation,
+    private readonly at: Call,
+    readonly query: Query,
+  ) {
+    const { action, outcome, result, sources, where, conflict } = query;
+    const schema = run.services.catalogue.schemaOf(sources[0]!.table);
+    const isUnique = (name: string): boolean =>
+      (schema?.column(name)?.unique ?? false) || name === primaryKeyOf(schema);
+    const isByKey = always(
+      where,
+      (leaf) => leaf.kind === 'equals' && !leaf.many && isUnique(leaf.column.name),
+    );
+    const isNew = action === 'insert' || action === 'save' || (action === 'upsert' && conflict !== undefined);
+    this.#group = {
+      at,
+      where: ALWAYS,
+      isSingle: outcome !== 'many' || isByKey || isNew,
+      isNew,
+      missing: result?.missing,
+    };
+    this.#filter = new Filter(run, at, this.#group, query);
+    this.#view = this.#filter.viewOf(sources);
+    const [first, ...joined] = this.#view.map((each) => each.row);
+    Object.assign(first!, { included: result?.included, joined });
+    this.#group.filterOf = (included, related) =>
+      included &&
+      new Filter(run, at, related.group, query).predicate(included.where, [
+        { source: { table: related.table }, row: related },
+      ]);
+  }
+
+  result(): { value: Origin; ensures: Fact } {
+    const { outcome, result = {}, action, ignoresConflicts } = this.query;
+    const found = this.#view[0]!.row;
+    const resolve = (ref: ColumnRef): Origin => this.#filter.resolve(ref, this.#view);
+    const isCertain = (outcome === 'throws' && !result.shape) || (action === 'insert' && !ignoresConflicts);
+    return {
+      value: resultOf(found, outcome, result, resolve),
+      ensures: isCertain ? truthOf(found, true) : ALWAYS,
+    };
+  }
+
+  read(call: DataCall, use: Use): Statement {
+    const { run, query, at } = this;
+    const { action, sources, conflict, references = [] } = query;
+    const target = targetOf(run.services, query);
+    const table = sources[0]!.table;
+    const payload = new Payload(run, at, query, table, this.#filter);
+    const statement: Statement = {
+      query,
+      tables: tablesOf(run.services, call, [query]),
+      row: undefined,
+      made: undefined,
+      stored: payload.stored(),
+    };
+    const keys = [primaryKeyOf(run.services.catalogue.schemaOf(table))];
+    if (!this.#group.isNew) {
+      this.#group.where = this.#filter.of(query, this.#view);
+      statement.row = this.#view.find(({ source }) => source === target)!.row;
+    } else if (action !== 'insert') {
+      const met = row(table, { at, where: ALWAYS, isSingle: true });
+      const meeting = payload.meeting(met, conflict?.length ? conflict : keys);
+      met.group.where = all([
+        meeting?.where ?? ALWAYS,
+        new Filter(run, at, met.group, query).predicate(query.where, [{ source: target, row: met }]),
+      ]);
+      if (meeting) Object.assign(statement, { row: met, isKeyCopied: meeting.isCopied });
+    } else if (!query.ignoresConflicts) {
+      // An insert that has succeeded shows that its key was free.
+      this.#group.where = payload.meeting(this.#view[0]!.row, keys)?.where ?? ALWAYS;
+    }
+    if (query.row) statement.made = this.#apart(table, query.row);
+    for (const { table: other, where, field } of references) {
+      const role: Stored['role'] = run.services.catalogue.isRoot(other) ? 'tenant' : 'reference';
+      if (run.services.catalogue.tableOf(other)?.tenant)
+        statement.stored.push({ field, role, target: this.#apart(other, where), isCopied: false });
+    }
+    if (action !== 'read') {
+      for (const value of payload.values)
+        run.events.push({ kind: 'exposure', path: use.path, value, steers: at, isStored: true });
+      for (const value of this.#filter.operands)
+        run.events.push({ kind: 'exposure', path: use.path, value, steers: at });
+    }
+    return statement;
+  }
+
+  /** A row that is no part of the query's result, with what a predicate says of it. */
+  #apart(table: string | null, predicate: Query['where']): Row {
+    const group: RowGroup = { at: this.at, where: ALWAYS, isSingle: true };
+    const filter = new Filter(this.run, this.at, group, { ...this.query, unique: true });
+    const view = filter.viewOf([{ ...this.query.sources[0]!, table }, ...this.query.sources.slice(1)]);
+    group.where = filter.predicate(predicate, view);
+    return view[0]!.row;
+  }
+}
+
+/** An engine audits its options, so only the tenant in them is judged here. Its rows are not followed. */
+export function engineCall(run: Activation, { at, args }: Made): Origin | undefined {
+  const { engineSites, tenancy } = run.services;
+  if (run.link.isStatic || !engineSites.isEngineCall(at)) return undefined;
+  const site = engineSites.siteAt(at);
+  const options = site?.options && run.values.get(site.options);
+  const names =
+    options?.kind === 'struct'
+      ? [...options.fields.keys()].filter((name) => tenancy.isTenantOption(name))
+      : [];
+  const tenant = options && names[0] ? member(run, options, names[0]) : UNDEFINED;
+  if (site) run.events.push({ kind: 'engine', path: run.path, site, tenant });
+  const mayCheck =
+    site?.access === 'read' &&
+    args.filter((arg) => arg.kind === 'struct').map((arg) => member(run, arg, 'where'));
+  const doubt: Fact = { kind: 'doubt', of: mayCheck || [], reason: 'an engine call may have checked it', at };
+  return { kind: 'pending', value: unknown(at), ensures: mayCheck ? doubt : ALWAYS };
+}

@@ -1,0 +1,139 @@
+import type { Call, Expr, Fn, Member, Node } from '../../facts/syntax.js';
+import { chainNames, functionName, offsetOf, rewrap, unitOf } from '../../program/nodes.js';
+import { matchesAny } from '../../program/wildcards.js';
+import { callsNamed, isNamed } from '../../queries/filters/trusted.js';
+import type { QueryServices } from '../../queries/services.js';
+import { remember } from '../../support/collections.js';
+import { choice, mapOptions } from '../origins/choices.js';
+import { truthOf } from '../origins/conditions.js';
+import { all, ALWAYS, factsSince, type Fact } from '../origins/fact.js';
+import { FALSE, ingredientsOf, unknown, type Origin } from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import type { Made } from './calls.js';
+
+/** What the config and the directives vouch for: guards, authorities and the session. */
+export class Declared {
+  readonly #sessions: string[];
+
+  constructor(private readonly services: QueryServices) {
+    this.#sessions = [...services.config.session.user, ...services.config.session.tenant];
+  }
+
+  session({ trace }: Activation, name: string): Origin {
+    trace.hasSession = true;
+    return remember(trace.statics, `session ${name}`, (): Origin => ({ kind: 'session', name }));
+  }
+
+  /** Whether the config names a path, such as `req.principal.shop`, or its end. */
+  holdsSession(expr: Member): boolean {
+    if (this.#sessions.length === 0) return false;
+    const names = chainNames(expr).reverse();
+    return names.some(
+      (_, start) => start < names.length - 1 && matchesAny(this.#sessions, names.slice(start).join('.')),
+    );
+  }
+
+  givesSession(call: Call): boolean {
+    return isNamed(this.services, this.#sessions, call.callee);
+  }
+
+  /** What holds inside a function that is itself an authority. */
+  grantedTo(fn: Fn): Fact {
+    const { config, directives } = this.services;
+    const [directive] = fn.unit.directives.length > 0 ? directives.on(fn, 'authority') : [];
+    const isListed =
+      fn.name !== '' && [fn.name, functionName(fn)].some((name) => matchesAny(config.authorities, name));
+    const reason = directive ? `an authority: ${directive.reason}` : isListed && `${fn.name} grants it`;
+    return reason ? { kind: 'authority', reason, at: fn } : ALWAYS;
+  }
+
+  /** The authority that a directive puts on a node. */
+  markOn(node: Node): Fact | undefined {
+    const unit = unitOf(node);
+    if (unit.directives.length === 0) return undefined;
+    const offset = offsetOf(node);
+    const [directive] = this.services.directives.over(unit, { start: offset, end: offset }, 'authority');
+    return directive && { kind: 'authority', reason: `an authority: ${directive.reason}`, at: node };
+  }
+
+  /** A marked member, such as `user.isOperator`, is an authority where it is truthy. */
+  marked(expr: Member, value: Origin): Origin {
+    const mark = isTested(expr) ? this.markOn(expr) : undefined;
+    return mark ? onlyIfTruthy(value, mark) : value;
+  }
+
+  /** What a middleware is declared to be. */
+  asMiddleware(expr: Expr): Fact {
+    const { config, definitions } = this.services;
+    const named = expr.kind === 'call' ? expr.callee : expr;
+    const reason = `${chainNames(named)[0]} grants it`;
+    if (isNamed(this.services, config.authorities, named)) return { kind: 'authority', reason, at: expr };
+    if (isNamed(this.services, config.guards, named)) return { kind: 'vouched', reason, at: expr };
+    return this.markOn(expr) ?? this.markOn(definitions.of(expr)) ?? ALWAYS;
+  }
+
+  #authorityOf(call: Call): Fact | undefined {
+    const isListed = callsNamed(this.services, this.services.config.authorities, call);
+    return isListed ? { kind: 'authority', reason: `${call.name} grants it`, at: call } : this.markOn(call);
+  }
+
+  /** Makes a call. An authority covers the call itself, its callbacks and what follows it. */
+  around(run: Activation, { at, args }: Made, make: () => Origin): Origin {
+    const authority = this.#authorityOf(at);
+    if (authority) {
+      const before = run.path;
+      run.assume(authority);
+      const inside = run.path;
+      const granted = make();
+      const gained = factsSince(run.path, inside);
+      run.path = before;
+      run.assume(all(gained));
+      return this.whenPassed(run, at, authority, granted);
+    }
+    const result = make();
+    if (!callsNamed(this.services, this.services.config.guards, at)) return result;
+    const values = [...ingredientsOf([...args, result])].filter(({ kind }) =>
+      /^(?:input|unknown|row|column)$/.test(kind),
+    );
+    const vouched = values.map((of): Fact => ({ kind: 'vouched', of, reason: `${at.name} checks it`, at }));
+    return this.whenPassed(run, at, all(vouched), result);
+  }
+
+  /** A check that answers counts where it says yes, and one that throws counts once it has returned. */
+  whenPassed(run: Activation, at: Call, fact: Fact, result: Origin): Origin {
+    const answers = isAsked(at);
+    if (result.kind === 'pending')
+      return answers
+        ? { ...result, value: onlyIfTruthy(result.value, fact) }
+        : { ...result, ensures: all([result.ensures, fact]) };
+    if (answers) return onlyIfTruthy(result, fact);
+    run.assume(fact);
+    return result;
+  }
+}
+
+function onlyIfTruthy(value: Origin, fact: Fact): Origin {
+  return mapOptions(value, (origin) =>
+    choice([
+      {
+        when: all([truthOf(origin, true), fact]),
+        origin: origin.kind === 'constant' && origin.value === undefined ? unknown(undefined) : origin,
+      },
+      { when: truthOf(origin, false), origin: FALSE },
+    ]),
+  );
+}
+
+function isTested(expr: Expr): boolean {
+  const outer = rewrap(expr);
+  const { parent } = outer;
+  if (parent.kind === 'arm' || parent.kind === 'choice') return parent.test === outer;
+  return parent.kind === 'operation' && /^(?:!|&&|\|\||==|!=)$/.test(parent.operator);
+}
+
+/** Whether the code tests a call's result, at once or through a variable. */
+function isAsked(call: Call): boolean {
+  const { parent } = rewrap(call);
+  const held = parent.kind === 'assign' && parent.target.kind === 'ref' ? parent.target.variable.reads : [];
+  return isTested(call) || held.some(isTested);
+}

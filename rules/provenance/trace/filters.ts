@@ -1,0 +1,328 @@
+import type { Term } from '../../calls/flow/frame.js';
+import { nameOf } from '../../facts/names.js';
+import type { Call } from '../../facts/syntax.js';
+import { unwrap } from '../../program/nodes.js';
+import { declaredKey } from '../../queries/filters/declared-key.js';
+import type { ColumnRef, Equals, IsNull, Predicate, Unread } from '../../queries/predicate.js';
+import type { Query, Source } from '../../queries/query.js';
+import { remember } from '../../support/collections.js';
+import { primaryKeyOf } from '../../tables/column-roles.js';
+import { fold, stemOf } from '../../tables/names.js';
+import { isWhereMissing } from '../../values/presence.js';
+import { armOf, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
+import { truthOf } from '../origins/conditions.js';
+import { asList, row } from '../origins/containers.js';
+import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
+import { isNothing, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import { guardsOf } from './guards.js';
+import { member } from './members.js';
+import { linkBetween } from './relations.js';
+import { namedColumn } from './rows.js';
+import { staticValue } from './statics.js';
+
+/** The tables that a part of a query can name, each with the row that stands for it. */
+export type View = readonly { source: Source; row: Row }[];
+
+/** Turns the filter of one query into facts about its rows. */
+export class Filter {
+  /** The values that it compares with. */
+  readonly operands: Origin[] = [];
+
+  constructor(
+    private readonly run: Activation,
+    private readonly at: Call,
+    private readonly group: RowGroup,
+    private readonly query: Query,
+  ) {}
+
+  viewOf(sources: readonly Source[]): View {
+    return sources.map((source) => ({
+      source,
+      row: row(source.table ?? source.candidates?.[0] ?? null, this.group),
+    }));
+  }
+
+  /** What holds of a query's rows, by its filter and by the subqueries that stand in for tables. */
+  of({ where }: Pick<Query, 'where'>, view: View, outer: View = []): Fact {
+    const derived = view.map(({ source, row: shown }) =>
+      source.derived?.length ? any(source.derived.map((inner) => this.#derived(inner, shown))) : ALWAYS,
+    );
+    return all([...derived, this.predicate(where, [...view, ...outer])]);
+  }
+
+  predicate(root: Predicate, view: View): Fact {
+    const known = new Map<Predicate, Fact>();
+    const visit = (predicate: Predicate): Fact =>
+      remember(known, predicate, () => {
+        if (!('parts' in predicate)) return this.#leaf(predicate, view);
+        if (predicate.kind === 'all') return all(this.#unreplaced(predicate.parts).map(visit));
+        if (predicate.kind === 'any') return any(this.#arms(predicate.parts, view).map(visit));
+        const guards = guardsOf(this.run.trace, this.at, predicate.parts);
+        const possible = guards.some((guard) => guard !== NEVER) ? guards : guards.map(() => ALWAYS);
+        const fork = {};
+        return any(
+          predicate.parts.map((part, at) =>
+            possible[at] === NEVER ? NEVER : armOf(fork, at, [possible[at]!, visit(part)]),
+          ),
+        );
+      });
+    return visit(root);
+  }
+
+  originOf(term: Term, path: readonly string[] = []): Origin {
+    const { run } = this;
+    const expr = unwrap(term.expr);
+    const recorded = run.trace.valueOf(term) ?? (expr.kind === 'ref' ? run.get(expr.variable) : undefined);
+    const isFixed = expr.kind === 'literal' || expr.owner === expr.owner.unit.main;
+    const whole = recorded ?? (isFixed ? staticValue(run, expr) : unknown(expr, [], nameOf(expr)));
+    return path.reduce((holder, name) => member(run, holder, name), whole);
+  }
+
+  resolve({ name, of }: ColumnRef, view: View): Origin {
+    const { catalogue } = this.run.services;
+    const schema = catalogue.schemaOf(of);
+    const isTable = ({ table }: Source): boolean =>
+      !!table && (fold(table) === fold(of!) || (!!schema && catalogue.schemaOf(table) === schema));
+    const found =
+      of === undefined
+        ? (view.find(({ source }) => catalogue.schemaOf(source.table)?.column(name)) ?? view[0])
+        : (view.find(({ source }) => source.alias?.toLowerCase() === of.toLowerCase()) ??
+          view.find(({ source }) => !source.alias && isTable(source)) ??
+          view.find(({ source }) => isTable(source)) ??
+          // The name of the table, or of its alias, was not read.
+          view.find(
+            ({ source }) => !source.alias && (source.table === null || (view.length === 1 && !schema)),
+          ));
+    if (!found || name === '') return unknown(this.at, view[0] ? [view[0].row] : []);
+    return name === '*' ? found.row : namedColumn(this.run, found.row, name);
+  }
+
+  #leaf(leaf: Exclude<Predicate, { parts: unknown }>, view: View): Fact {
+    const target = view[0]!.row;
+    switch (leaf.kind) {
+      case 'equals':
+        return this.#equals(leaf, view);
+      case 'null':
+        return this.#isNull(leaf, view);
+      case 'link':
+        return {
+          kind: 'equal',
+          left: this.resolve(leaf.left, view),
+          right: this.resolve(leaf.right, view),
+          holds: true,
+          isFilter: true,
+        };
+      case 'trusted':
+        return { kind: 'scoped', row: target, reason: `${leaf.name} builds its filter` };
+      case 'related': {
+        const related = this.viewOf([{ table: leaf.table }]);
+        return all([
+          linkBetween(this.run, target, related[0]!.row, leaf.name).fact,
+          this.predicate(leaf.where, related),
+        ]);
+      }
+      case 'subquery': {
+        const inner = this.viewOf(leaf.query.sources);
+        const rows = this.of(leaf.query, inner, view);
+        if (!leaf.column) return rows;
+        const left = this.resolve(leaf.column, view);
+        return all([
+          rows,
+          ...this.#selected(leaf.query, inner, left).map((right): Fact => ({
+            kind: 'equal',
+            left,
+            right,
+            holds: true,
+            isFilter: true,
+            isAmong: true,
+          })),
+        ]);
+      }
+      case 'entity':
+        return this.#object(this.originOf(leaf.value), target, leaf.value, true);
+      case 'unread':
+        return this.#unread(leaf, target);
+    }
+  }
+
+  /** The column that a subquery gives. Where it does not say, it is the one that fits. */
+  #selected({ result }: Query, inner: View, wanted: Origin): Origin[] {
+    const [ref] = result?.column ? [result.column] : Object.values(result?.fields ?? {});
+    if (ref?.name && ref.name !== '*') return [this.resolve(ref, inner)];
+    if (wanted.kind !== 'column') return [];
+    const { catalogue } = this.run.services;
+    const own = catalogue.schemaOf(wanted.row.table);
+    const meant =
+      catalogue.schemaOf(own?.foreignKey(wanted.name)?.target) ??
+      (own?.isPrimary(wanted.name) ? own : undefined);
+    return inner.map(({ row: other }) => {
+      const schema = catalogue.schemaOf(other.table);
+      const pointing = schema?.relations.find(
+        ({ column, target }) => column && catalogue.schemaOf(target) === meant,
+      )?.column;
+      const isOwn = schema && schema === meant;
+      const name = isOwn
+        ? primaryKeyOf(schema)
+        : (pointing ??
+          (schema?.column(wanted.name) || catalogue.isKey(null, wanted.name) ? wanted.name : 'id'));
+      return namedColumn(this.run, other, name);
+    });
+  }
+
+  /** A table that is the result of a subquery shows that query's rows. */
+  #derived(inner: Query, shown: Row): Fact {
+    const view = this.viewOf(inner.sources);
+    if (!view[0]) return ALWAYS;
+    shown.table ??= view[0].row.table;
+    const { run } = this;
+    const same: Fact = {
+      kind: 'equal',
+      left: namedColumn(run, shown, 'id'),
+      right: namedColumn(run, view[0].row, 'id'),
+      holds: true,
+      isFilter: true,
+    };
+    return all([this.of(inner, view), same]);
+  }
+
+  #equals({ column, value, many, drops }: Equals, view: View): Fact {
+    const left = this.resolve(column, view);
+    const given = value ? this.originOf(value) : unknown(this.at);
+    this.operands.push(given);
+    const isDropped = (origin: Origin): boolean =>
+      origin.kind === 'constant' &&
+      !!drops?.includes(origin.value === null ? 'null' : 'undefined') &&
+      isNothing(origin);
+    const mayBeLeftOut = !!drops?.length && !!value && this.run.services.types.mayBeUndefined(value.expr);
+    return inEachOption(given, (origin): Fact => {
+      if (isDropped(origin)) return ALWAYS;
+      if (!many && origin.kind !== 'list')
+        return this.#compared(left, origin, !!drops?.length && !this.query.unique, mayBeLeftOut);
+      const items = asList(origin);
+      const among = (right: Origin): Fact =>
+        isNothing(right) ? NEVER : { kind: 'equal', left, right, holds: true, isFilter: true, isAmong: true };
+      return items.items.length === 0
+        ? NEVER
+        : all([items.whenFilled, inEachOption(oneOf(items.items), among)]);
+    });
+  }
+
+  #compared(left: Origin, right: Origin, canDrop: boolean, mayBeLeftOut: boolean): Fact {
+    if (isNothing(right)) return { kind: 'truth', of: left, holds: false };
+    if (right.kind === 'row') return this.#compared(left, member(this.run, right, 'id'), false, false);
+    const isRaw = right.kind === 'input' && !right.validated && right.holder?.name !== 'params';
+    const equal: Fact = { kind: 'equal', left, right, holds: true, isFilter: true, isWeak: canDrop && isRaw };
+    const isOptional =
+      right.kind === 'input'
+        ? right.validated === 'optional'
+        : mayBeLeftOut && right.kind === 'unknown' && !right.holder?.holder;
+    return canDrop && isOptional
+      ? any([all([truthOf(right, true), { ...equal, isWeak: false }]), truthOf(right, false)])
+      : equal;
+  }
+
+  /** `IS NULL` names the caller's rows only where the caller has no tenant. */
+  #isNull({ column, at }: IsNull, view: View): Fact {
+    const { services } = this.run;
+    const tested = this.resolve(column, view);
+    if (tested.kind !== 'column' || !services.catalogue.isKey(tested.row.table, tested.name)) return ALWAYS;
+    const stem = stemOf(column.name) ?? fold(column.name);
+    const isTenant = (_: Term, name: string): boolean =>
+      services.tenancy.isTenantKey(name) ||
+      fold(name).includes(stem) ||
+      services.sources.speaksOfTenant(name);
+    const isOwn = !at || isWhereMissing(services, at, isTenant);
+    return isOwn
+      ? { kind: 'scoped', row: tested.row, reason: `${column.name} is null where the tenant is` }
+      : { kind: 'truth', of: tested, holds: false };
+  }
+
+  /** Reading the rows that belong to no tenant, beside one's own, shows no other tenant's. */
+  #arms(parts: readonly Predicate[], view: View): readonly Predicate[] {
+    const isOwnerless = (part: Predicate): boolean =>
+      part.kind === 'null' && this.run.services.catalogue.isKey(view[0]!.row.table, part.column.name);
+    const own = this.query.action === 'read' ? parts.filter((part) => !isOwnerless(part)) : parts;
+    return own.length > 0 ? own : parts;
+  }
+
+  /** In `{ tenantId, ...req.body }` the client may replace the tenant. */
+  #unreplaced(parts: readonly Predicate[]): readonly Predicate[] {
+    const replaced = parts.flatMap((part) =>
+      part.kind === 'unread' && part.value && this.#isOpenInput(this.originOf(part.value, part.path))
+        ? (part.overrides ?? [])
+        : [],
+    );
+    return parts.filter((part) => part.kind !== 'equals' || !replaced.includes(part.column.name));
+  }
+
+  #isOpenInput(origin: Origin): boolean {
+    return optionsOf(origin).some(
+      (option) => option.origin.kind === 'input' && !this.run.trace.filtered.has(option.origin),
+    );
+  }
+
+  #unread({ value, path, reason }: Unread, target: Row): Fact {
+    const origin = value && this.originOf(value, path);
+    const isKnown =
+      origin && optionsOf(origin).every((option) => /^(?:struct|input|constant)$/.test(option.origin.kind));
+    if (isKnown) return this.#object(origin, target, undefined, false, reason);
+    const declared = value && !path ? declaredKey(this.run.services, value, target.table) : undefined;
+    if (declared)
+      return declared.scope === 'tenant' ? { kind: 'scoped', row: target, reason: declared.reason } : ALWAYS;
+    this.group.unread ??= reason;
+    return ALWAYS;
+  }
+
+  /** An object whose fields are a row's columns: a filter that was built elsewhere, or an entity. */
+  #object(
+    whole: Origin,
+    target: Row,
+    term: Term | undefined,
+    isEntity: boolean,
+    reason = 'its row could not be read',
+  ): Fact {
+    const { run } = this;
+    const { catalogue, config } = run.services;
+    const schema = catalogue.schemaOf(target.table);
+    const isFilter = !isEntity || !this.query.row;
+    const keys = schema?.columns.filter(
+      ({ name }) => catalogue.isKey(target.table, name) || (!isFilter && schema.foreignKey(name)),
+    );
+    const wanted =
+      isEntity && isFilter
+        ? [primaryKeyOf(schema)]
+        : (keys?.map(({ name }) => name) ?? config.tenantKeys.slice(0, 1));
+    const visit = (given: Origin): Fact =>
+      inEachOption(given, (origin): Fact => {
+        if (origin.kind === 'constant') return ALWAYS;
+        if (origin.kind === 'list') return origin.items.length > 0 ? visit(oneOf(origin.items)) : NEVER;
+        const open = origin.kind === 'struct' ? origin.spreads : [origin];
+        const own = origin.kind === 'struct' ? [...origin.fields] : [];
+        const isNested = ([, field]: [string, Origin]): boolean =>
+          optionsOf(field).some((option) => /^(?:struct|list)$/.test(option.origin.kind));
+        const isLost =
+          open.some(({ kind }) => kind !== 'input' && kind !== 'row') || (!isEntity && own.some(isNested));
+        const declared = isLost && term ? declaredKey(run.services, term, target.table) : undefined;
+        if (declared?.scope === 'tenant') return { kind: 'scoped', row: target, reason: declared.reason };
+        if (isLost && !declared) this.group.unread ??= reason;
+        const isReadable =
+          open.some(({ kind }) => kind === 'row' || kind === 'input') || (isEntity && isFilter);
+        const names = [
+          ...(isEntity && isFilter ? [] : own.filter((field) => !isNested(field)).map(([name]) => name)),
+          ...(isReadable ? wanted : []),
+        ];
+        return all(
+          names.map((name) =>
+            inEachOption(member(run, origin, name), (right) =>
+              isNothing(right)
+                ? ALWAYS
+                : this.#compared(namedColumn(run, target, name), right, !isEntity, false),
+            ),
+          ),
+        );
+      });
+    this.operands.push(whole);
+    return visit(whole);
+  }
+}

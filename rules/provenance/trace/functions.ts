@@ -1,0 +1,187 @@
+import type { Invocation } from '../../calls/flow/frame.js';
+import { descendants } from '../../facts/children.js';
+import type { Expr, Fn, Node, Ref, This } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { functionName, isInside, isModule, thisOwner, unwrap } from '../../program/nodes.js';
+import { remember, unique } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
+import { choice, optionsOf } from '../origins/choices.js';
+import { presenceOf } from '../origins/conditions.js';
+import { exactList, list } from '../origins/containers.js';
+import { all, factsSince, NEVER } from '../origins/fact.js';
+import { UNDEFINED, unknown, type Binding, type Closure, type Origin } from '../origins/origin.js';
+import { Activation } from './activation.js';
+import { replace } from './assignments.js';
+import type { Contract } from './contract.js';
+import { evaluate } from './expressions.js';
+import { execute } from './statements.js';
+
+/** The variables of enclosing functions that a function uses. */
+const freeIn = derive(
+  (fn: Fn): Binding[] => {
+    const uses = descendants(
+      fn,
+      (node: Node): node is Ref | This => node.kind === 'ref' || node.kind === 'this',
+    );
+    return unique(
+      uses.flatMap((use): Binding[] => {
+        const owner = use.kind === 'ref' ? use.variable.owner : thisOwner(use);
+        const isFree = !isInside(owner, fn) && (!isModule(owner) || use.kind !== 'ref');
+        return isFree ? [use.kind === 'ref' ? use.variable : 'this'] : [];
+      }),
+    );
+  },
+  { weak: true },
+);
+
+export function closureOf(run: Activation, fn: Fn): Closure {
+  if (run.link.isStatic && isModule(fn.owner)) return { kind: 'closure', fn, captured: new Map() };
+  const captured = new Map<Binding, Origin>();
+  for (const binding of freeIn(fn)) {
+    const value = run.get(binding);
+    if (value) captured.set(binding, value);
+  }
+  return { kind: 'closure', fn, captured, home: run };
+}
+
+/** A call of one function, in origins and as it is written. */
+export interface Application {
+  closure: Closure;
+  args: readonly Origin[];
+  self?: Origin | undefined;
+  /** Missing where a framework makes the call. */
+  invocation?: Invocation | undefined;
+}
+
+/** Applies a function's contract to the caller, and gives its result. */
+export function apply(run: Activation, application: Application): Origin {
+  const { closure, args, self, invocation } = application;
+  const { fn } = closure;
+  const { trace } = run;
+  const at = invocation?.at ?? fn;
+  const repeats = trace.stack.reduce((count, other) => count + Number(other === fn), 0);
+  // The rounds so far have shown what a recursive function does.
+  if (repeats >= (closure.captured.size > 0 ? LIMITS.tracedRecursion : 1)) return unknown(at, args);
+  if (trace.steps <= 0 || trace.stack.length >= LIMITS.tracedDepth) {
+    trace.cutAt ??= at;
+    run.assume({
+      kind: 'doubt',
+      of: args,
+      reason: `${functionName(fn)} lies past the bounds of the analysis`,
+      at,
+    });
+    return unknown(at, args);
+  }
+
+  const homes = [run, ...(run.link.homes ?? [])];
+  const sharesVariables = closure.home !== undefined && homes.includes(closure.home);
+  const variables = new Map(closure.captured);
+  if (sharesVariables)
+    for (const binding of freeIn(fn)) if (run.get(binding)) variables.set(binding, run.get(binding)!);
+  if (self && !fn.arrow) variables.set('this', self);
+  variables.set('slots', run.slots);
+
+  const key = `${run.link.isStatic}${[...args, ...variables.values()].map((origin) => trace.numberOf(origin)).join()}`;
+  const link = {
+    caller: run,
+    invocation,
+    homes: sharesVariables ? homes.slice(homes.indexOf(closure.home!)) : [],
+    isStatic: run.link.isStatic,
+  };
+  const contracts = remember(trace.contracts, fn, () => new Map<string, Contract>());
+  const contract = remember(contracts, key, () =>
+    contractOf(new Activation(trace, fn, variables, link), args),
+  );
+  trace.noteValues(fn, invocation?.at, contract.values);
+  if (invocation && !run.link.isStatic) remember(trace.followed, at, () => new Set<Fn>()).add(fn);
+
+  if (contract.events.length > 0)
+    run.events.push({
+      kind: 'inner',
+      path: run.path,
+      hop: invocation && { ...invocation, kind: 'call' },
+      contract,
+    });
+  for (const { when, slots } of contract.passes)
+    run.passes.push({ when: invocation ? all([...factsSince(run.path), when]) : when, slots });
+  for (const [binding, value] of contract.changes) {
+    const position =
+      typeof binding === 'object' && binding.owner === fn ? fn.parameters.indexOf(binding.parameter!) : -1;
+    if (position >= 0) writeBack(run, invocation?.args?.[position], value);
+    else if (binding === 'this' && !fn.arrow) writeBack(run, invocation?.receiver, value);
+    else if (binding === 'slots' || (sharesVariables && run.get(binding))) {
+      run.set(binding, value);
+      run.mutated.add(binding);
+    }
+  }
+  if (fn.async) return { kind: 'pending', value: contract.returns, ensures: contract.ensures };
+  run.assume(contract.ensures);
+  return fn.parent.kind === 'class'
+    ? (contract.changes.get('this') ?? self ?? contract.returns)
+    : contract.returns;
+}
+
+/** Gives the caller the new version of an object that it handed over, alone or inside `{ list }`. */
+function writeBack(run: Activation, given: Expr | undefined, value: Origin): void {
+  const place = given && unwrap(given);
+  if (place?.kind !== 'object')
+    return place && replace(run, place, run.values.get(place) ?? UNDEFINED, value);
+  for (const property of place.properties) {
+    const field =
+      property.kind === 'property' && value.kind === 'struct' ? value.fields.get(property.name) : undefined;
+    if (field) writeBack(run, property.value, field);
+  }
+}
+
+function contractOf(run: Activation, args: readonly Origin[]): Contract {
+  const { fn, trace } = run;
+  trace.stack.push(fn);
+  trace.noteValues(fn, run.link.invocation?.at, run.values);
+  run.assume(run.services.declared.grantedTo(fn));
+  const granted = run.path;
+  bindParameters(run, args);
+  const start = { ...run.save(), path: granted };
+  execute(run, fn.body);
+  const explicit = run.returns.length;
+  if (!run.isDead) run.returns.push(run.save());
+  for (const finish of run.unfinished) finish();
+  trace.stack.pop();
+
+  const isShared = (binding: Binding): boolean =>
+    typeof binding === 'string' || binding.owner !== fn || (!!binding.parameter && run.mutated.has(binding));
+  // Returning narrows nothing for the caller, who goes on from every return.
+  const returned = run.merge({ ...start, narrowings: start.narrowings! + explicit }, run.returns, isShared);
+  const changed = [...start.variables].filter(
+    ([binding, value]) => isShared(binding) && run.get(binding) !== value,
+  );
+  const isGenerator = run.yields.length > 0 && returned === UNDEFINED;
+  return {
+    fn,
+    returns: isGenerator ? list(run.yields) : returned,
+    ensures: run.isDead ? NEVER : all(factsSince(run.path, granted)),
+    changes: new Map(changed.map(([binding]) => [binding, run.get(binding)!])),
+    passes: run.passes,
+    events: run.events,
+    values: run.values,
+  };
+}
+
+function bindParameters(run: Activation, args: readonly Origin[]): void {
+  const { parameters, unit } = run.fn;
+  parameters.forEach((parameter, position) => {
+    const variable = unit.variable(parameter.slot);
+    let value = parameter.rest ? exactList(args.slice(position)) : (args[position] ?? UNDEFINED);
+    if (parameter.default) {
+      const given = value;
+      const present = (): Origin => choice(optionsOf(given).filter(({ origin }) => origin !== UNDEFINED));
+      const isMissing = given.kind === 'constant' ? given === UNDEFINED : undefined;
+      const fallback = (): Origin => evaluate(run, parameter.default!);
+      if (isMissing ?? given.kind === 'choice')
+        value = isMissing
+          ? fallback()
+          : run.fork([presenceOf(given, true), present], [presenceOf(given, false), fallback]);
+    }
+    if (value.kind === 'unknown') value.name ||= parameter.name;
+    if (variable) run.set(variable, value);
+  });
+}

@@ -1,0 +1,165 @@
+import type { Query, Written } from '../../queries/query.js';
+import { unique } from '../../support/collections.js';
+import { primaryKeyOf } from '../../tables/column-roles.js';
+import { fold } from '../../tables/names.js';
+import { inEachOption, optionsOf } from '../origins/choices.js';
+import { asList, row, struct } from '../origins/containers.js';
+import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
+import {
+  isNothing,
+  UNDEFINED,
+  type Option,
+  type Origin,
+  type Row,
+  type RowGroup,
+} from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import type { Stored } from './contract.js';
+import type { Filter } from './filters.js';
+import { member } from './members.js';
+import { namedColumn } from './rows.js';
+
+/** What one query stores, as far as that decides whose the row is and what it points at. */
+export class Payload {
+  /** Each object that it stores, with the facts of the branch that gave it. */
+  readonly #objects: (Option & { onConflict: boolean })[];
+
+  constructor(
+    private readonly run: Activation,
+    private readonly at: RowGroup['at'],
+    private readonly query: Query,
+    private readonly table: string | null,
+    filter: Filter,
+  ) {
+    const objectOf = (part: Written): Origin =>
+      part.kind === 'object'
+        ? filter.originOf(part.value, part.path)
+        : struct([[part.column, part.value ? filter.originOf(part.value) : UNDEFINED]]);
+    const flatten = ({ when, origin }: Option): Option[] =>
+      optionsOf(origin).flatMap((option) => {
+        const both = all([when, option.when]);
+        return option.origin.kind === 'list'
+          ? asList(option.origin).items.flatMap((item) => flatten({ when: both, origin: item }))
+          : { ...option, when: both };
+      });
+    this.#objects = (query.written ?? []).flatMap((part) =>
+      flatten({ when: ALWAYS, origin: objectOf(part) }).map((option) => ({
+        ...option,
+        onConflict: part.onConflict === true,
+      })),
+    );
+  }
+
+  get values(): Origin[] {
+    return this.#objects.map(({ origin }) => origin);
+  }
+
+  /** The tenant keys and the foreign keys that it sets. */
+  stored(): Stored[] {
+    const { catalogue, config, tenancy } = this.run.services;
+    const { table } = this;
+    const schema = catalogue.schemaOf(table);
+    const keys = schema?.columns.filter(
+      ({ name }) =>
+        catalogue.isKey(table, name) && !catalogue.isRoot(table!) && !catalogue.isOwnKey(table, name),
+    );
+    const hasKey = !keys || keys.length > 0;
+    return this.#objects.flatMap(({ when, origin }) => {
+      const named =
+        origin.kind === 'struct' ? [...origin.fields.keys()].filter((name) => tenancy.isTenantKey(name)) : [];
+      const tenants =
+        keys?.map(({ name }) => name) ?? (named.length > 0 ? named : config.tenantKeys.slice(0, 1));
+      const references = (schema?.relations ?? []).filter(
+        ({ column, target }) =>
+          column && !tenants.some((key) => fold(key) === fold(column)) && catalogue.tableOf(target)?.tenant,
+      );
+      return [
+        ...tenants.flatMap((name) => this.#store(origin, when, name, 'tenant', table, name)),
+        ...references.flatMap(({ column, target, name }) =>
+          [column!, ...(name && name !== column ? [name] : [])].flatMap((field) =>
+            this.#store(
+              origin,
+              when,
+              field,
+              hasKey ? 'reference' : 'parent',
+              target,
+              primaryKeyOf(catalogue.schemaOf(target)),
+            ),
+          ),
+        ),
+      ];
+    });
+  }
+
+  /** What is known of the existing row that a new one meets on these columns. Nothing, if it can meet none. */
+  meeting(target: Row, columns: readonly string[]): { where: Fact; isCopied: boolean } | undefined {
+    const objects = this.#objects.filter(({ onConflict }) => !onConflict);
+    // SQL stores column by column, and an ORM object by object.
+    const rows = this.query.written?.some(({ kind }) => kind === 'column')
+      ? [objects]
+      : objects.map((object) => [object]);
+    let isCopied = false;
+    const meets = (parts: Option[]): Fact => {
+      const facts = columns.flatMap((column) =>
+        parts.flatMap(({ when, origin }) => {
+          const field = this.#field(origin, column);
+          if (!field) return [];
+          isCopied ||= field.isCopied;
+          const left = namedColumn(this.run, target, column);
+          return all([
+            when,
+            inEachOption(field.value, (right) =>
+              isNothing(right) || right.kind === 'fresh'
+                ? NEVER
+                : { kind: 'equal', left, right, holds: true, isFilter: true },
+            ),
+          ]);
+        }),
+      );
+      return facts.length > 0 ? all(facts) : NEVER;
+    };
+    const where = any(rows.map(meets));
+    return where === NEVER ? undefined : { where, isCopied };
+  }
+
+  #store(
+    object: Origin,
+    when: Fact,
+    field: string,
+    role: Stored['role'],
+    table: string | null,
+    column: string,
+  ): Stored[] {
+    const found = this.#field(object, field);
+    if (!found) return [];
+    const target = row(table, { at: this.at, where: ALWAYS, isSingle: true });
+    const left = namedColumn(this.run, target, column);
+    const pointsAt = (right: Origin): Fact => {
+      if (right.kind === 'struct' || right.kind === 'row')
+        return inEachOption(member(this.run, right, 'id'), pointsAt);
+      return isNothing(right) ? NEVER : { kind: 'equal', left, right, holds: true, isFilter: true };
+    };
+    target.group.where = all([when, inEachOption(found.value, pointsAt)]);
+    return target.group.where === NEVER ? [] : [{ field, target, role, isCopied: found.isCopied }];
+  }
+
+  /** What an object gives a column, in either spelling. Nothing, where only unread code could have set it. */
+  #field(object: Origin, column: string): { value: Origin; isCopied: boolean } | undefined {
+    const { run } = this;
+    const stored = run.services.catalogue.schemaOf(this.table)?.column(column)?.stored;
+    const spellings = unique([fold(column), fold(stored ?? column)]);
+    const name =
+      object.kind === 'struct'
+        ? [...object.fields.keys()].find((key) => spellings.includes(fold(key)))
+        : undefined;
+    if (object.kind === 'struct' && name !== undefined)
+      return { value: object.fields.get(name)!, isCopied: object.copied?.has(name) ?? false };
+    const open = (object.kind === 'struct' ? object.spreads : [object]).flatMap((spread) =>
+      optionsOf(spread).map(({ origin }) => origin),
+    );
+    const source =
+      open.findLast((each) => each.kind === 'input' && !run.trace.filtered.has(each)) ??
+      open.findLast(({ kind }) => kind === 'row');
+    return source && { value: member(run, source, column), isCopied: source.kind === 'input' };
+  }
+}

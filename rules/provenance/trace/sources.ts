@@ -1,0 +1,47 @@
+import type { OriginPattern } from '../../adapters/adapter.js';
+import type { ProgramServices } from '../../program/services.js';
+import { matchesAny } from '../../program/wildcards.js';
+import { stemOf } from '../../tables/names.js';
+
+type Listed = {
+  [Key in keyof OriginPattern]-?: OriginPattern[Key] extends string[] | undefined ? Key : never;
+}[keyof OriginPattern];
+
+/** Where input and the session come from, by all the adapters that are on. */
+export class Sources {
+  readonly #lists = new Map<Listed, string[]>();
+  readonly #tenantWord: RegExp;
+
+  constructor(private readonly services: ProgramServices) {
+    const stems = services.config.tenantKeys.map((key) => (stemOf(key) || key).replace(/\W/g, ''));
+    this.#tenantWord = new RegExp(
+      ['tenant', '^org', 'organi[sz]ation', 'workspace', 'team', ...stems].join('|'),
+      'i',
+    );
+  }
+
+  has(list: Listed, name: string): boolean {
+    let names = this.#lists.get(list);
+    if (!names)
+      this.#lists.set(
+        list,
+        (names = this.services.adapters.origins.flatMap((pattern) => pattern[list] ?? [])),
+      );
+    return matchesAny(names, name);
+  }
+
+  /** The part of the request, such as `body`, that a member or a reader gives. */
+  partOf(list: 'input' | 'readers', name: string): string | undefined {
+    const parts = this.services.adapters.origins.flatMap((pattern) => Object.entries(pattern[list] ?? {}));
+    return parts.find(([, names]) => matchesAny(names, name))?.[0];
+  }
+
+  /** `tenant`, `activeOrganizationId`, `currentTeam`. */
+  speaksOfTenant(name: string): boolean {
+    return this.#tenantWord.test(name);
+  }
+
+  isSessionSlot(name: string): boolean {
+    return this.has('slots', name.toLowerCase()) || this.speaksOfTenant(name);
+  }
+}

@@ -1,0 +1,144 @@
+import type { Arm, Block, Element, Exit, Statement } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { oneOf } from '../origins/choices.js';
+import { truthOf } from '../origins/conditions.js';
+import { asList, list } from '../origins/containers.js';
+import { ALWAYS } from '../origins/fact.js';
+import { UNDEFINED, type List, type Origin } from '../origins/origin.js';
+import type { Activation, JumpTarget, Outcome, State } from './activation.js';
+import { assign } from './assignments.js';
+import { evaluate } from './expressions.js';
+import { awaited } from './promises.js';
+
+export function execute(run: Activation, statements: readonly Statement[]): void {
+  for (let at = 0; at < statements.length && !run.isDead; at++) {
+    const statement = statements[at]!;
+    switch (statement.kind) {
+      case 'branch':
+        branch(run, statement);
+        break;
+      case 'loop':
+        loop(run, statement.arms[0]!);
+        break;
+      case 'try': {
+        const count = statement.finalizers ?? 0;
+        attempt(run, statement, statements.slice(at + 1, at + 1 + count));
+        at += count;
+        break;
+      }
+      case 'return':
+      case 'yield':
+      case 'throw':
+      case 'jump':
+        leave(run, statement);
+        break;
+      case 'export':
+        evaluate(run, statement.value);
+        break;
+      default:
+        evaluate(run, statement);
+    }
+  }
+}
+
+function leave(run: Activation, { kind, value, continues }: Exit): void {
+  const given = value ? evaluate(run, value) : UNDEFINED;
+  const origin = kind === 'return' && run.fn.async ? awaited(run, given) : given;
+  if (run.isDead) return;
+  const target = run.targets.findLast((each) => !continues || each.continues);
+  if (kind === 'return') run.returns.push(run.save(origin));
+  else if (kind === 'jump') target?.[continues ? 'continues' : 'breaks']!.push(run.save());
+  run.stop();
+}
+
+function branch(run: Activation, { arms, breakable }: Block): void {
+  const start = run.save();
+  const target: JumpTarget = { breaks: [] };
+  if (breakable) run.targets.push(target);
+  const outcomes: Outcome[] = [];
+  for (const { test, body } of arms) {
+    const tested = test && evaluate(run, test);
+    if (run.isDead) break;
+    const before = run.save();
+    outcomes.push(...run.branch(before, tested ? truthOf(tested, true) : ALWAYS, () => execute(run, body)));
+    run.restore(before);
+    if (tested) run.suppose(truthOf(tested, false));
+    else run.isDead = true;
+  }
+  if (!run.isDead) outcomes.push(run.save());
+  if (breakable) run.targets.pop();
+  run.merge(start, [...outcomes, ...target.breaks]);
+}
+
+/** The handler may be reached from anywhere in the body, so it has none of the body's facts. Nor has `finally`. */
+function attempt(run: Activation, { arms: [body, handler] }: Block, finalizers: Statement[]): void {
+  const start = run.save();
+  const ends = run.branch(start, ALWAYS, () => execute(run, body!.body));
+  const failed: State = { variables: start.variables, path: start.path };
+  if (handler) ends.push(...run.branch(failed, ALWAYS, () => execute(run, handler.body)));
+  if (finalizers.length > 0)
+    run.branch({ ...(ends[0] ?? start), path: start.path }, ALWAYS, () => execute(run, finalizers));
+  run.merge(start, ends);
+}
+
+function loop(run: Activation, { body }: Arm): void {
+  const [head, ...rest] = body;
+  const element = head?.kind === 'assign' && head.value.kind === 'element' ? head : undefined;
+  if (!element) return void repeat(run, list([UNDEFINED]), () => execute(run, body));
+  const items = asList(evaluate(run, (element.value as Element).value));
+  repeat(run, items, (item) => {
+    assign(run, element.target, item);
+    execute(run, rest);
+  });
+}
+
+/**
+ * Runs a body for each item of a list, and gives what it made of them. A short list that is known in full is unrolled.
+ * Any other is run on its typical item, so what each round has established holds of every item afterwards.
+ */
+export function repeat(run: Activation, items: List, body: (item: Origin) => Origin | void): Origin[] {
+  if (run.isDead) return [];
+  const start = run.save();
+  const target: Required<JumpTarget> = { breaks: [], continues: [] };
+  const round = (item: Origin): Origin => {
+    const before = run.save();
+    target.continues = [];
+    const ends = run.branch(before, ALWAYS, () => body(item));
+    return run.merge(before, [...ends, ...target.continues]);
+  };
+  run.targets.push(target);
+  const results: Origin[] = [];
+  if (items.items.length === 0 || (items.isExact && items.items.length <= LIMITS.unrolledItems)) {
+    for (const item of items.items) if (!run.isDead) results.push(round(item));
+    run.merge(start, [...(run.isDead ? [] : [run.save()]), ...target.breaks]);
+  } else {
+    const item = oneOf(items.items);
+    const pass = (from: State): Outcome[] => run.branch(from, items.whenFilled, () => round(item));
+    const skipped = (): Outcome[] => run.branch(start, items.whenEmpty, () => undefined);
+    const marks = [run.events.length, run.returns.length] as const;
+    let ends = pass(start);
+    if (ends[0] && carriesOver(start, ends[0])) {
+      // A later round sees what an earlier one assigned.
+      run.merge(start, [start, ...ends]);
+      [run.events.length, run.returns.length, target.breaks.length] = [...marks, 0];
+      ends = pass({ variables: run.save().variables, path: start.path });
+    }
+    results.push(...ends.map(({ value }) => value));
+    // A `break` has seen only some of the items, so its facts are about none of them.
+    run.merge(start, [
+      ...ends,
+      ...skipped(),
+      ...target.breaks.map((each) => ({ ...each, path: start.path })),
+    ]);
+  }
+  run.targets.pop();
+  return results;
+}
+
+function carriesOver(start: State, end: State): boolean {
+  return [...start.variables].some(([binding, before]) => {
+    const after = end.variables.get(binding)!;
+    const options = after.kind === 'choice' ? after.options.map(({ origin }) => origin) : [after];
+    return after !== before && options.some(({ kind }) => kind === 'input' || kind === 'column');
+  });
+}

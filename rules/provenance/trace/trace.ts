@@ -1,0 +1,86 @@
+import type { Frame, Term } from '../../calls/flow/frame.js';
+import type { Expr, Fn, Node } from '../../facts/syntax.js';
+import type { QueryServices } from '../../queries/services.js';
+import type { Usage } from '../../queries/usage.js';
+import { remember } from '../../support/collections.js';
+import type { Input, Origin } from '../origins/origin.js';
+import type { Contract } from './contract.js';
+import type { Declared } from './declared.js';
+import type { Sources } from './sources.js';
+import type { Validators } from './validators.js';
+
+export interface TraceServices extends QueryServices {
+  readonly usage: Usage;
+  readonly sources: Sources;
+  readonly declared: Declared;
+  readonly validators: Validators;
+}
+
+/** One reading of everything that a request entry, or one function, runs. */
+export class Trace {
+  /** The calls that were followed, with the functions that each ran. */
+  readonly followed = new Map<Expr, Set<Fn>>();
+  readonly contracts = new Map<Fn, Map<string, Contract>>();
+  /** Top-level values, which are evaluated when first used. */
+  readonly statics = new Map<unknown, Origin>();
+  /** The members of the request that no code has set. */
+  readonly slots = new Map<string, Origin>();
+  /** Input that has passed a schema which could not be read, so that its keys are not known. */
+  readonly filtered = new Set<Origin>();
+  readonly stack: Fn[] = [];
+  /** The first call that the budget left unread. */
+  cutAt: Node | undefined;
+  /** Whether any code has asked who the caller is. */
+  hasSession = false;
+  /** The entry says that it is open to anyone. */
+  isPublic = false;
+
+  readonly #inputs = new Map<string, Input>();
+  readonly #values = new Map<Fn, ReadonlyMap<Expr, Origin>>();
+  readonly #valuesByCall = new Map<Expr, { fn: Fn; values: ReadonlyMap<Expr, Origin> }>();
+  readonly #numbers = new Map<unknown, number>();
+
+  constructor(
+    readonly services: TraceServices,
+    public steps: number,
+    /** The call of the helper that registers the entry. */
+    readonly frame?: Frame,
+    /** Whether middleware that is out of sight fills a slot with input. */
+    readonly isInputSlot: (name: string) => boolean = () => false,
+  ) {}
+
+  /** One part of the request, such as `body`. */
+  input(part: string): Input {
+    return remember(this.#inputs, part, (): Input => ({ kind: 'input', name: part }));
+  }
+
+  noteValues(fn: Fn, at: Expr | undefined, values: ReadonlyMap<Expr, Origin>): void {
+    this.#values.set(fn, values);
+    if (at) this.#valuesByCall.set(at, { fn, values });
+  }
+
+  /** What an expression last was, in the call that its frame names if that is known. */
+  valueOf({ expr, frame }: Term): Origin | undefined {
+    const called = frame && this.#valuesByCall.get(frame.at);
+    return (called?.fn === expr.owner ? called.values : this.#values.get(expr.owner))?.get(expr);
+  }
+
+  /** Equal for origins that a function cannot tell apart. */
+  numberOf(origin: Origin): number {
+    const known = this.#numbers.get(origin);
+    if (known !== undefined) return known;
+    const shape = this.#shapeOf(origin);
+    const number =
+      shape === undefined ? this.#numbers.size : remember(this.#numbers, shape, () => this.#numbers.size);
+    this.#numbers.set(origin, number);
+    return number;
+  }
+
+  #shapeOf(origin: Origin): string | undefined {
+    const numbers = (parts: Iterable<Origin>): string => [...parts].map((part) => this.numberOf(part)).join();
+    if (origin.kind === 'constant') return `${typeof origin.value} ${origin.value}`;
+    if (origin.kind === 'list' && origin.isExact) return `[${numbers(origin.items)}`;
+    if (origin.kind !== 'struct' || origin.class || origin.copied?.size) return undefined;
+    return `{${[...origin.fields.keys()].join()} ${numbers(origin.fields.values())} ${numbers(origin.spreads)}`;
+  }
+}

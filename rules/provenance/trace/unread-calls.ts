@@ -1,0 +1,184 @@
+import * as known from '../../adapters/origins/vocabulary.js';
+import type { Call } from '../../facts/syntax.js';
+import { chainNames, rewrap } from '../../program/nodes.js';
+import { mapOptions, optionsOf } from '../origins/choices.js';
+import { answer, equalityOf, truthOf } from '../origins/conditions.js';
+import { asList, list, namedMember } from '../origins/containers.js';
+import { all, ALWAYS, type Fact } from '../origins/fact.js';
+import {
+  ingredientsOf,
+  REQUEST,
+  textOf,
+  UNDEFINED,
+  unknown,
+  type Origin,
+  type Pending,
+} from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import { replace } from './assignments.js';
+import { callBack, isTracked, type Made } from './calls.js';
+import { mapped } from './lists.js';
+import { assigned, member, withFields, withSpread } from './members.js';
+import { allOf, awaited, later } from './promises.js';
+import { struct } from '../origins/containers.js';
+import { validatedCall } from './validation.js';
+
+/** A call of a package, or of code that could not be found. `isOwn` says that it is the project's. */
+export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
+  const special =
+    isOwn || run.link.isStatic
+      ? undefined
+      : (fromSource(run, made) ?? validatedCall(run, made) ?? byName(run, made));
+  if (special) return special;
+  const { at, args, receiver } = made;
+  const given = receiver ? [receiver, ...args] : args;
+  const callbacks = args.flatMap(callbacksIn);
+  const isWrapper =
+    run.link.isStatic === true ||
+    (known.WRAPPER_NAME.test(at.name) && rewrap(at) === at && at.parent.kind !== 'return');
+  if (isWrapper) {
+    const wraps = given.flatMap((part) =>
+      part.kind === 'closure' ? part : part.kind === 'unknown' ? (part.wraps ?? []) : [],
+    );
+    if (wraps.length > 0 || run.link.isStatic)
+      return { ...unknown(at, given), wraps: wraps.length > 0 ? wraps : undefined };
+  }
+  const results = runCallbacks(run, made);
+  const [result] = results;
+  if (result && args.includes(callbacks[0]!) && run.services.adapters.callbacks.has(at.name) && !isStep(at))
+    return result;
+  if (at.name === '$transaction' && args[0]?.kind === 'list') return allOf(args[0]);
+
+  const value = unknown(at, [...given, ...results.map((each) => each.value)]);
+  if (!given.some(isTracked) || isStep(at)) return value;
+  const isWaitedFor = rewrap(at) !== at && at.parent.kind === 'await';
+  if (isSent(at, isWaitedFor)) for (const arg of args) if (arg.kind !== 'closure') run.expose(arg);
+  if (isOwn || mayCheck(at, given, isWaitedFor)) {
+    const helper = chainNames(at.callee).slice(0, 2).reverse().join('.');
+    const of = given.includes(REQUEST) ? undefined : given;
+    run.assume({ kind: 'doubt', of, reason: `${helper} could not be read`, at, helper });
+  }
+  return value;
+}
+
+/** Runs the functions that unread code is given, on arguments of its own. What they establish is not kept. */
+export function runCallbacks(run: Activation, { at, args }: Made): Pending[] {
+  return args.flatMap(callbacksIn).map((callback) => {
+    const inner =
+      callback.kind === 'closure' ? callback.fn.parameters.map(({ name }) => unknown(at, [], name)) : [];
+    return later(run, () => callBack(run, at, callback, inner));
+  });
+}
+
+/** A link in a query's chain, whose callback builds a condition. */
+function isStep(at: Call): boolean {
+  return (
+    at.parent.kind === 'member' &&
+    !/^(?:then|catch|finally)$/.test(at.parent.name) &&
+    /where|having|modify|^\$(?:if|call)$|onConflict/i.test(at.name)
+  );
+}
+
+function callbacksIn(arg: Origin): Origin[] {
+  if (arg.kind === 'closure' || arg.kind === 'next') return [arg];
+  return arg.kind === 'struct' ? [...arg.fields.values()].filter(({ kind }) => kind === 'closure') : [];
+}
+
+/** Code that is waited for does input and output. Other code only computes, and its result is followed. */
+function isSent({ name }: Call, isWaitedFor: boolean): boolean {
+  if (known.LOG_NAME.test(name) || known.CHECK_NAME.test(name)) return false;
+  return isWaitedFor || /^(?:send|emit|write|publish|broadcast)/.test(name);
+}
+
+function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boolean {
+  const names = chainNames(at.callee).slice(0, 2);
+  const hasCaller = [...ingredientsOf(given)].some(({ kind }) => kind === 'session' || kind === 'request');
+  if (names.some((name) => known.CHECK_NAME.test(name)))
+    return hasCaller || isWaitedFor || /^(?:assert|ensure|require)/.test(at.name);
+  // A lookup by the caller and the client's id, in a library that has no adapter.
+  return hasCaller && isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);
+}
+
+/** Calls that adapters name as a source of input or of the session. */
+function fromSource(run: Activation, { at, args, receiver }: Made): Origin | undefined {
+  const { sources, declared } = run.services;
+  const part = receiver ? undefined : sources.partOf('readers', at.name);
+  if (part) {
+    const key = args.map(textOf).find(Boolean);
+    return key ? namedMember(run.trace.input(part), key) : run.trace.input(part);
+  }
+  if (!receiver && sources.has('requests', at.name)) return REQUEST;
+  if (!receiver && sources.has('exits', at.name) && at.parent.kind !== 'assign') {
+    run.stop();
+    return UNDEFINED;
+  }
+  const inputs = [...ingredientsOf(args)].filter(({ kind }) => kind === 'input');
+  if (sources.has('signatures', at.name)) {
+    const vouched = all(
+      inputs.map((of): Fact => ({ kind: 'vouched', of, reason: `${at.name} verifies its signature`, at })),
+    );
+    const claims = declared.session(run, at.name);
+    const callback = args.at(-1);
+    if (callback?.kind === 'closure')
+      return later(run, () => callBack(run, at, callback, [unknown(at), claims]));
+    return declared.whenPassed(run, at, vouched, claims);
+  }
+  // `getUser(id)` looks a user up, and `getUser(token)` signs one in.
+  const isLookup = inputs.some((input) => input.kind === 'input' && /(?:^id|Id|email)$/.test(input.name));
+  return sources.has('sessions', at.name) && !isLookup ? declared.session(run, at.name) : undefined;
+}
+
+/** Calls whose meaning is the same in every package that has them. */
+function byName(run: Activation, { at, args, receiver }: Made): Origin | undefined {
+  const { name } = at;
+  const [first, second] = args;
+  if (known.ID_MAKERS.test(name)) return { kind: 'fresh' };
+  if (!first) return name === 'ObjectId' ? { kind: 'fresh' } : undefined;
+  const isAssertion = !receiver || chainNames(at.callee).includes('assert');
+  if (isAssertion && known.ASSERTIONS.has(name)) run.assume(truthOf(first, true));
+  else if (isAssertion && second && known.EQUALITY_ASSERTIONS.has(name))
+    run.assume(equalityOf(first, second, true));
+  else if (known.COMPARISONS.has(name))
+    return answer(equalityOf(first, second ?? receiver ?? UNDEFINED, true), ALWAYS);
+  else if (known.CONVERTERS.has(name)) return args.find(isTracked) ?? unknown(at, args);
+  else if (known.LIST_HELPERS.has(name) && isTracked(first)) return { ...asList(first), isExact: false };
+  else if (name === 'chunk') return list([asList(first)], asList(first).whenEmpty, asList(first).whenFilled);
+  else if (known.EACH_HELPERS.has(name) && second?.kind === 'closure')
+    return allOf(mapped(run, at, asList(first), second));
+  else if ((name === 'pick' || name === 'omit') && second) return projected(run, name, first, args.slice(1));
+  else return entityMade(run, { at, args, receiver });
+  return UNDEFINED;
+}
+
+function projected(
+  run: Activation,
+  name: 'pick' | 'omit',
+  object: Origin,
+  lists: Origin[],
+): Origin | undefined {
+  const keys = lists.flatMap((each) => (each.kind === 'list' ? each.items : each)).map(textOf);
+  if (!keys.every((key) => key !== undefined)) return undefined;
+  if (name === 'pick') return struct(keys.map((key) => [key, member(run, object, key)]));
+  return withFields(
+    run,
+    withSpread(run, struct(), object),
+    keys.map((key) => [key, UNDEFINED]),
+  );
+}
+
+/** `repository.create(values)` and `repository.merge(entity, values)`, which copy fields and run no query. */
+function entityMade(run: Activation, { at, args, receiver }: Made): Origin | undefined {
+  const makers = run.services.adapters.libraries.flatMap(({ repositories }) => repositories?.makers ?? []);
+  if (!receiver || !makers.includes(at.name) || at.parent.kind === 'await') return undefined;
+  const data = args.filter((arg) => optionsOf(arg).some(({ origin }) => origin.kind !== 'definition'));
+  const [target, ...sources] = data;
+  if (!target) return struct();
+  if (sources.length === 0)
+    return mapOptions(awaited(run, target), (each) =>
+      each.kind === 'list' ? each : withSpread(run, struct(), each),
+    );
+  const merged = sources.reduce((object, source) => assigned(run, object, source), target);
+  const written = at.args[args.indexOf(target)];
+  if (written) replace(run, written, target, merged);
+  return merged;
+}

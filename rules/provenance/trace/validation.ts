@@ -1,0 +1,69 @@
+import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
+import { mapOptions } from '../origins/choices.js';
+import { asList, struct } from '../origins/containers.js';
+import { UNDEFINED, unknown, type Origin } from '../origins/origin.js';
+import type { Activation } from './activation.js';
+import { isTracked, type Made } from './calls.js';
+import { member } from './members.js';
+import type { Shape } from './validators.js';
+
+/** `schema.parse(value)`, `schema.safeParse(value)` and `v.parse(schema, value)`. */
+export function validatedCall(run: Activation, { at, args, receiver }: Made): Origin | undefined {
+  const isSafe = SCHEMAS.safeParsers.has(at.name);
+  if (!isSafe && !SCHEMAS.parsers.has(at.name)) return undefined;
+  const [schema, value] = args[0] && isTracked(args[0]) ? [receiver, args[0]] : args;
+  if (!value || !isTracked(value)) return undefined;
+  const result = validated(run, value, shapeOf(run, schema));
+  if (!isSafe) return result;
+  return struct(
+    [
+      ['data', result],
+      ['output', result],
+    ],
+    [unknown(at)],
+  );
+}
+
+export function shapeOf({ services }: Activation, schema: Origin | undefined): Shape {
+  const expr =
+    schema?.kind === 'unknown' && !schema.holder
+      ? schema.at
+      : schema?.kind === 'definition'
+        ? schema.expr
+        : undefined;
+  return expr?.kind === 'call' || expr?.kind === 'object'
+    ? services.validators.shapeOf(expr)
+    : { fields: new Map(), isPartial: true };
+}
+
+/** Validation leaves input the client's. It fixes the keys, and rules out an operator in place of a value. */
+export function validated(run: Activation, given: Origin, shape: Shape): Origin {
+  return mapOptions(given, (value): Origin => {
+    const isClients =
+      value.kind === 'input' ||
+      (value.kind === 'struct' && value.spreads.some(({ kind }) => kind === 'input'));
+    if (!isClients && value.kind !== 'struct' && value.kind !== 'list') return value;
+    if (value.kind === 'input') value.validated = shape.isOptional ? 'optional' : 'required';
+    if (shape.item) {
+      const items = asList(value);
+      return { ...items, items: items.items.map((item) => validated(run, item, shape.item!)) };
+    }
+    const sources = value.kind === 'struct' ? value.spreads : [value];
+    if (shape.isPartial) for (const source of sources) run.trace.filtered.add(source);
+    if (!shape.fields || value.kind === 'list' || (shape.isPartial && shape.fields.size === 0)) return value;
+
+    const isOpen = shape.isPartial === true || shape.keepsAllBut !== undefined;
+    const own = value.kind === 'struct' ? value.fields : new Map<string, Origin>();
+    const fields = [...shape.fields].map(([name, field]): [string, Origin] => [
+      name,
+      validated(run, member(run, value, name), field),
+    ]);
+    const dropped = (shape.keepsAllBut ?? []).map((name): [string, Origin] => [name, UNDEFINED]);
+    const isCopied = (name: string): boolean =>
+      !own.has(name) || (value.kind === 'struct' && !!value.copied?.has(name));
+    return {
+      ...struct([...(isOpen ? own : []), ...dropped, ...fields], isOpen ? sources : []),
+      copied: new Set([...shape.fields.keys()].filter(isCopied)),
+    };
+  });
+}
