@@ -7,15 +7,16 @@ const MAX_KEY_LENGTH = 255;
 export const MAX_SETTING = 2 ** 31 - 1;
 
 /** PostgreSQL refuses NUL, and UTF-8 turns every lone surrogate into the same character. */
-const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+const UNSTORABLE = /[\0\p{Surrogate}]/u;
+const EVERY_UNSTORABLE = new RegExp(UNSTORABLE, 'gu');
 
 export function isStorableText(value: unknown): value is string {
-  return typeof value === 'string' && value.search(UNSTORABLE) === -1;
+  return typeof value === 'string' && !UNSTORABLE.test(value);
 }
 
 /** For text that must be recorded whatever it holds, such as a receiver's answer. */
 export function toStorableText(text: string, maxLength: number): string {
-  return text.slice(0, maxLength).replace(UNSTORABLE, '\uFFFD');
+  return text.slice(0, maxLength).replace(EVERY_UNSTORABLE, '\uFFFD');
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {

@@ -17,6 +17,8 @@ interface EndpointState {
 
 interface LaneState<Job> {
   gauge: Gauge;
+  /** Its own, and those of all that it is part of. */
+  gauges: Gauge[];
   waiting: Job[];
   owner: TenantState<Job>;
   endpoint: EndpointState;
@@ -94,7 +96,7 @@ export class SendQueue<Job extends Lane> implements Capacity {
     for (const job of jobs) {
       const lane = this.laneOf(job);
       lane.waiting.push(job);
-      for (const gauge of this.gaugesOf(lane)) gauge.held += 1;
+      for (const gauge of lane.gauges) gauge.held += 1;
       this.lineUp(lane);
     }
     this.startJobs();
@@ -108,7 +110,7 @@ export class SendQueue<Job extends Lane> implements Capacity {
         const leaving = lane.waiting.filter(matches);
         if (leaving.length === 0) continue;
         lane.waiting = lane.waiting.filter((job) => !matches(job));
-        for (const gauge of this.gaugesOf(lane)) gauge.held -= leaving.length;
+        for (const gauge of lane.gauges) gauge.held -= leaving.length;
         this.lineUp(lane);
         withdrawn.push(leaving);
       }
@@ -132,7 +134,7 @@ export class SendQueue<Job extends Lane> implements Capacity {
       const job = lane?.waiting.shift();
       if (!lane || !job) return;
 
-      for (const gauge of this.gaugesOf(lane)) gauge.active += 1;
+      for (const gauge of lane.gauges) gauge.active += 1;
       this.lineUp(lane);
       void this.perform(job).then((conduct) => this.finish(lane, conduct));
     }
@@ -140,7 +142,7 @@ export class SendQueue<Job extends Lane> implements Capacity {
 
   private finish(lane: LaneState<Job>, conduct: Conduct | undefined): void {
     const fullBefore = this.fullLevels(lane);
-    for (const gauge of this.gaugesOf(lane)) gauge.finish();
+    for (const gauge of lane.gauges) gauge.finish();
     lane.endpoint.conduct = conduct ?? lane.endpoint.conduct;
     this.lineUp(lane);
     this.startJobs();
@@ -190,10 +192,6 @@ export class SendQueue<Job extends Lane> implements Capacity {
     setMembership(this.jammed, endpoint, !mayUseReserve && gauge.refill === 0 && !gauge.isBrisk);
   }
 
-  private gaugesOf(lane: LaneState<Job>): Gauge[] {
-    return [this.total, lane.owner.gauge, lane.endpoint.gauge, lane.gauge];
-  }
-
   private laneOf({ tenantKey, endpointKey }: Lane): LaneState<Job> {
     const { concurrency, concurrencyPerTenant, concurrencyPerEndpoint } = this.settings;
     let owner = this.tenants.get(tenantKey);
@@ -208,7 +206,14 @@ export class SendQueue<Job extends Lane> implements Capacity {
     }
     let lane = owner.lanes.get(endpointKey);
     if (!lane) {
-      lane = { gauge: this.newGauge(concurrencyPerEndpoint), waiting: [], owner, endpoint };
+      const gauge = this.newGauge(concurrencyPerEndpoint);
+      lane = {
+        gauge,
+        gauges: [gauge, owner.gauge, endpoint.gauge, this.total],
+        waiting: [],
+        owner,
+        endpoint,
+      };
       owner.lanes.set(endpointKey, lane);
     }
     return lane;

@@ -1,13 +1,22 @@
 import { isPlainObject, kindOf } from '../checks.js';
-import { groupBy } from '../collections.js';
 import { RuntimeError } from '../errors.js';
-import type { SliceTable } from './dialect.js';
+import type { SliceTable, Stored } from './dialect.js';
 import { SliceColumn } from './expressions.js';
 import { fieldOf, type ObjectDefinition } from './objects.js';
-import type { Slice, Where } from './query.js';
+import type { Row, Slice, Where } from './query.js';
 import { encodeValue } from './values.js';
 
-type Term = [field: string, operator: string, operand: unknown];
+interface Term {
+  field: string;
+  operator: string;
+  operand: unknown;
+}
+
+/** Slices that differ only in their operands. */
+interface Shape {
+  terms: Term[];
+  rows: Stored[][];
+}
 
 /**
  * Gathers the slices that differ only in their operands into one predicate and a table of those operands.
@@ -17,33 +26,53 @@ export function tabulateSlices(
   object: ObjectDefinition,
   slices: readonly Slice[],
 ): { where: Where; table: SliceTable }[] {
-  const shapes = groupBy(slices.map(termsOf), (terms) =>
-    terms.map(([field, operator, operand]) => `${field} ${operator} ${operand === null}`).join(),
-  );
-  return [...shapes.values()].map((alike) => {
+  const shapes: Shape[] = [];
+  for (const slice of slices) {
+    const terms = termsOf(slice);
+    const row: Stored[] = [];
+    for (const { field, operand } of terms)
+      if (operand !== null) row.push(encodeValue(object, field, operand));
+    const shape = shapes.find((known) => areAlike(known.terms, terms));
+    if (shape) shape.rows.push(row);
+    else shapes.push({ terms, rows: [row] });
+  }
+
+  return shapes.map(({ terms, rows }) => {
     const columns: SliceColumn[] = [];
-    const conditions = (alike[0] ?? []).map(([field, operator, operand]) => {
+    const conditions = terms.map(({ field, operator, operand }) => {
       if (operand === null) return { [field]: { [operator]: null } };
       const isText = ['text', 'json', 'number'].includes(fieldOf(object, field).type);
       columns.push(new SliceColumn(`operand${columns.length}`, isText));
       return { [field]: { [operator]: columns.at(-1) } };
     });
-    const rows = alike.map((terms) =>
-      terms
-        .filter((term) => term[2] !== null)
-        .map(([field, , operand]) => encodeValue(object, field, operand)),
-    );
     return { where: { $and: conditions }, table: { columns, rows } };
   });
+}
+
+function areAlike(these: Term[], those: Term[]): boolean {
+  return (
+    these.length === those.length &&
+    these.every(({ field, operator, operand }, index) => {
+      const other = those[index] as Term;
+      return (
+        field === other.field &&
+        operator === other.operator &&
+        (operand === null) === (other.operand === null)
+      );
+    })
+  );
 }
 
 function termsOf(slice: unknown): Term[] {
   if (!isPlainObject(slice)) {
     throw new RuntimeError('INVALID_VALUE', `A slice must be a plain object, but is ${kindOf(slice)}.`);
   }
-  return Object.entries(slice).flatMap(([field, condition]): Term[] => {
-    const comparisons = isPlainObject(condition) ? Object.entries(condition) : [];
-    if (comparisons.length === 0) return [[field, '$eq', condition]];
-    return comparisons.map(([operator, operand]) => [field, operator, operand]);
-  });
+  const terms: Term[] = [];
+  for (const field of Object.keys(slice)) {
+    const condition = slice[field];
+    const operators = isPlainObject(condition) ? Object.keys(condition) : [];
+    if (operators.length === 0) terms.push({ field, operator: '$eq', operand: condition });
+    for (const operator of operators) terms.push({ field, operator, operand: (condition as Row)[operator] });
+  }
+  return terms;
 }

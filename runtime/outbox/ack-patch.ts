@@ -10,6 +10,9 @@ export const MAX_STORED_TEXT = 4096;
 /** Keeps an ack whose rows all differ within SQLite's limits on a statement's size and depth. */
 export const ACK_BATCH = 500;
 
+/** Acks that are alike, as when all goes well, add only an id each. */
+const MOST_ACKS = 4 * ACK_BATCH;
+
 const ACK_STATUSES = [...FINISHED_STATUSES, 'pending'];
 
 /** What a row loses when its claim ends. */
@@ -21,14 +24,30 @@ export const UNCLAIMED = { claim_token: null, lease_expires_at: null, claimed_ah
  */
 export function* ackBatches(acks: readonly Ack[]): Generator<Ack[]> {
   let batch = new Map<string, Ack>();
+  let variety = 0;
+  let previous: Ack | undefined;
   for (const ack of acks) {
-    if (batch.size === ACK_BATCH || batch.has(ack.id)) {
+    if (variety === ACK_BATCH || batch.size === MOST_ACKS || batch.has(ack.id)) {
       yield [...batch.values()];
       batch = new Map();
+      variety = 0;
     }
+    if (!previous || !areAlike(ack, previous)) variety += 1;
+    previous = ack;
     batch.set(ack.id, ack);
   }
   if (batch.size > 0) yield [...batch.values()];
+}
+
+function areAlike(a: Ack, b: Ack): boolean {
+  return (
+    a.token === b.token &&
+    a.status === b.status &&
+    !(a.retryInMs || b.retryInMs) &&
+    a.error === b.error &&
+    a.responseCode === b.responseCode &&
+    a.responseBody === b.responseBody
+  );
 }
 
 /** One patch that gives each of the rows its own outcome. */

@@ -11,6 +11,12 @@ const MAX_REMEMBERED_TENANTS = 10_000;
 /** Endpoint keys are 32-bit hashes. */
 const ENDPOINT_KEYS = 2 ** 32;
 
+/**
+ * Finding a tenant's rows costs about as much as leasing one, so a rough batch is shared among no more tenants
+ * than this, unless they leave it short. The next batch goes on with the next tenants.
+ */
+const TENANTS_PER_ROUGH_BATCH = 250;
+
 const UNLIMITED: Capacity = {
   roomForTenant: () => Infinity,
   roomForLane: () => Infinity,
@@ -66,10 +72,11 @@ export class FairPicker {
 
     // Each round that leaves the batch short looks further, so thousands of stuck tenants take few statements.
     for (let left = limit, reach = 1; left > (isRough ? limit / 2 : 0); reach *= 4) {
-      const waiting = await this.nextTurns(lap, left * reach - unserved.length, transaction);
+      const mostTurns = reach * (isRough ? Math.min(left, TENANTS_PER_ROUGH_BATCH) : left);
+      const waiting = await this.nextTurns(lap, mostTurns - unserved.length, transaction);
       for (const key of waiting)
         if (isStorableText(key) && capacity.roomForTenant(key) > 0) unserved.push(key);
-      const turns = unserved.splice(0, left * reach);
+      const turns = unserved.splice(0, mostTurns);
       if (lap.isOver) for (const key of hungry.splice(0, left - turns.length)) turns.push(key);
       if (turns.length === 0 && lap.isOver) break;
 
@@ -146,18 +153,27 @@ export class FairPicker {
 
   /** The ranges of a tenant's endpoints between those that are full, cut where its last turn ended. */
   private openRanges(key: string, capacity: Capacity): Slice[] {
-    const full = new Set(capacity.fullEndpoints(key));
-    const cuts = [...new Set([...full, this.lastEndpoints.get(key) ?? ENDPOINT_KEYS, ENDPOINT_KEYS])];
-    return cuts
-      .sort((a, b) => a - b)
-      .map((cut, index) => ({
-        tenant_key: key,
-        endpoint_key: { $gt: cuts[index - 1] ?? -1, $lte: full.has(cut) ? cut - 1 : cut },
-      }));
+    const full = capacity.fullEndpoints(key);
+    const last = this.lastEndpoints.get(key);
+    const cuts = last === undefined || full.includes(last) ? [...full] : [...full, last];
+    const ranges: Slice[] = [];
+    let from = -1;
+    for (const cut of cuts.sort((a, b) => a - b)) {
+      ranges.push({ tenant_key: key, endpoint_key: { $gt: from, $lte: full.includes(cut) ? cut - 1 : cut } });
+      from = cut;
+    }
+    ranges.push({ tenant_key: key, endpoint_key: { $gt: from, $lte: ENDPOINT_KEYS } });
+    return ranges;
   }
 
   /** Fills a tenant's share, endpoint by endpoint, starting after the one that it served last. */
   private admit(key: string, rows: Candidate[], share: number, capacity: Capacity): Candidate[] {
+    const endpointKey = rows[0]?.endpoint_key;
+    if (endpointKey === undefined) return [];
+    if (rows.every((row) => row.endpoint_key === endpointKey)) {
+      return rows.sort(byId).slice(0, Math.min(share, capacity.roomForLane({ tenantKey: key, endpointKey })));
+    }
+
     const last = this.lastEndpoints.get(key) ?? -1;
     const distance = (endpointKey: number): number =>
       (endpointKey - last - 1 + ENDPOINT_KEYS) % ENDPOINT_KEYS;

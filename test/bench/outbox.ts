@@ -1,5 +1,5 @@
 // The outbox beside graphile-worker, on a PostgreSQL of its own with the default durability.
-// Usage: npm run bench -- outbox [--rounds N]
+// Usage: npm run bench -- outbox [--rounds N] [--only tenants]
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -16,8 +16,12 @@ const POSTS = { count: 10_000, tenants: 20, secret: `whsec_${Buffer.alloc(24, 'k
 const DEFAULTS = resolveSettings({}, []);
 const GRAPHILE = 'graphile-worker, batched';
 
-const rounds = Number(parseArgs({ options: { rounds: { type: 'string', default: '3' } } }).values.rounds);
+const { values: flags } = parseArgs({
+  options: { rounds: { type: 'string', default: '3' }, only: { type: 'string' } },
+});
+const rounds = Number(flags.rounds);
 if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number from 1.');
+if (flags.only !== undefined && flags.only !== 'tenants') throw new Error('--only takes "tenants".');
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 const whole = (value: number) => Math.round(value).toLocaleString('en');
@@ -59,8 +63,10 @@ async function scenarios(): Promise<Scenario[]> {
 
   add('PostgreSQL, one tenant', GRAPHILE, await open('PostgreSQL', { ...JOBS, tenants: 1 }));
   add('PostgreSQL, 1,000 tenants', GRAPHILE, await open('PostgreSQL', { ...JOBS, tenants: 1000 }));
+  add('PostgreSQL, 10,000 tenants', GRAPHILE, await open('PostgreSQL', { ...JOBS, tenants: 10_000 }));
   for (const kind of ['PostgreSQL', 'SQLite'] as const) {
     add(kind, GRAPHILE, await open(kind, JOBS));
+    if (flags.only) return list;
     const history = await (await open(kind, JOBS)).addBackground(1_000_000, 'finished', JOBS.tenants);
     add(`${kind}, a million finished rows`, kind, history);
     const future = await (await open(kind, JOBS)).addBackground(100_000, 'not due', JOBS.tenants);
@@ -91,6 +97,7 @@ async function reportRates() {
     const range = ratios && `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`;
     row(name, whole(median(own)), ratios ? median(ratios).toFixed(2) : '', range ?? '', baseline);
   }
+  if (flags.only) return;
   const plain = await drainGraphile(await server.createDatabase(), JOBS.count, false);
   row(
     'graphile-worker, not batched',
@@ -127,8 +134,10 @@ try {
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, PostgreSQL ${version}`);
   console.log(`Medians of ${rounds} rounds. This takes a few minutes.`);
   await reportRates();
-  await reportFairness();
-  await reportWakeUps();
+  if (!flags.only) {
+    await reportFairness();
+    await reportWakeUps();
+  }
 } finally {
   await Promise.all([...queues.map((queue) => queue.close()), receiver.stop()]);
   await server.stop();

@@ -146,6 +146,18 @@ describeOnBoth('claims and acks', (db) => {
     expect(claims.slice(0, 14).map((claim) => claim.id)).toEqual(backlog.slice(0, 14));
   });
 
+  it('serve every tenant once before any twice, when a dispatcher claims ahead for hundreds', async () => {
+    const { engine, httpOutbox } = await db.open({ partitionCount: 1 });
+    const rows = Array.from({ length: 6000 }, (_, n) => ({ organization_id: `t${n % 600}`, payload: n }));
+    await engine.insert('sys_http_delivery', rows, { bypassTenantAudit: true });
+    const capacity = { roomForTenant: () => 64, roomForLane: () => 16, fullEndpoints: () => [] };
+    const claims = [];
+    for (let turn = 0; turn < 3; turn++)
+      claims.push(...(await httpOutbox.claim({ limit: 1000, ahead: true, capacity })));
+    const shares = Object.values(countBy(claims, (claim) => claim.tenantKey));
+    expect(countBy(shares, String)).toEqual({ 4: 450, 8: 150 });
+  });
+
   it('let tenants, and the endpoints of each, take turns when a batch is too small for all', async () => {
     const { httpOutbox } = await db.open({ partitionCount: 1 });
     for (const tenantId of ['a', 'b', 'c']) {
