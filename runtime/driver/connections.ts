@@ -7,6 +7,8 @@ import { Silence, type Dialect, type Fragment } from './dialect.js';
 import type { Row, Transaction } from './query.js';
 import { pauseWhileBusy } from './sqlite.js';
 
+const PROBES_PER_TIMEOUT = 10;
+
 export type Statement = Knex.QueryBuilder | Knex.Raw;
 
 export interface ConnectionOptions {
@@ -52,6 +54,7 @@ export class Connections {
   /** Runs a statement that was made with the same `transaction`. */
   run<Result>(statement: Statement, transaction?: Transaction): Promise<Result> {
     return this.using(transaction ?? this.knex, this.timeoutMs, async (connection) => {
+      if (transaction && !transaction.isCompleted()) this.dialect.checkStillOpen(connection);
       return (await statement.connection(connection)) as Result;
     });
   }
@@ -125,7 +128,7 @@ export class Connections {
   }
 
   private async acquire(client: Knex.Client): Promise<object> {
-    for (;;) {
+    for (let discarded = 0; ; discarded++) {
       const acquiring = client.acquireConnection() as Promise<object>;
       if (!(await settlesWithin(this.timeoutMs, acquiring))) {
         acquiring.then((late) => void client.releaseConnection(late)).catch(() => {});
@@ -136,11 +139,13 @@ export class Connections {
         );
       }
       const connection = await acquiring;
-      // What silenced one connection has mostly silenced the pool, and each would cost a timeout to find out.
-      const isSuspect = (this.timeoutsSeen.get(connection) ?? this.timeouts) < this.timeouts;
+      // What silenced one connection has mostly silenced the pool, and each would cost a whole timeout.
+      const isSuspect =
+        discarded < PROBES_PER_TIMEOUT && (this.timeoutsSeen.get(connection) ?? 0) < this.timeouts;
       this.timeoutsSeen.set(connection, this.timeouts);
-      if (!isSuspect) return connection;
-      this.dialect.discard(connection);
+      if (!isSuspect || (await this.dialect.answersWithin(connection, this.timeoutMs / PROBES_PER_TIMEOUT))) {
+        return connection;
+      }
       client.releaseConnection(connection);
     }
   }

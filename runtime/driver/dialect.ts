@@ -71,10 +71,12 @@ export interface Dialect<Connection = object> {
   attend(connection: Connection, silenceMs: number): () => void;
   /** Whether a statement failed for a lock that it can wait for. */
   isWorthWaiting(error: unknown, connection: Connection): boolean;
-  /** Has the pool replace a connection that may have gone silent. */
-  discard(connection: Connection): void;
+  /** Tries a connection that may have gone silent. If it has, the pool will replace it. */
+  answersWithin(connection: Connection, ms: number): Promise<boolean>;
   /** Readies a transaction that has just begun for reading and then writing. */
   beginWriting(connection: Connection): void;
+  /** Fails if the database has ended a transaction by itself, after which each statement would commit alone. */
+  checkStillOpen(connection: Connection): void;
   /** Commits, and fails if the database rolled back instead. */
   commit(transaction: Transaction, connection: Connection, timeoutMs: number): Promise<void>;
   /** Waits for a named lock on the whole database, which lasts until the transaction ends. */

@@ -31,8 +31,21 @@ export function watchForSilence(connection: Client, silenceMs: number): () => vo
   };
 }
 
+export async function answersWithin(connection: Client, ms: number): Promise<boolean> {
+  const stopWatching = watchForSilence(connection, ms);
+  try {
+    await connection.query('select 1');
+    return true;
+  } catch {
+    sever(connection);
+    return false;
+  } finally {
+    stopWatching();
+  }
+}
+
 /** Closes a connection without the farewell, for which `end` would wait, and fails its statements. */
-export function sever(connection: Client): void {
+function sever(connection: Client): void {
   // By this mark Knex's pool knows not to lend it out again.
   Object.assign(connection, { __knex__disposed: 'The connection was given up.' });
   connection.on('error', () => {});

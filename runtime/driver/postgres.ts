@@ -3,7 +3,7 @@ import { RuntimeError } from '../errors.js';
 import type { Dialect } from './dialect.js';
 import { PostgresBroadcast } from './postgres-broadcast.js';
 import { columnsOf, formOf } from './postgres-columns.js';
-import { sever, watchForSilence } from './postgres-silence.js';
+import { answersWithin, watchForSilence } from './postgres-silence.js';
 
 /** Advisory locks span the database, and installations in different schemas should not contend. */
 const LOCK_KEY = `hashtextextended(concat(current_schema(), '.', cast(? as text)), 0)`;
@@ -59,8 +59,9 @@ export const postgres: Dialect<Client> = {
   defaultTimeoutMs: 30_000,
   attend: watchForSilence,
   isWorthWaiting: () => false,
-  discard: sever,
+  answersWithin,
   beginWriting: () => {},
+  checkStillOpen: () => {},
 
   // After a failed statement PostgreSQL answers a commit with "ROLLBACK", which is no error to Knex.
   async commit(transaction) {

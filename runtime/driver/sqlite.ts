@@ -36,6 +36,14 @@ function canWait(connection: Database): boolean {
   return !connection.inTransaction || connection.pragma('journal_mode', { simple: true }) === 'wal';
 }
 
+function checkStillOpen(connection: Database): void {
+  if (connection.inTransaction) return;
+  throw new RuntimeError(
+    'TRANSACTION_ABORTED',
+    'A statement failed inside the transaction, and SQLite rolled it back, although the error was caught.',
+  );
+}
+
 export const sqlite: Dialect<Database> = {
   now: `cast(round(unixepoch('subsec') * 1000) as integer)`,
   textType: 'text',
@@ -75,7 +83,7 @@ export const sqlite: Dialect<Database> = {
   // A transaction whose snapshot is out of date can never write, however long it waits.
   isWorthWaiting: (error, connection) =>
     connection.inTransaction ? codeOf(error) === 'SQLITE_BUSY' && canWait(connection) : isBusy(error),
-  discard: () => {},
+  answersWithin: () => Promise.resolve(true),
 
   // Knex can only begin a deferred transaction, which fails without waiting if it reads and another
   // process writes before it does. So the still empty transaction is traded for an immediate one.
@@ -89,15 +97,12 @@ export const sqlite: Dialect<Database> = {
     }
   },
 
+  checkStillOpen,
+
   // A commit can fail, for a reader or a deferred constraint, and Knex would then leave the transaction open.
   // So it commits an empty one, after the real one.
   async commit(transaction, connection, timeoutMs) {
-    if (!connection.inTransaction) {
-      throw new RuntimeError(
-        'TRANSACTION_ABORTED',
-        'A statement failed inside the transaction, and SQLite rolled it back, although the error was caught.',
-      );
-    }
+    checkStillOpen(connection);
     await retryWhileBusy(() => connection.exec('commit'), timeoutMs);
     connection.exec('begin');
     await transaction.commit();

@@ -8,13 +8,11 @@ import {
   type Database,
   type TestRuntime,
 } from './support/databases.js';
-import { ACME, countBy, GLOBEX, tally, webhook, webhooks } from './support/deliveries.js';
+import { ACME, countBy, GLOBEX, NO_OP, tally, webhook, webhooks } from './support/deliveries.js';
 import { accept, answer, hold, startReceiver } from './support/receiver.js';
 
 /** Longer than any test, so that whatever is sent was not found by polling, and nothing times out. */
 const PATIENT = { pollIntervalMs: 3_600_000, timeoutMs: 3_600_000, leaseMs: 7_200_000 };
-
-const NO_OP = { transport: { post: async () => ({ status: 204 }) } };
 
 const open = (db: Database, settings: HttpDispatcherOptions = {}, options: Partial<RuntimeOptions> = {}) =>
   db.open({ ...options, httpDispatcher: { ...PATIENT, ...settings } });
@@ -230,6 +228,17 @@ describeOnBoth(
 
       await worker.httpDispatcher.stop();
       await eventually(async () => expect(await listeners()).toEqual([]));
+    });
+
+    it('opens no connection to listen on with listen: false, and is still woken by its own process', async () => {
+      const rt = await open(db, { ...NO_OP, listen: false });
+      rt.httpDispatcher.start();
+      await eventually(() => expect(rt.httpDispatcher.health().lastPassAt).not.toBeNull());
+      await rt.httpOutbox.enqueue(webhook(), ACME);
+      await settlesAt(rt, { 'success/1': 1 });
+      expect(await listeners()).toEqual([]);
+      rt.notificationDispatcher.start();
+      await eventually(async () => expect(await listeners()).toHaveLength(1));
     });
 
     it('skips a partition whose lock another node holds, and rows that another has locked', async () => {

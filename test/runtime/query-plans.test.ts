@@ -27,6 +27,8 @@ async function work(rt: TestRuntime) {
   await httpOutbox.cancel(id, ACME);
   await httpOutbox.redeliver(id, ACME);
   await httpOutbox.list({ ...ACME, limit: 5 });
+  await httpOutbox.list({ ...ACME, refId: 'r' });
+  await httpOutbox.redeliverAll({}, ACME);
   const claims = [...(await httpOutbox.claim({ limit: 5 })), ...(await httpOutbox.claim({ limit: 5 }))];
   await httpOutbox.refund(claims.slice(0, 1));
   await httpOutbox.ack(claims.map((claim) => ({ ...claim, status: 'success' })));

@@ -4,7 +4,7 @@ import { Webhook } from 'standardwebhooks';
 import { expect, it } from 'vitest';
 import type { NotificationMessage, RuntimeOptions, WebhookRequest } from '../../runtime/index.js';
 import { describeOnBoth, hostKnex } from './support/databases.js';
-import { ACME, NOBODY, webhook } from './support/deliveries.js';
+import { ACME, code, NOBODY, webhook } from './support/deliveries.js';
 
 const SECRET = Buffer.from('a secret of the fixture.').toString('base64');
 
@@ -30,6 +30,20 @@ describeOnBoth('a database of schema version 1', (db) => {
     expect((await notificationOutbox.list(NOBODY)).items).toMatchObject(notifications);
     expect([await storage.getFile('report'), await storage.getFile('logo')]).toEqual(files);
     expect(await storage.getSession('upload')).toEqual(session);
+  });
+
+  it('knows which rows were cancelled and how long the others are due, and is migrated only if allowed', async () => {
+    const database = await restore();
+    await expect(db.open({ database, migrate: false })).rejects.toMatchObject(code('SCHEMA_OUTDATED'));
+    const { httpOutbox, notificationOutbox, dump } = await db.open({ database });
+    expect((await httpOutbox.list({ ...NOBODY, cancelled: true })).items).toMatchObject([
+      { refId: 'cancelled' },
+    ]);
+    expect(await notificationOutbox.stats(ACME)).toMatchObject({ cancelled: 1, due: 3 });
+    const pending = (await dump('sys_http_delivery')).filter((row) => row.status === 'pending');
+    expect(pending.map((row) => row.due_at)).toEqual(
+      pending.map((row) => row.next_attempt_at ?? row.updated_at),
+    );
   });
 
   it('has its due and abandoned rows delivered, and no others', async () => {

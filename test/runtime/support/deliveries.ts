@@ -5,6 +5,9 @@ export const ACME = { tenantId: 'acme' };
 export const GLOBEX = { tenantId: 'globex' };
 export const NOBODY = { tenantId: undefined };
 
+/** Dispatcher settings under which every webhook is accepted at once. */
+export const NO_OP = { transport: { post: async () => ({ status: 204 }) } };
+
 /** A webhook for tests that never send it. */
 export function webhook(fields: Partial<HttpDeliveryInput> = {}): HttpDeliveryInput {
   return { url: 'https://receiver.invalid/hook', payload: { type: 'invoice.paid' }, ...fields };
