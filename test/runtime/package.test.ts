@@ -68,7 +68,10 @@ describe('the packaged runtime', () => {
   });
 
   it('runs the demo', async () => {
-    const output = await runWith(['knex', 'better-sqlite3', 'hono', 'standardwebhooks'], 'examples/demo.mjs');
+    const output = await runWith(
+      ['knex', 'better-sqlite3', 'hono', '@hono/node-server', 'standardwebhooks'],
+      'examples/demo.mjs',
+    );
     await expect(`${output}\n`).toMatchFileSnapshot('snapshots/demo-output.txt');
   });
 });
@@ -80,6 +83,9 @@ describe('the types of the runtime', () => {
       'httpOutbox.enqueueMany([], OPTIONS)',
       'httpOutbox.get(id, OPTIONS)',
       'httpOutbox.list(OPTIONS)',
+      'httpOutbox.stats(OPTIONS)',
+      'httpOutbox.redeliverAll({}, OPTIONS)',
+      'messaging.redeliverAllHttp({}, OPTIONS)',
       'httpOutbox.cancel(id, OPTIONS)',
       'httpOutbox.redeliver(id, OPTIONS)',
       'messaging.redeliverHttp(id, OPTIONS)',
