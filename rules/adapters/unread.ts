@@ -20,7 +20,6 @@ export const KNOWN_LIBRARIES: readonly KnownLibrary[] = [
   { name: '@google-cloud/firestore', makes: 'queries' },
   { name: '@instantdb/admin', makes: 'queries' },
   { name: '@keystone-6/core', makes: 'queries' },
-  { name: '@supabase/supabase-js', makes: 'queries' },
   { name: '@zenstackhq/orm', makes: 'queries' },
   { name: 'bookshelf', makes: 'queries' },
   { name: 'cassandra-driver', makes: 'queries' },

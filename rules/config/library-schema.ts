@@ -77,6 +77,7 @@ const STEP = objectOf<Form.StepRule>({
     'ids',
     'entities',
     'options',
+    'postgrest',
     'other',
   ),
   action: ACTION,
@@ -276,6 +277,17 @@ export const LIBRARY_SCHEMA = objectOf<Form.DataLibrary>(
     repositories: REPOSITORIES,
     mapper: MAPPER,
     policies: POLICIES,
+    postgrest: objectOf<Form.PostgrestStyle>(
+      {
+        makers: byName(objectOf<Form.ClientMaker>({ key: POSITION, hasSession: YES })),
+        serviceKeys: TEXTS,
+        userKeys: TEXTS,
+        sessionOptions: TEXTS,
+        otherServices: TEXTS,
+        procedures: TEXTS,
+      },
+      ...(['makers', 'serviceKeys', 'userKeys', 'sessionOptions', 'otherServices', 'procedures'] as const),
+    ),
     sql: objectOf<Form.SqlStyle>({ calls: TEXTS, tags: TEXTS, binders: TEXTS, verbatim: TEXTS }),
     filters: FILTERS,
     results: objectOf<Form.ResultStyle>(
@@ -293,6 +305,7 @@ export const LIBRARY_SCHEMA = objectOf<Form.DataLibrary>(
       'mongoose',
       'payload',
       'zmodel',
+      'supabase',
     ),
   },
   'name',

@@ -17,15 +17,8 @@ import type {
   This,
   Wrapper,
 } from './syntax.js';
+import { keptParts, keptText } from './kept-text.js';
 import { draft } from './syntax.js';
-
-/** Prose and embedded documents make up much of a large project, and only SQL among them matters. */
-const LONGEST_PLAIN_TEXT = 200;
-const SQL_WORD = /\b(?:select|insert|update|delete|where|join|table|truncate)\s/i;
-
-function keptText(text: string): string {
-  return text.length <= LONGEST_PLAIN_TEXT || SQL_WORD.test(text) ? text : text.slice(0, LONGEST_PLAIN_TEXT);
-}
 
 /** `name` is the name that a function or class in this position would be known by. */
 export function lowerExpression(file: Lowering, node: TS.Expression, name?: TS.Node): Expr {
@@ -150,7 +143,7 @@ function lowerTemplate(file: Lowering, node: TS.TemplateLiteral): Template {
   const parts = [node.head.text, ...node.templateSpans.map((span) => span.literal.text)];
   return draft<Template>({
     kind: 'template',
-    parts: parts.some((part) => SQL_WORD.test(part)) ? parts : parts.map(keptText),
+    parts: keptParts(parts),
     values: node.templateSpans.map((span) => lowerExpression(file, span.expression)),
   });
 }

@@ -52,6 +52,10 @@ export const GAP_KINDS = {
     remedy:
       'Add the schema to the analysed folder, or list the table under `tables.tenant` or `tables.global`.',
   },
+  'database-function': {
+    hides: 'What a function of the database does, where row-level security may not hold it.',
+    remedy: "Check that the function keeps to the caller's tenant.",
+  },
   'missing-handler': {
     hides: 'What a route does.',
     remedy: 'Mark its handler with `tenant-audit: entry request`.',

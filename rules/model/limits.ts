@@ -38,6 +38,12 @@ export const LIMIT_TABLE = {
     reason: 'Deeper than written code, and shallow enough for a recursive walk.',
     past: 'A gap, and exit 2 for `check`.',
   },
+  plainText: {
+    value: 200,
+    of: 'Characters that are kept of a string with no SQL in it.',
+    reason: 'Prose and embedded documents make up much of a large project.',
+    past: 'In a statement, the rest counts as text that could not be read.',
+  },
 
   // Names and types
   aliasSteps: {

@@ -124,7 +124,7 @@ export interface Table extends Partial<Place> {
   tenant: boolean;
   /** What says so: a schema, a relation, the config, or how the project uses it. */
   evidence: string;
-  /** For a tenant's table in a PostgreSQL project. */
+  /** For a tenant's table in a PostgreSQL project whose migrations are in sight. */
   rowSecurity?: RowSecurity;
 }
 

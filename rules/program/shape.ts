@@ -1,4 +1,5 @@
 import { forEachChild } from '../facts/children.js';
+import { digestedParts } from '../facts/kept-text.js';
 import type { Node } from '../facts/syntax.js';
 import { digest } from '../support/digest.js';
 
@@ -17,8 +18,12 @@ export function shapeOf(root: Node | string): string {
 }
 
 function ownText(node: Node): string {
-  if (node.kind === 'literal') return String(node.value).replace(/\s+/g, ' ');
-  if (node.kind === 'template') return node.parts.join('$').replace(/\s+/g, ' ');
+  if (node.kind === 'literal') return digestedParts([String(node.value)])[0]!.replace(/\s+/g, ' ');
+  if (node.kind === 'template') {
+    // A tagged template with no holes is never cut short.
+    const isWhole = node.values.length === 0;
+    return (isWhole ? node.parts : digestedParts(node.parts)).join('$').replace(/\s+/g, ' ');
+  }
   if (node.kind === 'operation') return node.operator;
   if (node.kind === 'ref') return node.variable.name;
   return node.kind === 'member' || node.kind === 'property' || node.kind === 'global' ? node.name : '';

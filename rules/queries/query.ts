@@ -47,6 +47,8 @@ export interface Result {
    * an empty name for a computed value. The key `*` holds the table of all other fields; `a.b` is a nested field.
    */
   fields?: Record<string, ColumnRef> | undefined;
+  /** A member beside `under` that is truthy when no row matches, as `error` is in `{ data, error }`. */
+  failure?: string | undefined;
   /** Each item is the value of this column, and no row. */
   column?: ColumnRef | undefined;
   included?: Included | undefined;
@@ -77,7 +79,7 @@ export interface Query {
   written?: Written[] | undefined;
   /** The rows that it connects, and those that nested rows point at. Its own foreign keys are in `written`. */
   references?: Reference[] | undefined;
-  /** It is a write to related rows, made beside the call's first query. It has no part in the call's result. */
+  /** It runs beside the call's first query, as a write to related rows does. It has no part in the call's result. */
   nested?: true | undefined;
   result?: Result | undefined;
   /** An insert that leaves an existing row alone, and so does not show that its key is new. */

@@ -55,7 +55,10 @@ export class Catalogue {
     const schema = this.schemaOf(table.name);
     if (!schema) return table;
     const place = evidencePlace(this.services, schema, this.#classified().standings.get(schema)?.column);
-    const rowSecurity = table.tenant && this.#isPostgres() ? this.rowSecurity(schema) : undefined;
+    const rowSecurity =
+      table.tenant && this.#isPostgres() && this.isMigrated(table.name)
+        ? this.rowSecurity(schema)
+        : undefined;
     return {
       name: table.name,
       ...place,
@@ -69,10 +72,17 @@ export class Catalogue {
     return [...this.#all().values()].some(({ partial }) => !partial);
   }
 
-  readonly rowSecurity = derive((table: TableSchema): RowSecurity => {
-    const { migrated } = this.#gathered();
-    return rowSecurityOf(table, { catalogue: this, functionBody: (name) => migrated.functionBody(name) });
-  });
+  readonly rowSecurity = derive((table: TableSchema): RowSecurity => rowSecurityOf(table, this));
+
+  /** Whether the migrations show a table's row-level security, or that it has none. */
+  isMigrated(name: string): boolean {
+    return this.#spellings(name).some((spelling) => this.#gathered().migrated.describes(spelling));
+  }
+
+  /** The statement of a migration that defines a function of the database. */
+  functionText(name: string): string | undefined {
+    return this.#gathered().migrated.functionText(name);
+  }
 
   readonly #isPostgres = deriveOnce((): boolean => {
     const { program, project } = this.services;

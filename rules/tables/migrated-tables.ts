@@ -21,6 +21,7 @@ export class MigratedTables {
   /** The folded names of tables that last for one connection. */
   readonly temporary = new Set<string>();
   readonly #tables = new Map<string, TableSchema>();
+  readonly #created = new Set<TableSchema>();
   readonly #keys = new Map<string, { table: TableSchema; columns: string[] }>();
   readonly #foreignKeys = new Map<string, Relation>();
   readonly #functions = new Map<string, string>();
@@ -29,10 +30,17 @@ export class MigratedTables {
     return [...this.#tables.values()];
   }
 
+  /** Whether a migration creates a table or sets its security, and so shows all of its policies. */
+  describes(name: string): boolean {
+    const table = this.#tables.get(fold(name));
+    return !!table && (!!table.security || this.#created.has(table));
+  }
+
   /** A project may hold one history per dialect, so a table that is created twice keeps what it had. */
   create(name: string, at?: Located): TableSchema {
     const table = this.alter(name, at);
     table.partial = false;
+    this.#created.add(table);
     return table;
   }
 
@@ -96,11 +104,12 @@ export class MigratedTables {
     return (this.alter(name).security ??= { enabled: false, forced: false, policies: new Map() });
   }
 
-  defineFunction(name: string, body: string): void {
-    this.#functions.set(fold(name), body);
+  defineFunction(name: string, text: string): void {
+    this.#functions.set(fold(name), text);
   }
 
-  functionBody(name: string): string | undefined {
+  /** The statement that defines a function. */
+  functionText(name: string): string | undefined {
     return this.#functions.get(fold(name));
   }
 }

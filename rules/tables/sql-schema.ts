@@ -42,7 +42,7 @@ export function readDefinitions(script: string, placeOf: (line: number) => Locat
 }
 
 function changesOf(text: string, at: Located): Change[] {
-  const security = securityChange(text, at);
+  const security = securityChange(text);
   if (security) return [security];
   const plain = text.replace(/'(?:[^']|'')*'/g, ' ').replace(/["`[\]]/g, '');
   const [, created, body = ''] = CREATE.exec(plain) ?? [];
@@ -62,14 +62,14 @@ function changesOf(text: string, at: Located): Change[] {
   const [, removed] = DROP_INDEX.exec(plain) ?? [];
   if (removed) return [(tables) => tables.dropKey(removed)];
   const [, defined] = FUNCTION.exec(plain) ?? [];
-  if (defined) return [(tables) => tables.defineFunction(defined, bodyOf(text) ?? text)];
+  if (defined) return [(tables) => tables.defineFunction(defined, text)];
   const [, called] = RUNS_FUNCTION.exec(plain) ?? [];
   return called ? [(tables) => runFunction(tables, called, literalsIn(text), at)] : [];
 }
 
 /** `SELECT add_tenant_column('documents')`. */
 function runFunction(tables: MigratedTables, name: string, args: string[], at: Located): void {
-  for (const statement of inBlock(tables.functionBody(name) ?? '', args.slice(0, 1)))
+  for (const statement of inBlock(bodyOf(tables.functionText(name) ?? '') ?? '', args.slice(0, 1)))
     for (const change of changesOf(statement, at)) change(tables);
 }
 

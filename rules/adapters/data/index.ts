@@ -8,6 +8,7 @@ import { payload } from './payload.js';
 import { prisma } from './prisma.js';
 import { sequelize } from './sequelize.js';
 import { pgPromise, sql, sqlite } from './sql.js';
+import { supabase } from './supabase.js';
 import { typeorm } from './typeorm.js';
 import { zenstack } from './zenstack.js';
 
@@ -22,6 +23,7 @@ export const DATA_LIBRARIES: readonly DataLibrary[] = [
   payload,
   prisma,
   zenstack,
+  supabase,
   knex,
   sql,
   sqlite,
@@ -30,7 +32,6 @@ export const DATA_LIBRARIES: readonly DataLibrary[] = [
 
 /** Their chains look like a query builder's, so their clients are never taken for one. */
 export const LOOK_ALIKES: readonly string[] = [
-  '@supabase/*',
   'firebase*',
   '@google-cloud/*',
   'mongo*',

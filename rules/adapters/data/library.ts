@@ -14,6 +14,7 @@ export interface DataLibrary {
   repositories?: RepositoryStyle;
   mapper?: MapperStyle;
   policies?: PolicyClient;
+  postgrest?: PostgrestStyle;
   sql?: SqlStyle;
   filters?: FilterStyle;
   results?: ResultStyle;
@@ -77,7 +78,8 @@ export interface StepRule {
   /** How its condition joins the earlier ones. */
   filter?: 'and' | 'or' | 'replace';
   /** What its arguments say, where that is not a condition in the library's usual form. */
-  test?: 'in' | 'null' | 'raw' | 'exists' | 'columns' | 'ids' | 'entities' | 'options' | 'other';
+  test?:
+    'in' | 'null' | 'raw' | 'exists' | 'columns' | 'ids' | 'entities' | 'options' | 'postgrest' | 'other';
   /** Its first argument is the table, or an alias for it. */
   table?: true;
   /** In an update, its table is joined, and is not the one that is written. */
@@ -222,6 +224,30 @@ export interface RepositoryStyle {
   methods: Record<string, Method>;
 }
 
+/** A builder whose queries go to PostgREST, where row-level security holds for a user's client. */
+export interface PostgrestStyle {
+  /** The calls that make a client. */
+  makers: Record<string, ClientMaker>;
+  /** Names, in lower case, of the settings that hold a key which skips row-level security. `*` is a wildcard. */
+  serviceKeys: string[];
+  /** The same for a key that does not. */
+  userKeys: string[];
+  /** Options of a client, in lower case, that give it a user's session. */
+  sessionOptions: string[];
+  /** Members of a client whose `from` names no table. */
+  otherServices: string[];
+  /** Calls that run a function of the database. */
+  procedures: string[];
+}
+
+/** With neither member, it makes the service's client. */
+export interface ClientMaker {
+  /** The argument that is its key. */
+  key?: number;
+  /** It takes the user's session from the request by itself. */
+  hasSession?: true;
+}
+
 export interface SqlStyle {
   /** Calls whose first argument is a statement, and whose other arguments are bound to it. */
   calls?: string[];
@@ -280,7 +306,8 @@ export type SchemaFormat =
   | 'mikro-orm'
   | 'mongoose'
   | 'payload'
-  | 'zmodel';
+  | 'zmodel'
+  | 'supabase';
 
 /** A list of names, written with spaces between them. */
 export function names(text: string): string[] {

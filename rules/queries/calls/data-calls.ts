@@ -14,6 +14,7 @@ import { Starts } from '../builders/starts.js';
 import type { Context } from '../context.js';
 import { droppedValues, type FilterUse } from '../filters/drops.js';
 import { mapperCalls, mapperNames } from '../mappers/mapper-calls.js';
+import { overPostgrest, reportProcedures } from '../postgrest/postgrest-calls.js';
 import { allLeavesOf, ANY_ROW } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';
 import { runnerNames, sqlCalls } from '../sql/sql-calls.js';
@@ -52,7 +53,7 @@ export class DataCalls {
     const find = (): DataCall[] =>
       this.#contexts
         .flatMap((context) => [
-          ...builderCalls(context, unit),
+          ...builderCalls(context, unit).flatMap((call) => overPostgrest(context, call)),
           ...methodCalls(context, unit),
           ...mapperCalls(context, unit),
           ...statementFileCalls(context, unit),
@@ -68,6 +69,7 @@ export class DataCalls {
     );
     const calls = uniqueBy(found, ({ call }) => call).filter(({ call }) => !engineSites.siteAt(call));
     for (const call of calls) this.#reportUnknownNames(call);
+    for (const context of this.#contexts) reportProcedures(context, unit);
     return calls.sort((a, b) => a.call.start - b.call.start || a.call.end - b.call.end);
   });
 
@@ -125,6 +127,7 @@ function callNames(library: DataLibrary): string[] {
     ...(builder?.callable ? plainClientNames(library) : []),
     ...Object.keys({ ...models?.methods, ...repositories?.methods }),
     ...(models?.statementFiles?.calls ?? []),
+    ...(library.postgrest?.procedures ?? []),
     ...(sql?.calls ?? []),
     ...(sql?.tags ?? []),
   ];

@@ -16,6 +16,7 @@ import {
   type ColumnRef,
   type Predicate,
 } from '../predicate.js';
+import { postgrestFilter } from '../postgrest/filters.js';
 import { sqlCondition } from '../sql/sql-reader.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
@@ -38,6 +39,8 @@ export function stepFilter(
   switch (test) {
     case 'raw':
       return sqlCondition(context, first, args.slice(1));
+    case 'postgrest':
+      return postgrestFilter(context, args, at);
     case 'ids':
       return { kind: 'equals', column: { name: 'id' }, value: first, many: true };
     case 'entities':

@@ -19,11 +19,12 @@ const REWRITES: Rewrite[] = [
   [/(?<![\w"])(user|order|group)\./gi, '"$1".'],
   [/\b(?:use|force|ignore)\s+(?:index|key)\s*\([^)]*\)|\bindexed\s+by\s+\w+|\bnot\s+indexed\b/gi, ''],
   [/\block\s+in\s+share\s+mode\b/gi, ''],
+  [/\bbinary\s+(?=[\w"$'])/gi, ''],
   [/\bstraight_join\b/gi, 'join'],
   [/(?<=[\w")]\s+)(?:not\s+)?(?:regexp|rlike|glob|match)\s+(?=[$'])/gi, '~ '],
   [/\bis\s+(not\s+)?(?=\$\d)/gi, (_, not) => (not ? '<> ' : '= ')],
   [
-    /\binterval\s+(\$\d+|\d+|\([^()]*\))(?:\s+(?:second|minute|hour|day|week|month|quarter|year)s?\b)?/gi,
+    /(?<!::)\binterval\s+(\$\d+|\d+|\([^()]*\))(?:\s+(?:second|minute|hour|day|week|month|quarter|year)s?\b)?/gi,
     '$1',
   ],
   [/\b(in|values)\s+(\$\d+)/gi, '$1 ($2)'],
@@ -35,10 +36,7 @@ const REWRITES: Rewrite[] = [
 
 /** `text` has only `$n` placeholders, empty strings and double quotes. */
 export function asPostgres(text: string): string {
-  return REWRITES.reduce(
-    (sql, [from, to]) => (typeof to === 'string' ? sql.replace(from, to) : sql.replace(from, to)),
-    text,
-  );
+  return REWRITES.reduce((sql, [from, to]) => sql.replace(from, to as string), text);
 }
 
 function assignmentsAsValues(_: string, head: string, assignments: string): string {

@@ -22,7 +22,7 @@ const REMEMBERED = 40;
 
 /** After these, a hole holds a value and not a clause. */
 export const BEFORE_VALUE =
-  /(?:[=<>]|\b(?:is|distinct\s+from|like|ilike|limit|offset|interval|between|(?:in|any|values)\s*\(?)|['%$])\s*$/i;
+  /(?:[=<>]|\b(?:is|distinct\s+from|like|ilike|limit|offset|(?<!::)interval|between|(?:in|any|values)\s*\(?)|['%$])\s*$/i;
 
 /** Follows SQL as it is put together, to tell what the next part of it would be. */
 export class Position {

@@ -45,7 +45,7 @@ const TOKEN = new RegExp(
   'giu',
 );
 const BEFORE_SUBQUERY = /\b(?:as|from|join|exists|lateral) ?\( ?$/i;
-const BEFORE_NAME = /(?:\b(?:from|into|update|join|using|truncate|table) |[\w."`])$/i;
+const BEFORE_NAME = /(?:\b(?:from|into|update|join|using|truncate|table|as) |[\w."`])$/i;
 const BEFORE_OPERAND =
   /(?:^|[-+*/%=<>(,[|&~^?@:]|\b(?:select|distinct|where|and|or|on|not|having|when|then|else|case|by|zone|returning|array))\s*$/i;
 
@@ -80,6 +80,8 @@ function holeText(variant: Variant, at: number, position: Position): string | un
   if (position.isInComment) return '';
   if (closer === "'" || before.endsWith('$')) return value;
   if (BEFORE_SUBQUERY.test(before) && /^\s*\)/.test(after)) return `select * from ${LOST}`;
+  if (BEFORE_SUBQUERY.test(before) && /^\s*(?:and|or)\b/i.test(after))
+    return `select * from ${LOST} where ${LOST}`;
   if (closer || after.startsWith('.')) return LOST;
   if (BEFORE_VALUE.test(before) && !/'\s*$/.test(before)) return value;
   if (BEFORE_NAME.test(before) && !(isBound && /[\w"`]$/.test(before))) return LOST;

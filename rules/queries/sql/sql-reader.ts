@@ -15,7 +15,7 @@ import { Statement } from './statements.js';
 import { piecesOf, type Text } from './text.js';
 
 export const STATEMENT =
-  /^(?:[\s(]|--.*\n|\/\*[^]*?\*\/)*(select|insert|update|delete|replace|with|merge|truncate)\s/i;
+  /^(?:\s|--.*\n|\/\*[^]*?\*\/|\((?=[^]*\)\s*union\b)|(?:begin|start|set|pragma)\b[^;]*;)*(select|insert|update|delete|replace|with|merge|truncate)\s/i;
 const TABLE = /\b(?:from|into|update(?:\s+(?:ignore|only|or\s+\w+))?|truncate(?:\s+table)?)\s+([\w."`]+)/i;
 const WRITE = /\b(insert|update|delete|replace|merge|truncate)\s(?<!\bfor\s+update\s)/i;
 /** A condition with none of these compares nothing that could scope, and need not be parsed. */

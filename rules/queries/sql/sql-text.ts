@@ -1,7 +1,7 @@
 import { argumentAt, frameOf, type Frame, type Term } from '../../calls/flow/frame.js';
 import type { Assign, Call, Expr, Ref, Template } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
-import { compareNodes, globalName, receiverOf } from '../../program/nodes.js';
+import { receiverOf } from '../../program/nodes.js';
 import { remember } from '../../support/collections.js';
 import { locate, type Place } from '../../values/place.js';
 import { isPossible } from '../../values/presence.js';
@@ -11,18 +11,14 @@ import type { Context } from '../context.js';
 import { tableColumn } from '../filters/comparisons.js';
 import { callsNamed } from '../filters/trusted.js';
 import { definedSource } from '../sources.js';
+import { SqlLists } from './lists.js';
 import { BEFORE_VALUE } from './position.js';
-import { eitherText, isBlank, piecesOf, sizeOf, type Piece, type Text } from './text.js';
+import { eitherText, isBlank, piece, piecesOf, sizeOf, type Text } from './text.js';
 
 export const TEXT_FIELD = /^(?:text|sql|query)$/;
 const BEFORE_TABLE = /\b(?:from|join|into|update)\s*$/i;
 /** Text that is pasted where a value goes is SQL if it starts like this. */
 const SQL_VALUE = /^\s*(?:[(?$]|:\w|select\b)/i;
-const PLACEHOLDER = /^\s*(?:\?|\$\s*$)/;
-
-function piece(kind: Piece['kind'], term: Term, text = ''): Text {
-  return kind === 'text' && text === '' ? [] : [{ kind, text, term }];
-}
 
 /** Reads SQL that is put together from constants, branches, lists and templates. */
 export class SqlText {
@@ -52,7 +48,7 @@ export class SqlText {
     });
   }
 
-  #either(texts: Text[]): Text | undefined {
+  either(texts: Text[]): Text | undefined {
     const merge = (one: Text, other: Text): Text =>
       remember(
         remember(this.#merged, one, () => new Map<Text, Text>()),
@@ -65,8 +61,10 @@ export class SqlText {
   #ofPlace({ root, path, frame, source }: Place, given: Term, isBound: boolean): Text | undefined {
     const term = { expr: root, frame };
     const each = (exprs: Expr[]): Text | undefined =>
-      this.#either(exprs.map((expr) => this.of({ expr, frame }, isBound)));
+      this.either(exprs.map((expr) => this.of({ expr, frame }, isBound)));
     if (root.kind === 'array' && path.length === 1) return each(root.items);
+    const returned = root.kind === 'call' && path.length > 0 && this.#ofHelper(root, frame, isBound, path);
+    if (returned) return returned;
     if (path.length > 0 || root.kind === 'member') return this.#ofMember(source, path, isBound);
     if (root !== given.expr) {
       const text = this.of(term, isBound);
@@ -84,7 +82,7 @@ export class SqlText {
         return each([root.then, root.else].filter(isTaken));
       }
       case 'operation':
-        if (root.operator === '&&') return this.#either([[], each(root.operands.slice(-1))!]);
+        if (root.operator === '&&') return this.either([[], each(root.operands.slice(-1))!]);
         return /^(?:\|\||\?\?|default)$/.test(root.operator) ? each(root.operands) : undefined;
       case 'ref':
         return this.#ofVariable(root, frame, isBound);
@@ -111,10 +109,10 @@ export class SqlText {
       const call = parameter && frameOf(owner, frame);
       const [given] = call?.args ? argumentAt(call.args, owner.parameters.indexOf(parameter!)).exprs : [];
       if (terms.length === 0) return undefined;
-      if (!given) return this.#either([piece('lost', { expr: read, frame }), ...this.#all(terms, isBound)]);
+      if (!given) return this.either([piece('lost', { expr: read, frame }), ...this.#all(terms, isBound)]);
       terms.unshift({ expr: given, frame: call?.caller });
     }
-    return this.#either(this.#all(terms, isBound));
+    return this.either(this.#all(terms, isBound));
   }
 
   #all(terms: readonly Term[], isBound: boolean): Text[] {
@@ -133,16 +131,28 @@ export class SqlText {
     }
     const { known, open } = isBound ? { known: [], open: true } : services.flow.keys({ expr, frame });
     const texts = known.filter((text) => typeof text === 'string');
-    return open ? undefined : this.#either(texts.map((text) => piece('text', { expr, frame }, text)));
+    return open ? undefined : this.either(texts.map((text) => piece('text', { expr, frame }, text)));
   }
 
-  #ofHelper(call: Call, frame: Frame | undefined, isBound: boolean): Text | undefined {
+  /** With a `path`, that member of what the helper returns. */
+  #ofHelper(
+    call: Call,
+    frame: Frame | undefined,
+    isBound: boolean,
+    path: readonly string[] = [],
+  ): Text | undefined {
     const { definitions, flow, config } = this.context.services;
     const fn = definitions.functionOf(call.callee);
     if (!fn || (fn.async && isBound) || callsNamed(this.context.services, config.scopes, call))
       return undefined;
     const inner = flow.frames.of({ fn, at: call, args: call.args }, frame, frame);
-    return this.#either(fn.returned.map((expr) => this.of({ expr, frame: inner }, isBound)));
+    const results = fn.returned.map((expr) => ({ expr, frame: inner }));
+    if (path.length === 0) return this.either(this.#all(results, isBound));
+    const members = results.map((result) => locate(result, path));
+    if (members.some((member) => member.path.length > 0)) return undefined;
+    return this.either(
+      members.map(({ root, frame: within }) => this.of({ expr: root, frame: within }, isBound)),
+    );
   }
 
   #ofTemplate(template: Template, frame: Frame | undefined, isTagged: boolean): Text {
@@ -212,74 +222,15 @@ export class SqlText {
     // `parts.join(' AND ')`, or `sql.join(parts, sql` AND `)`.
     const [list, separator] = isBound ? [first, second] : [receiver && { expr: receiver, frame }, first];
     if (!list || (isBound && locate(list).root.kind === 'literal')) return undefined;
-    return this.#ofList(list, separator ? this.of(separator) : piece('text', list, ','), isBound);
+    return new SqlLists(this.context, this).joined(
+      list,
+      separator ? this.of(separator) : piece('text', list, ','),
+      isBound,
+    );
   }
 
   /** A string that a call makes SQL is told from one that is bound by the code that it is said to come from. */
   #asFragment(text: Text, call: Term): Text {
     return [{ kind: 'text', text: '', term: call }, ...text];
-  }
-
-  #ofList(list: Term, separator: Text, isBound: boolean): Text | undefined {
-    const other = piece(isBound ? 'bound' : 'lost', list);
-    const word = piecesOf(separator)
-      .map(({ text }) => text)
-      .join('')
-      .trim()
-      .toLowerCase();
-    const { root, path, frame } = locate(list);
-    if (root.kind === 'call' && path.length === 0 && root.name !== 'filter')
-      return this.#ofMapped(root, frame, word === ',' ? undefined : separator, isBound) ?? other;
-    const texts = this.context.services.reader.readLocally(list).map((reading): Text => {
-      if (reading.kind !== 'list') return other;
-      const sometimes = new Set(reading.sometimes);
-      const items = [...reading.items, ...sometimes];
-      // Conditions may stand in any order, and clauses may not.
-      if (word === '') items.sort((a, b) => compareNodes(a.expr, b.expr));
-      const isValues = isBound && items.every((item) => this.of(item, true)[0]?.kind === 'bound');
-      if (isValues && word === ',') return other;
-      const parts = [
-        ...items.map((item) => ({ text: this.of(item, isBound), isOptional: sometimes.has(item) })),
-        ...reading.unread.map(() => ({ text: piece('lost', list), isOptional: false })),
-      ];
-      if (word === 'and') parts.unshift({ text: piece('text', list, 'true'), isOptional: false });
-      return parts.flatMap(({ text, isOptional }, at) => {
-        // `[a, flag && b].filter(Boolean)` has no separator where it has no item.
-        const joined = at > 0 ? this.#after(separator, text) : text;
-        return isOptional && (word === 'and' || word === '') ? eitherText([], joined) : joined;
-      });
-    });
-    return this.#either(texts);
-  }
-
-  #after(separator: Text, item: Text): Text {
-    const [only, ...others] = item;
-    if (only?.kind !== 'choice' || others.length > 0) return only ? [...separator, ...item] : [];
-    const options = only.options.map((option) => this.#after(separator, option));
-    return [{ kind: 'choice', options, size: sizeOf(options.flat()) }];
-  }
-
-  /** What `items.map(toText)` joins to. An item is read twice where the separator could change its meaning. */
-  #ofMapped(
-    call: Call,
-    frame: Frame | undefined,
-    separator: Text | undefined,
-    isBound: boolean,
-  ): Text | undefined {
-    const [mapper] = call.args;
-    const receiver = receiverOf(call);
-    if (call.name !== 'map' || mapper?.kind !== 'function' || !receiver) return undefined;
-    const item = this.#either(mapper.returned.map((expr) => this.of({ expr, frame }, isBound)));
-    const pieces = piecesOf(item ?? []);
-    if (!item || !pieces.some(({ kind, text }) => kind === 'text' && text.trim())) return undefined;
-    if (separator) return [...item, ...this.#after(separator, item)];
-    const takesPosition = pieces.some(({ text }) => text.includes('?')) ? '?' : '';
-    if (PLACEHOLDER.test(pieces[0]!.text)) return piece('bound', { expr: receiver, frame }, takesPosition);
-    // `Object.keys(patch).map((key) => `${key} = ?`)` sets the members of `patch`.
-    const keys = locate({ expr: receiver, frame });
-    const isKeys =
-      keys.root.kind === 'call' && /^Object\.(?:keys|entries)$/.test(globalName(keys.root.callee) ?? '');
-    const object = isKeys && pieces.some(({ text }) => text.includes('=')) && (keys.root as Call).args[0];
-    return object ? piece('bound', { expr: object, frame: keys.frame }, takesPosition) : item;
   }
 }

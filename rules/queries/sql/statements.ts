@@ -31,7 +31,7 @@ export class Statement {
 
   /** The statement's own first. None, if it touches no table's rows. */
   queries(node: Node): Query[] {
-    return [...this.#read(node), ...this.#selects.writes];
+    return [...this.#read(node), ...this.#selects.writes.map(asNested)];
   }
 
   condition(node: Node | undefined): Predicate {
@@ -127,7 +127,7 @@ export class Statement {
       conflict: isUpsert ? (named.length > 0 ? named : this.#keyOf(target, columns)) : undefined,
     };
     // The rows that it copies are read, and may be another tenant's though the new ones are not.
-    return [query, ...copied];
+    return [query, ...copied.map(asNested)];
   }
 
   #merge({ relation, sourceRelation, joinCondition, mergeWhenClauses, returningClause }: MergeStmt): Query[] {
@@ -215,6 +215,10 @@ export class Statement {
     if (!columns) return rowsOf(this.context, term, table ?? undefined);
     return all(columns.map((name) => ({ kind: 'equals', column: { name }, value: memberOf(term, name) })));
   }
+}
+
+function asNested(query: Query): Query {
+  return { ...query, nested: true };
 }
 
 function isNamed({ alias, table }: Source, name: string | undefined): boolean {

@@ -1,4 +1,5 @@
 import type { Term } from '../../calls/flow/frame.js';
+import { mayBeCut } from '../../facts/kept-text.js';
 
 /** A stretch of SQL, a value that a template binds, or text that could not be read. */
 export interface Piece {
@@ -19,6 +20,11 @@ export interface Choice {
 
 /** All that an expression may come to. Twenty optional clauses are twenty choices in a row. */
 export type Text = readonly (Piece | Choice)[];
+
+export function piece(kind: Piece['kind'], term: Term, text = ''): Text {
+  if (kind !== 'text') return [{ kind, text, term }];
+  return text === '' ? [] : [{ kind, text, term }, ...(mayBeCut(text) ? piece('lost', term) : [])];
+}
 
 /** How many pieces a text has, over all of its options. */
 export function sizeOf(text: Text): number {

@@ -4,6 +4,7 @@ import type { ProgramServices } from '../../program/services.js';
 import type { Migration } from '../migrated-tables.js';
 import type { TableSchema } from '../table-schema.js';
 import { knexMigrations, kyselyMigrations } from './builder-migrations.js';
+import { drizzlePolicies } from './drizzle-policies.js';
 import { drizzleTableOf, drizzleTables } from './drizzle-tables.js';
 import { entityTableOf, entityTables } from './entities.js';
 import { mikroEntities, mikroTableOf } from './mikro-orm-entities.js';
@@ -11,7 +12,7 @@ import { mongooseSelfOf, type Self } from './mongoose-methods.js';
 import { mongooseModels, mongooseTableOf } from './mongoose-models.js';
 import { payloadCollections } from './payload-collections.js';
 import { hasStrictUndefinedChecks, prismaModels } from './prisma-models.js';
-import { rowTypes } from './row-types.js';
+import { generatedRowTypes, rowTypes } from './row-types.js';
 import { sequelizeModels, sequelizeTableOf } from './sequelize-models.js';
 import { zmodelTables } from './zmodel.js';
 
@@ -34,7 +35,7 @@ export interface SchemaReader {
 
 const READERS: Record<SchemaFormat, SchemaReader> = {
   prisma: { declared: prismaModels, refusesUndefined: hasStrictUndefinedChecks },
-  drizzle: { declared: drizzleTables, tableOf: drizzleTableOf },
+  drizzle: { declared: drizzleTables, tableOf: drizzleTableOf, migrations: drizzlePolicies },
   typeorm: {
     declared: entityTables,
     tableOf: entityTableOf,
@@ -59,6 +60,7 @@ const READERS: Record<SchemaFormat, SchemaReader> = {
     refusesUndefined: (services) => !isSwitchedOn(services, 'ignoreUndefined'),
   },
   payload: { declared: payloadCollections },
+  supabase: { typed: generatedRowTypes },
   zmodel: { declared: zmodelTables },
 };
 

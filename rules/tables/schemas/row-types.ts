@@ -24,6 +24,27 @@ export function rowTypes(
   );
 }
 
+/** Reads what Supabase generates: `Database['public']['Tables']['documents']['Row']`. */
+export function generatedRowTypes({ program, types }: ProgramServices): TableSchema[] {
+  const membersOf = (owners: Type[], pick: RegExp): [string, Type[]][] =>
+    owners.flatMap((owner) =>
+      [...(owner.kind === 'object' ? owner.members : [])].flatMap(([name, member]): [string, Type[]][] =>
+        pick.test(name) ? [[name, member.types()]] : [],
+      ),
+    );
+  const inside = (owners: Type[], pick: RegExp): Type[] =>
+    membersOf(owners, pick).flatMap(([, inner]) => inner);
+  const databases = program
+    .unitsWith(Mention.type, 'Database')
+    .flatMap((unit) =>
+      unit.types.flatMap(({ name, type }) => (name === 'Database' ? types.resolve(type, unit) : [])),
+    );
+  const groups = inside(inside(databases, /^(?!auth$|storage$)/), /^(?:Tables|Views)$/);
+  return membersOf(groups, /./).flatMap(([name, table]) =>
+    inside(table, /^Row$/).flatMap((row) => tableFrom(name, row)),
+  );
+}
+
 function tableFrom(name: string, row: Type): TableSchema[] {
   // `CompositeTableType<Row, Insert, Update>` and its like start with the whole row.
   if (row.kind === 'library') return row.args()[0]?.flatMap((inner) => tableFrom(name, inner)) ?? [];

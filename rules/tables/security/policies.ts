@@ -2,7 +2,6 @@ import type { Command } from '../../model/report.js';
 import type { Change } from '../migrated-tables.js';
 import { parsePostgres } from '../postgres/parser.js';
 import { view } from '../postgres/syntax.js';
-import type { Located } from '../table-schema.js';
 import type { Node } from 'libpg-query';
 
 export interface Policy {
@@ -19,8 +18,6 @@ export interface Security {
   enabled: boolean;
   forced: boolean;
   policies: Map<string, Policy>;
-  /** Where it was last switched on or off. */
-  at?: Located | undefined;
 }
 
 const ABOUT_SECURITY =
@@ -28,7 +25,7 @@ const ABOUT_SECURITY =
 const NAMED_POLICY = /^(?:create|alter)\s+policy\s+("[^"]*"|\S+)\s+on\s+([\w."]+)/i;
 
 /** What a statement does to row-level security. Nothing, if it is about something else. */
-export function securityChange(text: string, at: Located): Change | undefined {
+export function securityChange(text: string): Change | undefined {
   if (!ABOUT_SECURITY.test(text)) return undefined;
   const parsed = parsePostgres(text);
   if (!('statements' in parsed)) return unreadPolicy(text);
@@ -50,7 +47,7 @@ export function securityChange(text: string, at: Located): Change | undefined {
     for (const command of AlterTableStmt?.cmds ?? []) {
       const kind = view(command).AlterTableCmd?.subtype;
       if (kind === 'AT_EnableRowSecurity' || kind === 'AT_DisableRowSecurity')
-        Object.assign(security, { enabled: kind === 'AT_EnableRowSecurity', at });
+        security.enabled = kind === 'AT_EnableRowSecurity';
       if (kind === 'AT_ForceRowSecurity' || kind === 'AT_NoForceRowSecurity')
         security.forced = kind === 'AT_ForceRowSecurity';
     }

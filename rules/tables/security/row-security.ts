@@ -18,19 +18,13 @@ const rank = (hold: Hold): number => HOLDS.indexOf(hold);
 const weakest = (holds: Hold[]): Hold => HOLDS[Math.min(rank('staff'), ...holds.map(rank))]!;
 const strongest = (holds: Hold[]): Hold => HOLDS[Math.max(0, ...holds.map(rank))]!;
 
-export interface Surroundings {
-  catalogue: Catalogue;
-  /** The code of a function that the migrations define. */
-  functionBody(name: string): string | undefined;
-}
-
 /** The commands for which a table's policies keep a caller out of other tenants' rows. */
-export function rowSecurityOf(table: TableSchema, around: Surroundings): RowSecurity {
+export function rowSecurityOf(table: TableSchema, catalogue: Catalogue): RowSecurity {
   const { enabled = false, forced = false, policies } = table.security ?? {};
   const applying = [...(policies?.values() ?? [])].filter(({ roles }) =>
     roles.some((role) => !POSTGRES_SECURITY.trustedRoles.includes(role)),
   );
-  const reader = new Conditions(table, around);
+  const reader = new Conditions(table, catalogue);
   const holdOf = (command: Command): Hold => {
     const own = applying.filter((policy) => policy.command === command || policy.command === 'all');
     const hold = ({ using, check }: Policy): Hold =>
@@ -56,7 +50,7 @@ export function rowSecurityOf(table: TableSchema, around: Surroundings): RowSecu
 class Conditions {
   constructor(
     private readonly table: TableSchema,
-    private readonly around: Surroundings,
+    private readonly catalogue: Catalogue,
   ) {}
 
   /** A policy with no condition lets nothing through. */
@@ -68,7 +62,7 @@ class Conditions {
     if (BoolExpr?.boolop === 'OR_EXPR') return weakest(parts);
     if (BoolExpr) return BoolExpr.boolop === 'AND_EXPR' ? strongest(parts) : 'nothing';
     const columns = this.#columnsIn(node, []);
-    const { catalogue } = this.around;
+    const { catalogue } = this;
     const isKey = (name: string): boolean => catalogue.isKey(this.table.name, name);
     // The rows that belong to no tenant are no other tenant's.
     if (NullTest)
@@ -92,7 +86,7 @@ class Conditions {
 
   /** The columns of the policy's own table. In a subquery, a bare name is first that of the subquery's tables. */
   #columnsIn(tree: unknown, inner: string[]): string[] {
-    const { catalogue } = this.around;
+    const { catalogue } = this;
     const own = within(tree, 'ColumnRef', 'SelectStmt').flatMap(({ fields }) => {
       const [name = '', of] = namesIn(fields).reverse();
       const isShadowed = inner.some((other) => catalogue.schemaOf(other)?.column(name));
@@ -108,10 +102,10 @@ class Conditions {
 
   /** It asks who is calling, itself or through a function, or reads a table that has policies of its own. */
   #dependsOnCaller(node: Node): boolean {
-    const { catalogue } = this.around;
+    const { catalogue } = this;
     const isGuarded = (name = ''): boolean => !!catalogue.schemaOf(name)?.security?.policies.size;
     const isUnread = (name: string): boolean =>
-      !isBuiltIn(name) && this.around.functionBody(name) === undefined;
+      !isBuiltIn(name) && this.catalogue.functionText(name) === undefined;
     return (
       POSTGRES_SECURITY.caller.test(this.#textOf(node)) ||
       within(node, 'SQLValueFunction').some(({ op }) => /USER|ROLE/.test(op ?? '')) ||
@@ -134,7 +128,7 @@ class Conditions {
     const names = new Set(this.#callsIn(node));
     const texts = [...names].map((name) => `${name}(`);
     for (const name of names) {
-      const body = this.around.functionBody(name) ?? '';
+      const body = this.catalogue.functionText(name) ?? '';
       texts.push(body);
       for (const [called] of body.matchAll(/[\w.]+(?=\s*\()/g)) names.add(called);
     }

@@ -225,8 +225,8 @@ describe('Knex builders', () => {
     [
       'look-alikes are no sites',
       '',
-      `Array.from(input).filter(Boolean); Buffer.from(id).toString(); input.map.delete(id); await client.from('docs').delete().eq('id', id);`,
-      `import { createClient } from '@supabase/supabase-js'; const client = createClient('', '');`,
+      `Array.from(input).filter(Boolean); Buffer.from(id).toString(); input.map.delete(id); await client.from('docs').where('id', id).delete();`,
+      `import { getFirestore } from 'firebase-admin'; const client = getFirestore();`,
     ],
   ]);
 });
