@@ -1,6 +1,7 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { LIMITS } from '../../model/limits.js';
 import { remember } from '../../support/collections.js';
+import { derive } from '../../support/tracking/derive.js';
 import { EITHER } from './markers.js';
 import { Position } from './position.js';
 import { piecesOf, type Choice, type Piece, type Text } from './text.js';
@@ -46,6 +47,9 @@ function outline(text: Text): string {
   for (let last; last !== rest; rest = rest.replace(/\([^()]*\)/g, '[]')) last = rest;
   return rest.trim();
 }
+
+/** Each variant asks it of every option, several times. A text never changes, so neither does its outline. */
+const outlineOfOption = derive(outline, { weak: true });
 
 /** Whether some text stays one operand of the ANDs around it. */
 function isConjunct(words: string): boolean {
@@ -94,10 +98,10 @@ class Writer {
 
   #choose(choice: Choice, level: number): void {
     const { clause, before, closer } = this.position;
-    const filled = choice.options.filter((option) => outline(option) !== '');
+    const filled = choice.options.filter((option) => outlineOfOption(option) !== '');
     const isOptional = filled.length < choice.options.length;
     const all = (test: (words: string) => boolean): boolean =>
-      filled.every((option) => test(outline(option)));
+      filled.every((option) => test(outlineOfOption(option)));
     const join = (open: string, close: string, lead = '', trail = ''): void =>
       this.#writeEither(filled, isOptional, level, { open, close, lead, trail });
     const isInCondition = clause === 'condition' && !closer;

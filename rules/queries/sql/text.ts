@@ -31,8 +31,12 @@ export function sizeOf(text: Text): number {
   return text.reduce((size, part) => size + (part.kind === 'choice' ? part.size : 1), 0);
 }
 
-export function piecesOf(text: Text): Piece[] {
-  return text.flatMap((part) => (part.kind === 'choice' ? part.options.flatMap(piecesOf) : part));
+export function piecesOf(text: Text, pieces: Piece[] = []): Piece[] {
+  for (const part of text) {
+    if (part.kind !== 'choice') pieces.push(part);
+    else for (const option of part.options) piecesOf(option, pieces);
+  }
+  return pieces;
 }
 
 export function isBlank(part: Piece | Choice): boolean {
