@@ -15,6 +15,8 @@ const SUGGESTING: ReadonlySet<RuleName> = new Set([
   'no-implicit-bypass',
   'no-inert-predicate',
   'no-unscoped-read',
+  'no-unchecked-read',
+  'no-unproven-scope',
 ]);
 
 // The pages ship in the package, so a link opens the page of the version that is installed.

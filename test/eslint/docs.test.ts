@@ -5,6 +5,29 @@ import plugin from '../../rules/index.js';
 import { tree } from '../support/tree.js';
 import { APP, CONFIG, linterFor } from './helpers.js';
 
+const PRISMA = {
+  'src/db.ts': `import { PrismaClient } from '@prisma/client';
+export const prisma = new PrismaClient();`,
+  'schema.prisma': `
+model Membership {
+  id       String @id
+  tenantId String
+  userId   String
+}
+model Customer {
+  id       String @id
+  tenantId String
+  name     String
+}
+model Invoice {
+  id         String   @id
+  tenantId   String
+  status     String
+  customerId String
+  customer   Customer @relation(fields: [customerId], references: [id])
+}`,
+};
+
 const MARK = ' // reported';
 const blocksIn = (markdown: string, language: string) =>
   [...markdown.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
@@ -21,11 +44,17 @@ describe.each(RULE_NAMES)('%s', (rule) => {
   const examplesUnder = (heading: string) =>
     blocksIn(page.split(`\n## ${heading}\n`)[1].split('\n## ')[0], 'ts');
 
-  const textOf = (example: string) =>
-    `${example.replaceAll(MARK, '')}\nimport { app, engine } from './app.js';`;
+  const textOf = (example: string) => `${example.replaceAll(MARK, '')}
+import { app, engine } from './app.js';
+${example.includes('prisma.') ? "import { prisma } from './db.js';" : ''}`;
 
   function messagesFor(text: string) {
-    const root = tree({ ...APP, [CONFIG]: config, 'src/example.ts': text });
+    const root = tree({
+      ...APP,
+      ...(text.includes('prisma.') && PRISMA),
+      [CONFIG]: config,
+      'src/example.ts': text,
+    });
     return linterFor(root, [plugin.configs.strict]).text('src/example.ts', text);
   }
 
