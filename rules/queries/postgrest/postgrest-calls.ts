@@ -1,14 +1,12 @@
 import type { Action } from '../../adapters/data/library.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Call } from '../../facts/syntax.js';
-import type { SourceUnit } from '../../facts/unit.js';
 import type { Command } from '../../model/report.js';
-import { chainNames, receiverOf } from '../../program/nodes.js';
-import { once, uniqueBy } from '../../support/collections.js';
+import { chainNames } from '../../program/nodes.js';
+import { once } from '../../support/collections.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { optionOf } from '../calls/options.js';
-import { originOf } from '../calls/clients.js';
 import type { Context } from '../context.js';
 import { all, ANY_ROW, unread, type Predicate } from '../predicate.js';
 import type { DataCall, Query, Result } from '../query.js';
@@ -108,28 +106,4 @@ function withPolicies({ services }: Context, query: Query, role: () => Role): Qu
     where: query.action === 'insert' ? query.where : all([query.where, policy(COMMANDS[query.action])]),
     row: query.row && all([query.row, policy('insert')]),
   };
-}
-
-/** The statements of a database function are not judged. That hides nothing where policies hold them. */
-export function reportProcedures(context: Context, unit: SourceUnit): void {
-  const { services, library } = context;
-  const calls = (library.postgrest?.procedures ?? []).flatMap((name) => unit.calls.get(name) ?? []);
-  const nameOf = ({ args }: Call): string | undefined => args[0] && services.definitions.textOf(args[0]);
-  const unheld = calls.filter((call) => {
-    const client = receiverOf(call);
-    if (!client || originOf(context, client) === 'other' || services.definitions.functionOf(call.callee))
-      return false;
-    const definition = services.catalogue.functionText(nameOf(call) ?? '');
-    return (
-      !definition ||
-      /\bsecurity\s+definer\b/i.test(definition) ||
-      roleOf(context, { expr: client }) !== 'user'
-    );
-  });
-  for (const call of uniqueBy(unheld, nameOf))
-    services.gap(
-      call,
-      'database-function',
-      `the database function ${nameOf(call) ?? '[computed]'} is not checked`,
-    );
 }

@@ -41,6 +41,8 @@ class Roles {
   }
 
   #ofMade(node: Expr, frame: Term['frame'], depth: number): Role[] {
+    if (node.kind === 'function')
+      return node.returned.flatMap((result) => this.#ofBuilder(result, frame, depth));
     if (node.kind !== 'call') return ['unknown'];
     const { services, library } = this.context;
     const maker = meaningOf(library.postgrest!.makers, node.name);
@@ -56,6 +58,14 @@ class Roles {
         ? services.definitions.functionOf(wrapper.args[0])
         : undefined;
     return wrapped ? wrapped.returned.flatMap((expr) => this.of({ expr }, depth)) : ['unknown'];
+  }
+
+  /** The client of a builder that a helper returns. */
+  #ofBuilder(builder: Expr, frame: Term['frame'], depth: number): Role[] {
+    const start = this.context.starts.beneath(builder);
+    if (start?.kind !== 'call') return ['unknown'];
+    const client = this.context.starts.kindOf(start) === 'step' ? receiverOf(start)! : start.callee;
+    return this.of({ expr: client, frame }, depth);
   }
 
   /** A framework hands `locals.supabase` over out of sight, so it is whatever the project puts under that name. */
@@ -96,6 +106,8 @@ class Roles {
     if (reading.kind === 'constant')
       return reading.value ? [String(reading.value).slice(0, 16).toLowerCase()] : [];
     const { node } = reading;
+    const receiver = node.kind === 'call' && node.name === 'trim' && receiverOf(node);
+    if (receiver) return mentionsIn(receiver);
     const [argument] = node.kind === 'call' ? node.args : [];
     const own = reading.kind === 'opaque' ? reading.path.at(-1) : undefined;
     const name =

@@ -48,7 +48,8 @@ export function generatedRowTypes({ program, types }: ProgramServices): TableSch
 function tableFrom(name: string, row: Type): TableSchema[] {
   // `CompositeTableType<Row, Insert, Update>` and its like start with the whole row.
   if (row.kind === 'library') return row.args()[0]?.flatMap((inner) => tableFrom(name, inner)) ?? [];
-  if (row.kind !== 'object') return [];
+  // In Supabase's `Database`, a member is a schema.
+  if (row.kind !== 'object' || row.members.has('Tables') || name.startsWith('__')) return [];
   const table = new TableSchema(name.slice(name.lastIndexOf('.') + 1), 'row type');
   table.partial = row.open;
   for (const [column, { optional }] of row.members) table.addColumn(column, { required: !optional });

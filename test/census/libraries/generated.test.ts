@@ -10,6 +10,7 @@ import { knex } from './generated/knex.js';
 import { kysely } from './generated/kysely.js';
 import { mikroOrm } from './generated/mikro-orm.js';
 import { sequelize } from './generated/sequelize.js';
+import { sqlText } from './generated/sql-text.js';
 import { typeorm } from './generated/typeorm.js';
 
 const seed = Number(process.env.QUERY_SEED ?? 1);
@@ -80,6 +81,7 @@ it.each([
   ['Drizzle', drizzle],
   ['TypeORM', typeorm()],
   ['TypeORM that ignores undefined', typeorm({ undefined: 'ignore' })],
+  ['SQL in text', sqlText],
   ['Sequelize', sequelize],
   ['MikroORM', mikroOrm()],
   ['MikroORM that ignores undefined', mikroOrm({ ignoreUndefinedInQuery: true })],

@@ -57,6 +57,11 @@ describe("Supabase's clients", () => {
       `where all(id = id, ${POLICY})`,
       'where id = id',
     ],
+    [
+      'a helper may start the builder',
+      `const db = await user(); const docs = () => db.from('docs').select(); await docs().eq('id', id);`,
+      `where all(id = id, ${POLICY})`,
+    ],
     ['a key whose name says nothing leaves it open', remove('unnamed'), `where all(id = id, ${doubt})`],
     ['a table with no policy holds nobody', remove('(await user())', 'notes'), 'where id = id'],
     [

@@ -1,6 +1,8 @@
-import { describe, expect, it } from 'vitest';
+import pg from 'pg';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { evidenceOf } from '../../../rules/model/wording.js';
 import { once } from '../../../rules/support/collections.js';
+import { findPostgres, PostgresServer } from '../../runtime/support/postgres-server.js';
 import { auditOf } from '../../support/audit.js';
 
 const MINE = `tenant_id = current_setting('app.tenant')::uuid`;
@@ -91,18 +93,21 @@ const CASES: [string, string, string][] = [
   ],
 ];
 
+const SHARED = `create table members (tenant_id uuid, user_id uuid, role text);
+  create function me() returns uuid as $$ select auth.uid() $$ language sql;
+  create function my_tenants() returns setof uuid as $$ select tenant_id from members where user_id = me() $$ language sql;
+  create function all_tenants() returns setof uuid as $$ select tenant_id from members $$ language sql;`;
+
+const MIGRATION = CASES.map(([, policies], at) =>
+  `create table @ (id uuid primary key, tenant_id uuid, user_id uuid, title text);
+   alter table @ enable row level security; ${policies};`.replaceAll('@', `t${at}`),
+).join('\n');
+
 const tables = once(() => {
-  const statements = CASES.map(([, policies], at) =>
-    `create table @ (id uuid primary key, tenant_id uuid, user_id uuid, title text);
-     alter table @ enable row level security; ${policies};`.replaceAll('@', `t${at}`),
-  );
   return auditOf({
     'package.json': { dependencies: { pg: '*', 'drizzle-orm': '*' } },
-    'db/1.sql': `create table members (tenant_id uuid, user_id uuid, role text);
-      create function me() returns uuid as $$ select auth.uid() $$ language sql;
-      create function my_tenants() returns setof uuid as $$ select tenant_id from members where user_id = me() $$ language sql;
-      create function all_tenants() returns setof uuid as $$ select tenant_id from members $$ language sql;`,
-    'db/2.sql': statements.join('\n'),
+    'db/1.sql': SHARED,
+    'db/2.sql': MIGRATION,
     'db/3.sql': 'alter table t0 force row level security;',
     'src/schema.ts': `import { sql } from 'drizzle-orm';
       import { pgPolicy, pgTable, text } from 'drizzle-orm/pg-core';
@@ -138,3 +143,40 @@ describe('row-level security', { timeout: 30_000 }, () => {
     ]);
   });
 });
+
+it.skipIf(!findPostgres())(
+  "in PostgreSQL, no command that is called confined touches another tenant's row",
+  async () => {
+    const server = await PostgresServer.start({ fsync: 'off' });
+    const client = new pg.Client(await server.createDatabase());
+    onTestFinished(() => client.end().finally(() => server.stop()));
+    const [mine, theirs] = ['a', 'b'].map((letter) => `'${letter.repeat(32)}'::uuid`);
+    await client.connect();
+    await client.query(`create role caller; create role service_role; create schema auth;
+    create function auth.uid() returns uuid as $$ select ${mine} $$ language sql;
+    create function auth.role() returns text as $$ select 'authenticated' $$ language sql;
+    create function is_platform_admin() returns boolean as $$ select false $$ language sql;
+    ${SHARED} ${MIGRATION}
+    insert into members values (${mine}, ${mine}, 'admin'), (${theirs}, ${theirs}, 'admin');
+    ${CASES.map((_, at) => `insert into t${at} values (${theirs}, ${theirs}, ${theirs}, 'public');`).join('')}
+    grant usage on schema auth to caller; grant all on all tables in schema public to caller;
+    set app.tenant = '${'a'.repeat(32)}'; set role caller;`);
+    const ATTEMPTS = {
+      select: 'select * from @',
+      insert: `insert into @ values (${mine}, ${theirs}, ${mine}, 'public')`,
+      update: `update @ set title = 'public'`,
+      delete: 'delete from @',
+    };
+    for (const [at, [title, policies]] of CASES.entries()) {
+      const held: string[] = [];
+      for (const [command, text] of Object.entries(ATTEMPTS)) {
+        await client.query('begin');
+        const { rowCount } = await client.query(text.replace('@', `t${at}`)).catch(() => ({ rowCount: 0 }));
+        await client.query('rollback');
+        if (rowCount === 0) held.push(command);
+      }
+      // With no policy the database lets nobody in, which is safe but scopes nothing.
+      if (policies) expect(tableOf(`t${at}`).rowSecurity!.confines, title).toEqual(held);
+    }
+  },
+);
