@@ -90,5 +90,13 @@ export const auth: Adapter = {
       label: 'auth',
       parameters: ['other'],
     },
+    {
+      kind: 'request',
+      members: STORAGE,
+      implements: ['Adapter'],
+      from: ['next-auth', '@auth/*'],
+      label: 'auth adapter',
+      parameters: ['other'],
+    },
   ],
 };

@@ -8,7 +8,7 @@ export const effect: Adapter = {
   packages: ['effect'],
   entries: [
     { kind: 'request', calls: ['handle', 'handleRaw'], from: EFFECT, label: 'endpoint' },
-    { kind: 'request', calls: ['toLayer'], from: EFFECT, handlers: ['*'], namedBy: [], label: 'rpc' },
+    { kind: 'request', calls: ['toLayer'], handlers: ['*'], namedBy: [], label: 'rpc' },
   ],
   deferred: [{ from: EFFECT }],
   results: ['gen', 'sync', 'suspend', 'succeed', 'of'],

@@ -130,13 +130,17 @@ export class Calls {
 
   /** `Effect.gen(fn)` stands for what `fn` returns, and `Tag.of({ ... })` for the object. */
   #ofArgument(cell: ValueCell, call: Call, frame: Frame | undefined): boolean {
-    const { definitions, values } = this.graph;
-    const given = call.args.at(-1);
-    const kind =
-      given && receiverOf(call) && !definitions.functionOf(call.callee) && definitions.of(given).kind;
-    if (kind === 'function') this.callbackResult(call, call.args.length - 1, frame).into(cell);
-    if (kind === 'object') values.of(given!, frame).into(cell);
-    return kind === 'function' || kind === 'object';
+    const { definitions, values, program } = this.graph;
+    const [given, receiver] = [call.args.at(-1), receiverOf(call)];
+    if (!given || !receiver || definitions.functionOf(call.callee)) return false;
+    // The project's own `account.sync(options)` is followed like any other method.
+    const holder = definitions.of(receiver);
+    const source = holder.kind === 'member' ? holder.object : holder;
+    if (holder.kind !== 'class' && (source.kind !== 'module' || program.resolve(source).kind !== 'package'))
+      return false;
+    if (definitions.functionOf(given)) this.callbackResult(call, call.args.length - 1, frame).into(cell);
+    else values.of(given, frame).into(cell);
+    return true;
   }
 
   #hasDeclaredResult({ callee }: Call): boolean {

@@ -80,7 +80,7 @@ export class Handovers {
         for (const at of this.#deferred.usesOf(call))
           hops.push({ kind: 'call', fn, at, note: `made by ${name}()`, weight: isModule(at.owner) ? 4 : 0 });
       } else if (this.#runsForCaller(call) || this.#hasImplementation(call) || flow.runsCallbacks(call)) {
-        hops.push({ kind: 'call', fn, at: call, note: `run by ${name}()` });
+        if (!this.#onlyWraps(call, fn)) hops.push({ kind: 'call', fn, at: call, note: `run by ${name}()` });
       } else if (!isRegistered) {
         hops.push({ kind: 'guess', fn, at: call, note: `handed to ${name}(), which is not analysed` });
         escapes.push({ node: call, reason: `handed to ${name}(), which is not analysed` });
@@ -153,6 +153,15 @@ export class Handovers {
   #isKeptAsService({ name }: Call): boolean {
     const { results, provides } = this.services.adapters;
     return results.has(name) || (provides.get(name)?.some(({ yields }) => yields) ?? false);
+  }
+
+  /** Loading a module does not run the function in its `const safe = fromThrowable(fn)`: the calls of `safe` do. */
+  #onlyWraps(call: Call, fn: Fn): boolean {
+    return (
+      isModule(call.owner) &&
+      call.parent.kind !== 'await' &&
+      this.services.flow.sightings(fn).some(({ place }) => place.wrapped)
+    );
   }
 
   #runsForCaller(call: Call): boolean {
