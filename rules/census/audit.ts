@@ -14,6 +14,7 @@ import { allGaps } from '../calls/gaps.js';
 import { isEntry } from '../calls/graph/reach.js';
 import { entryOf } from '../calls/paths.js';
 import type { Directive } from '../program/directives.js';
+import { type Proposal, proposalsFor } from './proposals.js';
 import { listEntries } from './list-entries.js';
 import { digest } from '../support/digest.js';
 import { functionName, placeOf as placeOfNode, unitOf } from '../program/nodes.js';
@@ -147,6 +148,11 @@ export class Audit {
 
   explain(target: Target): Explanation[] {
     return explain(this.#census, target);
+  }
+
+  proposals({ tables }: Report): Proposal[] {
+    const problems = this.#allVerdicts().flatMap((verdict) => verdict.problems);
+    return proposalsFor(this.#census, this.#allSites(), tables, problems);
   }
 
   waysTo(site: Place): Way[] {

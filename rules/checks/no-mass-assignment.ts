@@ -1,5 +1,6 @@
 import { withFault } from './faults.js';
 import type { SiteCheck } from './problem.js';
+import { nameFields } from './support/payload-edits.js';
 import { actorOf, deed } from './support/wording.js';
 
 export const noMassAssignment: SiteCheck = (services, subject) => {
@@ -11,5 +12,6 @@ export const noMassAssignment: SiteCheck = (services, subject) => {
     rule: 'no-mass-assignment',
     fault: `A caller can set ${column}: ${actorOf(subject)} ${deed(subject)} with an object from the request, which may hold ${input!.text}.`,
     advice: `Name the fields that a caller may set, or leave ${column} out of the schema that validates them.`,
+    suggest: () => (subject.blamed ? [] : nameFields(services, subject.site)),
   };
 };

@@ -13,7 +13,7 @@ import { hasRedeliverName, isRedeliverLike } from './signatures/redeliver-like.j
 import { preferredKey, signatureEdits } from './signatures/signature-edits.js';
 import type { Slot } from './signatures/tenant-slot.js';
 import { tenantInScope } from './support/given-tenant.js';
-import { setProperty } from './support/option-edits.js';
+import { setProperty } from './support/text-edits.js';
 import { actor } from './support/wording.js';
 
 const rule = 'require-tenant-param';

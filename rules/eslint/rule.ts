@@ -15,7 +15,9 @@ const SUGGESTING: ReadonlySet<RuleName> = new Set([
   'no-implicit-bypass',
   'no-inert-predicate',
   'no-unscoped-read',
+  'no-client-tenant',
   'no-unchecked-read',
+  'no-mass-assignment',
   'no-unproven-scope',
 ]);
 

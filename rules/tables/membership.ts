@@ -42,10 +42,14 @@ export function isSecretColumn(catalogue: Catalogue, table: string | null, colum
   );
 }
 
+export function speaksOfOutsiders(table: string): boolean {
+  return words(table).some((word) => OUTSIDER_WORD.test(word));
+}
+
 /** Whether a row of a table gives its user access to the tenant or the row that it points at. */
 export function looksLikeMembership(name: string, schema: TableSchema | undefined): boolean {
   const parts = words(name);
-  if (parts.some((word) => OUTSIDER_WORD.test(word))) return false;
+  if (speaksOfOutsiders(name)) return false;
   const columns = schema?.columns.map((column) => column.name) ?? [];
   const isBare =
     columns.length > 0 && columns.every((column) => isIdName(column) || LINK_COLUMN.test(fold(column)));

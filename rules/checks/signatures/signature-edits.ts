@@ -2,7 +2,7 @@ import type { SiteServices } from '../../provenance/services.js';
 import { contains } from '../../program/nodes.js';
 import type { Suggestion } from '../../model/report.js';
 import type { Parameter, Shape } from '../../facts/type-syntax.js';
-import { insertion } from '../support/option-edits.js';
+import { insertion } from '../support/text-edits.js';
 import { isJavaScript, type Declaration } from './declarations.js';
 import type { Slot } from './tenant-slot.js';
 

@@ -11,6 +11,7 @@ import { writeAtomically } from '../../support/write-atomically.js';
 import { Analysis, rootOf } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
 import { type Cell, Page } from '../formats/text/page.js';
+import { configText, evidenceFor, knownRows, shortlistOf } from '../init/proposals.js';
 import { ciSnippet, commandLine, ESLINT_SNIPPET } from '../init/snippets.js';
 import { type Candidate, type Detection, detectTenantKeys } from '../init/tenant-keys.js';
 import { errorsIn, unreadIn } from '../outcome.js';
@@ -38,13 +39,19 @@ export async function init(invocation: Invocation, terminal: Terminal): Promise<
   };
   const config = existed ? given : { ...resolveConfig(settings), file };
   const analysis = new Analysis(root, config, { cache, reuse: project.sources }, terminal);
-  const { adapters } = await analysis.audit();
+  const audit = await analysis.audit();
   const { report } = await analysis.report();
-  if (!existed) writeAtomically(file, `${JSON.stringify(settings, null, 2)}\n`);
+  const proposals = audit.proposals(report);
+  const shortlist = shortlistOf(proposals);
+  if (!existed) writeAtomically(file, configText(settings, shortlist, config.staffFlags));
 
   const page = new Page(terminal.palette());
   const doubts = doubtsAbout(project, report, config, detection);
-  page.section('Found', facts(report, config, detection, adapters));
+  page.section('Found', [...facts(report, config, detection, audit.adapters), ...knownRows(proposals)]);
+  page.section(
+    `Proposed. Each vouches for code, so read that first, then ${existed ? 'add it to' : 'uncomment it in'} the config.`,
+    shortlist.map((each) => [each.setting, each.name, [evidenceFor(each), page.palette.dim]]),
+  );
   page.section(
     'To check',
     doubts.map((doubt) => [[doubt, page.palette.yellow]]),
@@ -128,7 +135,7 @@ function addNextSteps(page: Page, root: string, cwd: string): void {
     for (const line of lines) page.line(3, [line, page.palette.cyan]);
   };
   page.heading('Next');
-  step('1. Read the report:', [commandLine('census --output tenant-audit.html', root, cwd)]);
+  step('1. Read the report:', [commandLine('routes --output tenant-audit.html', root, cwd)]);
   step("2. Accept today's findings, so that only new ones fail, and commit the file:", [
     commandLine('baseline', root, cwd),
   ]);
