@@ -528,12 +528,6 @@ export const LIMIT_TABLE = {
     reason: 'Checks in many branches multiply.',
     past: 'The row is unproven, so a write is a warning.',
   },
-  exposuresOfRow: {
-    value: 40,
-    of: 'Places where the rows of one read leave that are judged.',
-    reason: 'Each is a proof of its own.',
-    past: 'Later places are taken to be like the earlier ones.',
-  },
   callerDepth: {
     value: 5,
     of: 'Callers above a query that no request was followed to, in which a proof is sought.',

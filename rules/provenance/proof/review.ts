@@ -3,15 +3,11 @@ import type { Call, Fn } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
 import type { Fault } from '../../queries/data-site.js';
-import { append, remember } from '../../support/collections.js';
 import { step } from '../../support/steps.js';
-import { isIdName } from '../../tables/names.js';
-import { all, ALWAYS, atomsOf, factsSince, type Fact } from '../origins/fact.js';
-import { partsOf, type Origin, type Row } from '../origins/origin.js';
-import type { Contract, Event, Exposure, Statement, Use } from '../trace/contract.js';
+import { factsSince, type Fact } from '../origins/fact.js';
+import type { Contract, Event, Statement, Use } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
-import { isGeneral } from './evidence.js';
-import { bearsOn, subjectOf } from './search.js';
+import { Reads } from './reads.js';
 import { Judge, SCOPES, type Ruling, type Standing } from './verdicts.js';
 
 /** A data call, as one trace came to it. */
@@ -32,15 +28,6 @@ interface Placed<Kind extends Event> {
   hops: Hop[];
 }
 
-/** A row that leaves, with the facts under which it does. */
-interface Leaving {
-  row: Row;
-  facts: readonly Fact[];
-  steers: Call | undefined;
-  /** Only its id or a count leaves. */
-  isSlight: boolean;
-}
-
 /** Settles what the contracts of one trace need, with the facts on the way to each. */
 export function review(
   services: TraceServices,
@@ -49,8 +36,8 @@ export function review(
 ): { visits: Visit[]; isCut: boolean } {
   const judge = new Judge(services);
   const { placed, isCut } = flatten(events);
-  const leaving = new Map<unknown, Leaving[]>();
-  for (const { event, facts } of placed) if (event.kind === 'exposure') collect(event, facts, leaving);
+  const reads = new Reads(services, judge);
+  for (const { event, facts } of placed) if (event.kind === 'exposure') reads.note(event, facts);
 
   const faulty = new Set<Call>();
   const visitOf = ({ event, facts, start, hops }: Placed<Use>): Visit[] => {
@@ -58,14 +45,7 @@ export function review(
     const tables = event.statements.flatMap((statement) => statement.tables);
     const rulings = event.statements
       .filter((statement) => statement.tables.some((table) => table?.tenant !== false))
-      .map((statement) => {
-        const standing =
-          statement.row &&
-          (statement.query.action === 'read'
-            ? ofRead(statement, facts)
-            : judge.standingOf(statement.row, facts));
-        return judge.rule(statement, facts, standing);
-      });
+      .map((statement) => rulingOn(statement, facts));
     const [worst] = rulings.toSorted(
       (a, b) => Number(!a.faults) - Number(!b.faults) || SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope),
     );
@@ -81,55 +61,18 @@ export function review(
     return [{ ...worst, ...base, faults: faults.length > 0 ? faults : undefined }];
   };
 
-  /** A read needs its facts only where its rows leave, so that "load, then check" is sound. */
-  const ofRead = ({ row: target }: Statement, facts: readonly Fact[]): Standing => {
-    const own = judge.standingOf(target!, facts, true);
-    if (own.kind === 'proved') return own;
-    const isTenant =
-      own.kind === 'exposed' &&
-      !!own.choosing &&
-      services.catalogue.isKey(target!.table, own.choosing.column.name);
-    const exits = (leaving.get(subjectOf(target!)) ?? []).filter(
-      ({ steers }) => !steers || !faulty.has(steers),
-    );
-    const [known, numbers, standings] = [
-      new Set(facts),
-      new Map<unknown, number>(),
-      new Map<string, Standing>(),
-    ];
-    const mayMatter = (fact: Fact): boolean =>
-      bearsOn(fact, target!) || atomsOf(fact).some((atom) => isGeneral(services, atom));
-    let result: Standing | undefined;
-    for (const exit of exits.slice(0, LIMITS.exposuresOfRow)) {
-      const shown = exit.row.typical === target ? exit.row : target!;
-      const later = exit.facts.filter((fact) => !known.has(fact));
-      // Most places have the same checks before them, or none that the query had not.
-      const key = [shown, ...later.filter(mayMatter)]
-        .map((part) => remember(numbers, part, () => numbers.size))
-        .join();
-      const standing = later.some(mayMatter)
-        ? remember(standings, key, () => judge.standingOf(shown, [...facts, ...later], true))
-        : own;
-      const isShown =
-        !exit.isSlight ||
-        (standing.kind === 'exposed' && !standing.choosing && !!exit.steers) ||
-        (isTenant && !services.catalogue.isRoot(target!.table ?? ''));
-      if (standing.kind === 'exposed' && isShown)
-        return isPublic ? { kind: 'open', reason: 'its route is public' } : standing;
-      if (standing.kind !== 'proved')
-        result = standing.kind === 'open' ? standing : { kind: 'open', reason: '' };
-      result ??= standing;
-    }
-    const isChecked = [...target!.members.values()].some(
-      (each) => each.kind === 'column' && each.wasRead && services.catalogue.isKey(target!.table, each.name),
-    );
-    const onlyChecked: Standing = {
-      kind: 'proved',
-      proof: { support: [], reason: 'the loaded row is checked before use', isCheck: true },
-    };
-    if (result?.kind === 'proved')
-      return { kind: 'proved', proof: { ...result.proof, reason: 'the loaded row is checked before use' } };
-    return result ?? (isChecked ? onlyChecked : { kind: 'open', reason: '' });
+  /** A helper that is called again with the same arguments has at least the facts that it had. */
+  const earlier = new Map<Statement, { facts: readonly Fact[]; ruling: Ruling }>();
+  const rulingOn = (statement: Statement, facts: readonly Fact[]): Ruling => {
+    const known = earlier.get(statement);
+    if (known && !known.ruling.faults && known.facts.every((fact, at) => fact === facts[at])) return known.ruling;
+    const { row, query } = statement;
+    const isRead = query.action === 'read';
+    const found = row && (isRead ? reads.standingOf(row, facts, faulty) : judge.standingOf(row, facts));
+    const standing: Standing | undefined = isRead && isPublic && found?.kind === 'exposed' ? { kind: 'open', reason: 'its route is public' } : found;
+    const ruling = judge.rule(statement, facts, standing);
+    earlier.set(statement, { facts, ruling });
+    return ruling;
   };
 
   const uses = placed.filter((each): each is Placed<Use> => each.event.kind === 'use');
@@ -184,28 +127,4 @@ function flatten(events: readonly Event[]): { placed: Placed<Event>[]; isCut: bo
   };
   visit(events, [], undefined, []);
   return { placed, isCut };
-}
-
-function collect(
-  { value, steers, isStored }: Exposure,
-  facts: readonly Fact[],
-  leaving: Map<unknown, Leaving[]>,
-): void {
-  const seen = new Set<Origin>();
-  const rows = new Map<Row, Leaving>();
-  const visit = (origin: Origin, when: Fact, isCount: boolean): void => {
-    if (seen.has(origin)) return;
-    seen.add(origin);
-    if (origin.kind === 'choice')
-      for (const option of origin.options) visit(option.origin, all([when, option.when]), isCount);
-    else if (origin.kind === 'row' || origin.kind === 'column') {
-      const row = origin.kind === 'row' ? origin : origin.row;
-      const isSlight =
-        isCount || (!!steers && !isStored) || (origin.kind === 'column' && isIdName(origin.name));
-      if (rows.get(row)?.isSlight !== false)
-        rows.set(row, { row, facts: when === ALWAYS ? facts : [...facts, when], steers, isSlight });
-    } else for (const part of partsOf(origin)) visit(part, when, isCount || origin.kind === 'size');
-  };
-  visit(value, ALWAYS, false);
-  for (const exit of rows.values()) append(leaving, subjectOf(exit.row), exit);
 }

@@ -33,13 +33,22 @@ export class Judge {
 
   /** Why the row's own filter names a tenant, if it does. */
   keyOf(target: Row, facts: readonly Fact[]): string | undefined {
-    const proof = this.#prove(target, facts, 'key');
+    // The way to a query matters only where it picks among the branches of the filter.
+    const proof = this.#prove(target, [], 'key') ?? (this.#hasKeyColumn(target) ? this.#prove(target, facts, 'key') : undefined);
     return proof && (proof.reason || 'it has no rows');
   }
 
+  proofOf(target: Row, facts: readonly Fact[]): Proof | undefined {
+    return this.#prove(target, [], 'proof') ?? (facts.length > 0 ? this.#prove(target, facts, 'proof') : undefined);
+  }
+
   standingOf(target: Row, facts: readonly Fact[], isRead = false): Standing {
-    const proof = this.#prove(target, [], 'proof') ?? this.#prove(target, facts, 'proof');
-    if (proof) return { kind: 'proved', proof };
+    const proof = this.proofOf(target, facts);
+    return proof ? { kind: 'proved', proof } : this.unprovedStanding(target, facts, isRead);
+  }
+
+  /** Whether a row that has no proof is shown to be open to the caller. */
+  unprovedStanding(target: Row, facts: readonly Fact[], isRead: boolean): Standing {
     if (target.group.unread) return { kind: 'open', reason: target.group.unread };
     let helper: string | undefined;
     const result = search<{ choosing: Choosing | undefined }>(
@@ -160,6 +169,11 @@ export class Judge {
       origin.row === target &&
       (schema?.column(origin.name)?.unique ?? schema?.isPrimary(origin.name) ?? origin.name === 'id')
     );
+  }
+
+  #hasKeyColumn({ group }: Row): boolean {
+    const isKey = (origin: Origin): boolean => origin.kind === 'column' && this.services.catalogue.roleOf(origin.row.table, origin.name).isKey;
+    return atomsOf(group.where).some((atom) => atom.kind === 'scoped' || (atom.kind === 'equal' && isKey(atom.left)));
   }
 
   #lack(target: Row): string {
