@@ -27,7 +27,7 @@ export function listEntries(services: SiteServices, entries: Entry[], sites: Dat
   return entries.map((entry) => {
     if (entry.kind !== 'request') return entry;
     const visits = (points.get(keyOf(entry)) ?? [])
-      .flatMap((point) => services.provenance.ofEntry(point).visits)
+      .flatMap((point) => services.provenance.visitsOf(point))
       .filter(({ call }) => byCall.has(call));
     // Only a library's call is judged by the trace. A bypass, and any call in the engine form, has the site's scope.
     const scopeOf = ({ call, scope }: Visit): Scope => {

@@ -9,7 +9,7 @@ import { append, remember } from '../support/collections.js';
 import { derive, deriveOnce } from '../support/tracking/derive.js';
 import { factsSince } from './origins/fact.js';
 import { REQUEST } from './origins/origin.js';
-import { review, type Visit } from './proof/review.js';
+import { review, withoutFaults, type Visit } from './proof/review.js';
 import { Judge } from './proof/verdicts.js';
 import type { Activation } from './trace/activation.js';
 import { Declared } from './trace/declared.js';
@@ -27,9 +27,23 @@ interface Traced {
   followed: ReadonlyMap<Expr, ReadonlySet<Fn>>;
   /** Where a bound ended it early. */
   cutAt?: Node | undefined;
+  sessionFrom?: Trace['sessionFrom'];
+  isPublic?: boolean;
 }
 
 const NOTHING: Traced = { visits: [], followed: new Map() };
+
+/** Fewer routes than this show no habit of a project's. */
+const ROUTES_FOR_A_HABIT = 5;
+
+/** A route for anyone shows and adds to tenants' rows on purpose. Changing a row that the client picks is still a fault. */
+function asPublic(visit: Visit): Visit {
+  return withoutFaults(
+    visit,
+    ({ kind }) => kind !== 'payload' && !(visit.isChange && kind === 'row'),
+    'its route is open to anyone',
+  );
+}
 
 /** Follows the client's input from each request entry to the data calls, and judges each of those. */
 export class Provenance {
@@ -45,7 +59,7 @@ export class Provenance {
     this.services = Object.assign(Object.create(given) as QueryServices, own);
   }
 
-  readonly ofEntry = derive((entry: EntryPoint): Traced => {
+  readonly #ofEntry = derive((entry: EntryPoint): Traced => {
     const registration = this.services.entries.registrationOf(entry);
     if (!registration) return NOTHING;
     const trace = new Trace(this.services, LIMITS.entrySteps, registration.frame, this.#isInputSlot);
@@ -61,6 +75,10 @@ export class Provenance {
   /** How each request comes to a data call. */
   requestsTo(call: Call): readonly { entry: EntryPoint; visit: Visit }[] {
     return this.#requests().byCall.get(call) ?? [];
+  }
+
+  visitsOf(entry: EntryPoint): readonly Visit[] {
+    return this.#requests().byEntry.get(entry) ?? [];
   }
 
   /** Whether some request was followed through a call into a function. */
@@ -81,20 +99,37 @@ export class Provenance {
     const byCall = new Map<Call, { entry: EntryPoint; visit: Visit }[]>();
     const followed = new Map<Expr, Set<Fn>>();
     const cuts: { entry: EntryPoint; at: Node }[] = [];
-    for (const entry of this.services.entries.all().filter(({ kind }) => kind === 'request')) {
-      const traced = this.ofEntry(entry);
-      for (const visit of traced.visits) append(byCall, visit.call, { entry, visit });
+    const byEntry = new Map<EntryPoint, Visit[]>();
+    const entries = this.services.entries.all().filter(({ kind }) => kind === 'request');
+    const count = (from: 'call' | 'slot'): number =>
+      entries.filter((entry) => this.#ofEntry(entry).sessionFrom?.has(from)).length;
+    // Where routes sign the caller in themselves, one that does not is meant for anyone, or is guarded at the edge.
+    const signsInByRoute = count('call') >= ROUTES_FOR_A_HABIT && count('call') > count('slot') / 2;
+    for (const entry of entries) {
+      const traced = this.#ofEntry(entry);
+      const isAction = this.services.entries.registrationOf(entry)?.pattern?.parameters?.[0] === 'input';
+      const isOpen =
+        traced.isPublic === true || (signsInByRoute && traced.sessionFrom?.size === 0 && !isAction);
+      const visits = isOpen ? traced.visits.map(asPublic) : traced.visits;
+      byEntry.set(entry, visits);
+      for (const visit of visits) append(byCall, visit.call, { entry, visit });
       for (const [at, fns] of traced.followed)
         for (const fn of fns) remember(followed, at, () => new Set<Fn>()).add(fn);
       if (traced.cutAt) cuts.push({ entry, at: traced.cutAt });
     }
-    return { byCall, followed, cuts };
+    return { byCall, byEntry, followed, cuts };
   });
 
   #traced(at: Node, trace: Trace, run: () => Activation): Traced {
     const work = (): Traced => {
-      const { visits, isCut } = review(this.services, run().events, trace.isPublic);
-      return { visits, followed: trace.followed, cutAt: trace.cutAt ?? (isCut ? at : undefined) };
+      const { visits, isCut } = review(this.services, run().events);
+      return {
+        visits,
+        followed: trace.followed,
+        cutAt: trace.cutAt ?? (isCut ? at : undefined),
+        sessionFrom: trace.sessionFrom,
+        isPublic: trace.isPublic,
+      };
     };
     return this.services.questions.ask(at, "following the client's input from here", work, () => NOTHING);
   }

@@ -27,7 +27,12 @@ export function isUserColumn(catalogue: Catalogue, table: string | null, column:
   const target = catalogue.schemaOf(table)?.foreignKey(column)?.target;
   return target
     ? isUserTable(catalogue.schemaOf(target)?.name ?? target)
-    : USER_COLUMN.test(fold(column)) || fold(column) === 'email';
+    : USER_COLUMN.test(fold(column)) || fold(column).endsWith('email');
+}
+
+/** An invitation to the caller's own address was made by someone in the tenant. */
+export function isInvitation(table: string, column: string): boolean {
+  return /invit/.test(fold(table)) && /email/.test(fold(column));
 }
 
 /** Whether knowing a column's value is what grants access to its row. */

@@ -5,7 +5,13 @@ export const webhooks: Adapter = {
   name: 'webhooks',
   packages: ['octokit', '@octokit/app', '@octokit/webhooks', 'chat'],
   entries: [
-    { kind: 'request', calls: ['on', 'onAny'], receivers: ['*ebhooks'], label: 'webhook' },
+    {
+      kind: 'request',
+      calls: ['on', 'onAny'],
+      receivers: ['*ebhooks'],
+      label: 'webhook',
+      parameters: ['other'],
+    },
     {
       kind: 'request',
       calls: ['onNewMention', 'onNewMessage', 'onSubscribedMessage', 'onSlashCommand'],

@@ -122,6 +122,11 @@ function sameSize(one: Size, other: Size): Fact {
 export function isEvidence(fact: Fact): boolean {
   return atomsOf(fact).some((atom) => {
     if (atom.kind === 'truth') return atom.holds && atom.of.kind === 'row';
-    return atom.kind !== 'equal' || (atom.holds && atom.right.kind !== 'constant');
+    if (atom.kind !== 'equal') return true;
+    return (
+      atom.holds &&
+      atom.right.kind !== 'constant' &&
+      (atom.left.kind !== 'unknown' || atom.right.kind !== 'unknown')
+    );
   });
 }

@@ -90,6 +90,8 @@ export interface RowGroup {
   isSingle: boolean;
   /** The query has just made it. */
   isNew?: boolean;
+  /** It is a row that the query is about to insert, so its own key says nothing of whose it is. */
+  isDraft?: boolean;
   /** What the query gives in place of a row that it does not find. */
   missing?: 'null' | 'undefined' | undefined;
   /** A part of its filter that could not be read. */

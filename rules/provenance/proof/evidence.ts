@@ -1,8 +1,9 @@
-import type { Atom, Doubt } from '../origins/fact.js';
+import { isUserTable } from '../../tables/membership.js';
+import { atomsOf, type Atom, type Doubt } from '../origins/fact.js';
 import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
-import { showsSecret, type Ownership } from './ownership.js';
+import { isFixedMembership, showsSecret, type Ownership } from './ownership.js';
 import { subjectOf } from './search.js';
 
 /** How the client picks a row. */
@@ -58,7 +59,10 @@ export class Evidence {
       if (origin.kind === 'column' && fact.left !== column && subjectOf(origin) !== subjectOf(column))
         continue;
       this.#deciding.add(origin);
-      if (origin.kind === 'input') input ??= this.#namesRows(column) ? origin : undefined;
+      // Finding a user by their address is how sign-in and its recovery begin.
+      if (/^(?:email|username)$/i.test(column.name) && isUserTable(column.row.table ?? ''))
+        this.isOpaque = true;
+      else if (origin.kind === 'input') input ??= this.#namesRows(column) ? origin : undefined;
       else if (origin.kind === 'column' && !this.#deciding.has(origin.row)) {
         const isApart = subjectOf(origin) !== subjectOf(column);
         if (isApart && !this.#namesRows(column)) continue;
@@ -158,7 +162,17 @@ export function isStoredTest(atom: Atom): boolean {
 }
 
 /** An atom that may settle any row. */
-export function isGeneral({ config }: TraceServices, atom: Atom): boolean {
+export function isGeneral(services: TraceServices, atom: Atom): boolean {
+  const { config, catalogue } = services;
+  if (
+    atom.kind === 'truth' &&
+    atom.holds &&
+    atom.of.kind === 'row' &&
+    catalogue.isMembership(atom.of.table ?? '')
+  )
+    return atomsOf(atom.of.group.where).some(
+      (each) => each.kind === 'equal' && isFixedMembership(services, each),
+    );
   if (atom.kind === 'truth')
     return (
       atom.holds &&

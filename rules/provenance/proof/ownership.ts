@@ -1,7 +1,8 @@
 import { describePlace } from '../../program/nodes.js';
+import { isInvitation } from '../../tables/membership.js';
 import { fold } from '../../tables/names.js';
 import { remember } from '../../support/collections.js';
-import type { Equality } from '../origins/fact.js';
+import { atomsOf, type Atom, type Equality } from '../origins/fact.js';
 import { columnOf } from '../origins/containers.js';
 import { ingredientsOf, pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
 import type { TraceServices } from '../trace/trace.js';
@@ -129,11 +130,12 @@ export class Ownership {
       const found = this.#member(column, isOwnKey);
       if (found ?? this.standard === 'key') return found;
     }
-    if (isUnique) {
+    if (isUnique && !row.group.isDraft) {
       const found = this.#names(column, row.table, grade);
       if (found) return found;
     }
-    if (this.standard === 'key') return !isUser && isId ? this.#names(column, target, 'tenant') : undefined;
+    if (this.standard === 'key')
+      return !isUser && isId && (!isUnique || !!target) ? this.#names(column, target, 'tenant') : undefined;
     if (isSecret) {
       const secret = this.sourcesOf(column).find(
         ({ origin }) => origin.kind === 'input' || origin.kind === 'unknown',
@@ -141,10 +143,11 @@ export class Ownership {
       if (secret) return proof(`its ${name} is a secret that the caller knows`, secret.support);
     }
     const mayBeUser = isUser || isId;
-    // A row of one's own is in one's tenant only if it is a membership, or the tenant itself.
+    // A row of one's own is in one's tenant only if it is a membership, an invitation, or the tenant itself.
     const isEnough =
       grade === 'touch' ||
-      (row.table !== null && (catalogue.isRoot(row.table) || catalogue.isMembership(row.table)));
+      (row.table !== null &&
+        (catalogue.isRoot(row.table) || catalogue.isMembership(row.table) || isInvitation(row.table, name)));
     const own = mayBeUser && isEnough ? this.#caller(column) : undefined;
     if (own)
       return {
@@ -194,7 +197,8 @@ export class Ownership {
       if (this.standard === 'key' && !isLocal) return undefined;
       if (origin.kind === 'session') return proof(`its ${column.name} comes from the session`, support);
       if (origin.kind === 'fresh') return proof(`its ${column.name} is a new id`, support);
-      if (origin.kind !== 'column') return withSupport(this.#harmless(origin, support), support);
+      if (origin.kind !== 'column')
+        return withSupport(this.#harmless(origin, support) ?? this.#unfound(origin, isSame), support);
       const { row, name } = origin;
       if (row === column.row) return undefined;
       const { target, isUnique, isId, isUser } = catalogue.roleOf(row.table, name);
@@ -265,6 +269,37 @@ export class Ownership {
     return this.#vouched(origin);
   }
 
+  /** A key that a lookup by that key alone did not find names no row. */
+  #unfound(key: Origin, isTable: (table: string | null) => boolean): Proof | undefined {
+    const missing = this.knowledge.atoms.find(({ fact }) => {
+      const row = fact.kind === 'truth' && !fact.holds && fact.of.kind === 'row' ? fact.of : undefined;
+      if (!row?.table || !isTable(row.table) || row.group.unread) return false;
+      const isLookup = (atom: Atom): boolean =>
+        atom.kind === 'equal' &&
+        atom.right === key &&
+        atom.left.kind === 'column' &&
+        atom.left.row === row &&
+        this.services.catalogue.roleOf(row.table, atom.left.name).isUnique;
+      const isJoin = (atom: Atom): boolean =>
+        atom.kind === 'equal' && atom.right.kind === 'column' && atom.right.row.group === row.group;
+      const conditions = atomsOf(row.group.where).filter(
+        (atom) =>
+          atom.kind === 'scoped' ||
+          (atom.kind === 'equal' &&
+            atom.isFilter &&
+            atom.left.kind === 'column' &&
+            atom.left.row.group === row.group),
+      );
+      return (
+        conditions.some(isLookup) &&
+        conditions.every(
+          (atom) => isLookup(atom) || isJoin(atom) || isOtherBranch(atom, conditions.find(isLookup)!),
+        )
+      );
+    });
+    return missing && { support: [missing], reason: '', isCheck: false };
+  }
+
   #vouched(origin: Origin): Proof | undefined {
     if (this.standard === 'key') return undefined;
     const covers = (of: Origin, part: Origin | undefined): boolean =>
@@ -286,6 +321,7 @@ export class Ownership {
       if (fact.kind === 'authority') return { ...proof(fact.reason, [held]), isAuthority: true };
       if (fact.kind === 'equal' && fact.holds && showsSecret(fact))
         return { ...proof("the request shows one of the server's secrets", [held]), isAuthority: true };
+      if (fact.kind === 'equal' && fact.isFilter) return withSupport(this.#operator(fact), [held]);
       if (fact.kind !== 'truth' || !fact.holds || !('name' in fact.of) || !staffFlags.includes(fact.of.name))
         return undefined;
       const flag = fact.of;
@@ -296,6 +332,27 @@ export class Ownership {
       );
     });
   }
+
+  /** Membership of one fixed tenant, which the code or a setting names, marks the platform's own staff. */
+  #operator(atom: Equality): Proof | undefined {
+    const { left } = atom;
+    if (left.kind !== 'column' || left.row === this.target || !isFixedMembership(this.services, atom))
+      return undefined;
+    const own = first(this.columnsOf(left.row), (column) =>
+      column === left ? undefined : this.#caller(column),
+    );
+    return (
+      own && { ...own, reason: "the caller is a member of the operator's own tenant", isAuthority: true }
+    );
+  }
+}
+
+export function isFixedMembership({ catalogue }: TraceServices, { left, right, isAmong }: Equality): boolean {
+  const isFixed =
+    (right.kind === 'constant' && !isAmong) ||
+    (right.kind === 'unknown' && /^[A-Z][A-Z\d_]+$/.test(right.name));
+  if (!isFixed || left.kind !== 'column' || !left.row.table) return false;
+  return catalogue.roleOf(left.row.table, left.name).isKey && catalogue.isMembership(left.row.table);
 }
 
 const secretComparisons = new WeakMap<Equality, boolean>();
@@ -324,6 +381,11 @@ function isSharedSecret(given: Origin, expected: Origin): boolean {
     !parts.some(({ kind }) => kind === 'column') &&
     [...ingredientsOf([given])].some(({ kind }) => kind === 'input')
   );
+}
+
+/** The same column compared with another option of one value, as in `id: query.id ?? body.id`. */
+function isOtherBranch(atom: Atom, lookup: Atom): boolean {
+  return atom.kind === 'equal' && lookup.kind === 'equal' && atom.left === lookup.left;
 }
 
 function proof(reason: string, support: readonly Held[] = []): Proof {

@@ -40,7 +40,8 @@ export class Reads {
         const row = origin.kind === 'row' ? origin : origin.row;
         const isId = origin.kind === 'column' && this.services.catalogue.roleOf(row.table, origin.name).isId;
         const isSlight = isCount || isId || (!!steers && !isStored);
-        if (rows.get(row)?.isSlight !== false) rows.set(row, { row, facts: when === ALWAYS ? facts : [...facts, when], steers, isSlight });
+        if (rows.get(row)?.isSlight !== false)
+          rows.set(row, { row, facts: when === ALWAYS ? facts : [...facts, when], steers, isSlight });
       } else {
         for (const part of partsOf(origin)) visit(part, when, isCount || origin.kind === 'size');
       }
@@ -57,17 +58,27 @@ export class Reads {
     const known = new Set(facts);
     const asQueried = once(() => judge.unprovedStanding(target, facts, true));
     const mayMatter = (fact: Fact): boolean =>
-      !known.has(fact) && (bearsOn(fact, target) || atomsOf(fact).some((atom) => isGeneral(this.services, atom)));
-    const exits = (this.#exits.get(subjectOf(target)) ?? []).filter(({ steers }) => !steers || !faulty.has(steers));
+      !known.has(fact) &&
+      (bearsOn(fact, target) || atomsOf(fact).some((atom) => isGeneral(this.services, atom)));
+    const exits = (this.#exits.get(subjectOf(target)) ?? []).filter(
+      ({ steers }) => !steers || !faulty.has(steers),
+    );
     const passed: { row: Row; checks: Fact[]; standing: Standing }[] = [];
     for (const exit of exits) {
       const row = exit.row.typical === target ? exit.row : target;
       const checks = exit.facts.filter(mayMatter);
       // More facts cannot undo a proof, and most places have the same checks before them.
-      const earlier = passed.find((each) => each.row === row && each.checks.every((fact) => checks.includes(fact)));
+      const earlier = passed.find(
+        (each) => each.row === row && each.checks.every((fact) => checks.includes(fact)),
+      );
       const later = (): Fact[] => [...facts, ...exit.facts.filter((fact) => !known.has(fact))];
-      const isSame = earlier && (earlier.standing.kind !== 'exposed' || earlier.checks.length === checks.length);
-      const standing = isSame ? earlier.standing : checks.length > 0 ? judge.standingOf(row, later(), true) : asQueried();
+      const isSame =
+        earlier && (earlier.standing.kind !== 'exposed' || earlier.checks.length === checks.length);
+      const standing = isSame
+        ? earlier.standing
+        : checks.length > 0
+          ? judge.standingOf(row, later(), true)
+          : asQueried();
       if (standing.kind === 'exposed' && this.#isShown(exit, standing, target)) return standing;
       if (!isSame) passed.push({ row, checks, standing });
     }
@@ -75,11 +86,17 @@ export class Reads {
     if (unproved) return unproved.kind === 'open' ? unproved : { kind: 'open', reason: '' };
     const later = passed[0]?.standing;
     if (later?.kind === 'proved') return { kind: 'proved', proof: { ...later.proof, reason: CHECKED_LATER } };
-    return this.#isTenantRead(target) ? { kind: 'proved', proof: { support: [], reason: CHECKED_LATER, isCheck: true } } : { kind: 'open', reason: '' };
+    return this.#isTenantRead(target)
+      ? { kind: 'proved', proof: { support: [], reason: CHECKED_LATER, isCheck: true } }
+      : { kind: 'open', reason: '' };
   }
 
   /** An id or a count tells a caller something only of a whole tenant, or of every tenant. */
-  #isShown({ isSlight, steers }: Exit, { choosing }: Standing & { kind: 'exposed' }, { table }: Row): boolean {
+  #isShown(
+    { isSlight, steers }: Exit,
+    { choosing }: Standing & { kind: 'exposed' },
+    { table }: Row,
+  ): boolean {
     const { catalogue } = this.services;
     if (!isSlight) return true;
     if (!choosing) return steers !== undefined;
@@ -88,6 +105,9 @@ export class Reads {
 
   /** A row that never leaves, and whose tenant is looked at, was loaded for a check. */
   #isTenantRead({ members, table }: Row): boolean {
-    return [...members.values()].some((each) => each.kind === 'column' && each.wasRead && this.services.catalogue.roleOf(table, each.name).isKey);
+    return [...members.values()].some(
+      (each) =>
+        each.kind === 'column' && each.wasRead && this.services.catalogue.roleOf(table, each.name).isKey,
+    );
   }
 }

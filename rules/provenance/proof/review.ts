@@ -8,7 +8,7 @@ import { factsSince, type Fact } from '../origins/fact.js';
 import type { Contract, Event, Statement, Use } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
 import { Reads } from './reads.js';
-import { Judge, SCOPES, type Ruling, type Standing } from './verdicts.js';
+import { Judge, SCOPES, type Ruling } from './verdicts.js';
 
 /** A data call, as one trace came to it. */
 export interface Visit extends Ruling {
@@ -18,6 +18,8 @@ export interface Visit extends Ruling {
   /** Innermost first. */
   hops: Hop[];
   tables: (Table | null)[];
+  /** It may change or delete a row that is there. */
+  isChange?: boolean;
 }
 
 /** An event, with all that is known when it happens. */
@@ -32,7 +34,6 @@ interface Placed<Kind extends Event> {
 export function review(
   services: TraceServices,
   events: readonly Event[],
-  isPublic: boolean,
 ): { visits: Visit[]; isCut: boolean } {
   const judge = new Judge(services);
   const { placed, isCut } = flatten(events);
@@ -50,7 +51,8 @@ export function review(
       (a, b) => Number(!a.faults) - Number(!b.faults) || SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope),
     );
     const faults = rulings.flatMap((ruling): Fault[] => ruling.faults ?? []);
-    const base = { call: event.call.call, start, hops, tables };
+    const isChange = event.statements.some(({ query, row }) => query.action !== 'read' && row !== undefined);
+    const base = { call: event.call.call, start, hops, tables, isChange };
     if (!worst)
       return [{ ...base, scope: 'exempt', reason: tables[0]?.evidence ?? '', tenant: 'unknown', checks: [] }];
     if (event.scopedBy)
@@ -65,11 +67,14 @@ export function review(
   const earlier = new Map<Statement, { facts: readonly Fact[]; ruling: Ruling }>();
   const rulingOn = (statement: Statement, facts: readonly Fact[]): Ruling => {
     const known = earlier.get(statement);
-    if (known && !known.ruling.faults && known.facts.every((fact, at) => fact === facts[at])) return known.ruling;
+    if (known && !known.ruling.faults && known.facts.every((fact, at) => fact === facts[at]))
+      return known.ruling;
     const { row, query } = statement;
     const isRead = query.action === 'read';
-    const found = row && (isRead ? reads.standingOf(row, facts, faulty) : judge.standingOf(row, facts));
-    const standing: Standing | undefined = isRead && isPublic && found?.kind === 'exposed' ? { kind: 'open', reason: 'its route is public' } : found;
+    const proof = row && statement.tenant && judge.tenantProof(row.group.at, statement.tenant.value);
+    const standing = proof
+      ? { kind: 'proved' as const, proof }
+      : row && (isRead ? reads.standingOf(row, facts, faulty) : judge.standingOf(row, facts));
     const ruling = judge.rule(statement, facts, standing);
     earlier.set(statement, { facts, ruling });
     return ruling;
@@ -97,7 +102,34 @@ export function review(
       checks: [],
     });
   }
-  return { visits, isCut };
+  return { visits: withoutEchoes(visits), isCut };
+}
+
+/** Where input picks a row that is changed, the reads of that row and the references to it are the same mistake. */
+function withoutEchoes(visits: Visit[]): Visit[] {
+  const isPrimary = ({ isChange }: Visit, { kind }: Fault): boolean =>
+    !!isChange && (kind === 'row' || kind === 'tenant');
+  const primary = new Set(
+    visits.flatMap((visit) =>
+      (visit.faults ?? []).flatMap((fault) => (isPrimary(visit, fault) ? (fault.input?.text ?? []) : [])),
+    ),
+  );
+  const isEcho = (visit: Visit, fault: Fault): boolean =>
+    !isPrimary(visit, fault) && fault.kind !== 'tenant' && primary.has(fault.input?.text ?? '');
+  return visits.map((visit) =>
+    withoutFaults(
+      visit,
+      (fault) => isEcho(visit, fault),
+      'the input that picks it is reported at another query',
+    ),
+  );
+}
+
+/** The visit as merely unproven, as far as these faults go. */
+export function withoutFaults(visit: Visit, isDropped: (fault: Fault) => boolean, reason: string): Visit {
+  const faults = visit.faults?.filter((fault) => !isDropped(fault));
+  if (!faults || faults.length > 0) return { ...visit, faults };
+  return { ...visit, faults: undefined, reason: visit.scope === 'tenant' ? visit.reason : reason };
 }
 
 function flatten(events: readonly Event[]): { placed: Placed<Event>[]; isCut: boolean } {

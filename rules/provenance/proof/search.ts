@@ -67,7 +67,7 @@ export function search<Fault>(
   const isGeneralFact = (fact: Fact): boolean => remember(general, fact, () => atomsOf(fact).some(isGeneral));
 
   /** The likeliest check is a disjunction of which every option bears on the goal: the innermost, or else the earliest. */
-  const next = (asked: Set<unknown>): { chosen: Held<Any>; mayBeCheck: boolean } | undefined => {
+  const next = (asked: Set<unknown>): Held<Any> | undefined => {
     const isAbout = (fact: Fact): boolean => {
       const subjects = subjectsOf(fact);
       for (const subject of asked) if (subjects.has(subject)) return true;
@@ -77,8 +77,22 @@ export function search<Fault>(
     const about = open.filter(({ fact }) => isAbout(fact));
     const check =
       about.find(({ fact }) => fact.parts.every((part) => isAbout(part) || isGeneralFact(part))) ?? about[0];
-    const chosen = check ?? open.find(({ fact }) => isGeneralFact(fact));
-    return chosen && { chosen, mayBeCheck: check !== undefined };
+    return check ?? open.find(({ fact }) => isGeneralFact(fact));
+  };
+
+  /** A disjunction with at most one option left. It says nothing of the goal, but may show that the case cannot arise. */
+  const refuted = (): Held<Any> | undefined => {
+    const isPossible = (option: Fact): boolean => {
+      const mark = knowledge.mark();
+      knowledge.add(option, Infinity);
+      const isConsistent = !knowledge.conflict;
+      knowledge.rollBack(mark);
+      return isConsistent;
+    };
+    return knowledge.open.filter(isUnsettled).find(({ fact: { parts } }) => {
+      const first = parts.findIndex(isPossible);
+      return first < 0 || !parts.slice(first + 1).some(isPossible);
+    });
   };
 
   const solve = (level: number, last?: Attempt<Fault>): Proof | Failure<Fault> => {
@@ -92,22 +106,17 @@ export function search<Fault>(
       if ('support' in outcome) return outcome;
       attempt = { asked, fault: outcome.fault, atoms: knowledge.atoms.length };
     }
-    const { chosen, mayBeCheck = false } = next(attempt.asked) ?? {};
+    const chosen = next(attempt.asked) ?? (level > 0 ? refuted() : undefined);
     if (!chosen) return { fault: attempt.fault, policies: policiesNow() };
 
     parents[level + 1] = chosen.level;
     split.add(chosen.fact);
-    const result = solveEach(chosen, level + 1, attempt, mayBeCheck);
+    const result = solveEach(chosen, level + 1, attempt);
     split.delete(chosen.fact);
     return result;
   };
 
-  const solveEach = (
-    chosen: Held<Any>,
-    level: number,
-    attempt: Attempt<Fault>,
-    mayBeCheck: boolean,
-  ): Proof | Failure<Fault> => {
+  const solveEach = (chosen: Held<Any>, level: number, attempt: Attempt<Fault>): Proof | Failure<Fault> => {
     const proofs: Proof[] = [];
     let excused: Failure<Fault> | undefined;
     for (const option of chosen.fact.parts) {
@@ -118,7 +127,7 @@ export function search<Fault>(
       if ('support' in result) {
         if (!result.support.some((held) => held.level === level) && !excused) return result;
         proofs.push(result);
-      } else if (mayBeCheck && result.policies.has(level)) excused ??= result;
+      } else if (result.policies.has(level)) excused ??= result;
       else return result.fault === undefined ? (excused ?? result) : result;
     }
     const check = proofs.find(

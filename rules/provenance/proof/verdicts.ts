@@ -1,7 +1,7 @@
 import type { Node } from '../../facts/syntax.js';
 import type { Scope, TenantSource } from '../../model/report.js';
 import type { Fault, Verdict } from '../../queries/data-site.js';
-import { unique } from '../../support/collections.js';
+import { remember, unique } from '../../support/collections.js';
 import { inEachOption } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { asList, columnOf, row } from '../origins/containers.js';
@@ -29,17 +29,23 @@ export interface Ruling extends Verdict {
 
 /** Puts the questions about one row. */
 export class Judge {
+  readonly #tenantProofs = new Map<Origin, Proof | undefined>();
+
   constructor(private readonly services: TraceServices) {}
 
   /** Why the row's own filter names a tenant, if it does. */
   keyOf(target: Row, facts: readonly Fact[]): string | undefined {
     // The way to a query matters only where it picks among the branches of the filter.
-    const proof = this.#prove(target, [], 'key') ?? (this.#hasKeyColumn(target) ? this.#prove(target, facts, 'key') : undefined);
+    const proof =
+      this.#prove(target, [], 'key') ??
+      (this.#hasKeyColumn(target) ? this.#prove(target, facts, 'key') : undefined);
     return proof && (proof.reason || 'it has no rows');
   }
 
   proofOf(target: Row, facts: readonly Fact[]): Proof | undefined {
-    return this.#prove(target, [], 'proof') ?? (facts.length > 0 ? this.#prove(target, facts, 'proof') : undefined);
+    return (
+      this.#prove(target, [], 'proof') ?? (facts.length > 0 ? this.#prove(target, facts, 'proof') : undefined)
+    );
   }
 
   standingOf(target: Row, facts: readonly Fact[], isRead = false): Standing {
@@ -128,8 +134,14 @@ export class Judge {
     };
   }
 
-  #ofRow({ query, isKeyCopied }: Statement, target: Row, facts: readonly Fact[], standing: Standing): Ruling {
-    const key = this.keyOf(target, facts);
+  #ofRow(
+    { query, isKeyCopied, tenant }: Statement,
+    target: Row,
+    facts: readonly Fact[],
+    standing: Standing,
+  ): Ruling {
+    const key =
+      tenant && !isNothing(tenant.value) ? `filtered by ${tenant.column}` : this.keyOf(target, facts);
     const { unread } = target.group;
     if (standing.kind === 'proved')
       return {
@@ -172,8 +184,11 @@ export class Judge {
   }
 
   #hasKeyColumn({ group }: Row): boolean {
-    const isKey = (origin: Origin): boolean => origin.kind === 'column' && this.services.catalogue.roleOf(origin.row.table, origin.name).isKey;
-    return atomsOf(group.where).some((atom) => atom.kind === 'scoped' || (atom.kind === 'equal' && isKey(atom.left)));
+    const isKey = (origin: Origin): boolean =>
+      origin.kind === 'column' && this.services.catalogue.roleOf(origin.row.table, origin.name).isKey;
+    return atomsOf(group.where).some(
+      (atom) => atom.kind === 'scoped' || (atom.kind === 'equal' && isKey(atom.left)),
+    );
   }
 
   #lack(target: Row): string {
@@ -203,6 +218,21 @@ export class Judge {
 
   /** Whether the client chooses a value that is used as a tenant, as in an engine call's options. */
   tenantFault(at: Node, tenant: Origin, facts: readonly Fact[]): Fault | undefined {
+    const standing = this.standingOf(this.#rowIn(at, tenant), facts);
+    return standing.kind === 'exposed' && standing.choosing
+      ? faultOf('tenant', standing.choosing, standing.choosing.column.name)
+      : undefined;
+  }
+
+  /** The proof that a value is the caller's tenant wherever it is used. A request uses few, in many queries. */
+  tenantProof(at: Node, tenant: Origin): Proof | undefined {
+    return isNothing(tenant)
+      ? undefined
+      : remember(this.#tenantProofs, tenant, () => this.#prove(this.#rowIn(at, tenant), [], 'proof'));
+  }
+
+  /** Some row of the tenant that a value names. */
+  #rowIn(at: Node, tenant: Origin): Row {
     const target = row(null, { at, where: NEVER, isSingle: true });
     const left = columnOf(target, this.services.config.tenantKeys[0]!);
     const equal = (right: Origin): Fact =>
@@ -212,10 +242,7 @@ export class Judge {
         ? inEachOption(asList(each).items[0]!, equal)
         : equal(each),
     );
-    const standing = this.standingOf(target, facts);
-    return standing.kind === 'exposed' && standing.choosing
-      ? faultOf('tenant', standing.choosing, left.name)
-      : undefined;
+    return target;
   }
 }
 

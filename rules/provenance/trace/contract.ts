@@ -48,6 +48,8 @@ export interface Statement {
   row: Row | undefined;
   /** The key by which it may overwrite a row came with an object whose keys the client picks. */
   isKeyCopied?: boolean;
+  /** The tenant that its filter names in every case. Most queries are settled by that alone. */
+  tenant?: { column: string; value: Origin } | undefined;
   /** The row that it inserts. */
   made: Row | undefined;
   /** The keys and references that it stores. */

@@ -3,11 +3,12 @@ import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
 import { rewrap, unitOf } from '../../program/nodes.js';
 import { listedClient } from '../../queries/calls/clients.js';
-import { always, either, type ColumnRef } from '../../queries/predicate.js';
+import { always, either, leavesOf, type ColumnRef } from '../../queries/predicate.js';
 import { hasUnreadPart, type DataCall, type Query, type Source } from '../../queries/query.js';
 import { once, unique } from '../../support/collections.js';
 import { derivePair } from '../../support/tracking/derive.js';
 import { primaryKeyOf } from '../../tables/column-roles.js';
+import { optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { row } from '../origins/containers.js';
 import { all, ALWAYS, type Fact } from '../origins/fact.js';
@@ -173,6 +174,7 @@ class StatementReader {
     if (!this.#group.isNew) {
       this.#group.where = this.#filter.of(query, this.#view);
       statement.row = this.#view.find(({ source }) => source === target)!.row;
+      statement.tenant = this.#tenantOf(statement.row);
     } else if (action !== 'insert') {
       const met = row(table, { at, where: ALWAYS, isSingle: true });
       const meeting = payload.meeting(met, conflict?.length ? conflict : keys);
@@ -185,7 +187,7 @@ class StatementReader {
       // An insert that has succeeded shows that its key was free.
       this.#group.where = payload.meeting(this.#view[0]!.row, keys)?.where ?? ALWAYS;
     }
-    if (query.row) statement.made = this.#apart(table, query.row);
+    if (query.row) statement.made = this.#apart(table, query.row, true);
     for (const { table: other, where, field } of references) {
       const role: Stored['role'] = run.services.catalogue.isRoot(other) ? 'tenant' : 'reference';
       if (run.services.catalogue.tableOf(other)?.tenant)
@@ -200,9 +202,28 @@ class StatementReader {
     return statement;
   }
 
+  #tenantOf(target: Row): Statement['tenant'] {
+    const { where } = this.query;
+    for (const leaf of hasUnreadPart(this.query) ? [] : leavesOf(where)) {
+      if (leaf.kind !== 'equals' || !leaf.value || leaf.many) continue;
+      const column = this.#filter.resolve(leaf.column, this.#view);
+      const isKey =
+        column.kind === 'column' &&
+        column.row === target &&
+        this.run.services.catalogue.roleOf(target.table, column.name).isKey;
+      if (!isKey || !always(where, (other) => other === leaf)) continue;
+      const value = this.#filter.originOf(leaf.value);
+      const mayDrop =
+        leaf.drops?.length &&
+        optionsOf(value).some(({ origin }) => origin.kind !== 'session' && origin.kind !== 'column');
+      if (!mayDrop) return { column: column.name, value };
+    }
+    return undefined;
+  }
+
   /** A row that is no part of the query's result, with what a predicate says of it. */
-  #apart(table: string | null, predicate: Query['where']): Row {
-    const group: RowGroup = { at: this.at, where: ALWAYS, isSingle: true };
+  #apart(table: string | null, predicate: Query['where'], isDraft = false): Row {
+    const group: RowGroup = { at: this.at, where: ALWAYS, isSingle: true, isDraft };
     const filter = new Filter(this.run, this.at, group, { ...this.query, unique: true });
     const view = filter.viewOf([{ ...this.query.sources[0]!, table }, ...this.query.sources.slice(1)]);
     group.where = filter.predicate(predicate, view);

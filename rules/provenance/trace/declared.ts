@@ -20,7 +20,7 @@ export class Declared {
   }
 
   session({ trace }: Activation, name: string): Origin {
-    trace.hasSession = true;
+    trace.sessionFrom.add('call');
     return remember(trace.statics, `session ${name}`, (): Origin => ({ kind: 'session', name }));
   }
 

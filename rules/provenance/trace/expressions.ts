@@ -109,7 +109,7 @@ function isInOptionalChain({ object }: Member): boolean {
 function withoutNothing(run: Activation, holder: Origin): Origin {
   if (holder.kind === 'row') run.suppose(truthOf(holder, true));
   if (holder.kind !== 'choice') return holder;
-  const options = holder.options.filter(({ origin }) => origin.kind !== 'constant' || origin.value != null);
+  const options = holder.options.filter(({ origin }) => origin.kind !== 'constant' || !!origin.value);
   return options.length > 0 && options.length < holder.options.length ? { kind: 'choice', options } : holder;
 }
 

@@ -13,7 +13,7 @@ import { armOf, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { asList, row } from '../origins/containers.js';
 import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
-import { isNothing, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
+import { isNothing, textOf, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { guardsOf } from './guards.js';
 import { member } from './members.js';
@@ -95,6 +95,9 @@ export class Filter {
             ({ source }) => !source.alias && (source.table === null || (view.length === 1 && !schema)),
           ));
     if (!found || name === '') return unknown(this.at, view[0] ? [view[0].row] : []);
+    // The result of a subquery that is a site of its own.
+    if (found.source.derived?.length === 0 && found !== view[0])
+      return unknown(this.at, [], `${found.source.alias ?? ''}.${name}`);
     return name === '*' ? found.row : namedColumn(this.run, found.row, name);
   }
 
@@ -197,6 +200,10 @@ export class Filter {
     const mayBeLeftOut = !!drops?.length && !!value && this.run.services.types.mayBeUndefined(value.expr);
     return inEachOption(given, (origin): Fact => {
       if (isDropped(origin)) return ALWAYS;
+      // `id ?? ''` falls back on an id that no row has.
+      if (origin !== given && textOf(origin) === '') return NEVER;
+      // To SQL, nothing equals null.
+      if (isNothing(origin) && !drops?.length && origin !== given) return NEVER;
       if (!many && origin.kind !== 'list')
         return this.#compared(left, origin, !!drops?.length && !this.query.unique, mayBeLeftOut);
       const items = asList(origin);

@@ -84,7 +84,7 @@ export class Payload {
               hasKey ? 'reference' : 'parent',
               target,
               primaryKeyOf(catalogue.schemaOf(target)),
-            ),
+            ).filter(({ isCopied }) => !isCopied || field === column),
           ),
         ),
       ];

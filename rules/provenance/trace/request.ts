@@ -38,7 +38,7 @@ export function unsetSlot({ trace, services: { sources } }: Activation, name: st
   return remember(trace.slots, name, (): Origin => {
     if (!sources.isSessionSlot(name)) return unknown(undefined, [], name);
     if (trace.isInputSlot(name)) return trace.input(name);
-    trace.hasSession = true;
+    trace.sessionFrom.add('slot');
     return { kind: 'session', name };
   });
 }

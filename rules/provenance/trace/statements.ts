@@ -4,7 +4,7 @@ import { oneOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { asList, list } from '../origins/containers.js';
 import { ALWAYS } from '../origins/fact.js';
-import { UNDEFINED, type List, type Origin } from '../origins/origin.js';
+import { UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
 import type { Activation, JumpTarget, Outcome, State } from './activation.js';
 import { assign } from './assignments.js';
 import { evaluate } from './expressions.js';
@@ -73,9 +73,13 @@ function branch(run: Activation, { arms, breakable }: Block): void {
 /** The handler may be reached from anywhere in the body, so it has none of the body's facts. Nor has `finally`. */
 function attempt(run: Activation, { arms: [body, handler] }: Block, finalizers: Statement[]): void {
   const start = run.save();
+  const exits = run.returns.length;
   const ends = run.branch(start, ALWAYS, () => execute(run, body!.body));
+  // With no check in the body, the handler runs on a failure of the machinery, which is none of the client's choosing.
+  const hasCheck = run.narrowings - start.narrowings! > run.returns.length - exits;
+  const failure = hasCheck ? ALWAYS : truthOf(unknown(handler, [], 'failure'), true);
   const failed: State = { variables: start.variables, path: start.path };
-  if (handler) ends.push(...run.branch(failed, ALWAYS, () => execute(run, handler.body)));
+  if (handler) ends.push(...run.branch(failed, failure, () => execute(run, handler.body)));
   if (finalizers.length > 0)
     run.branch({ ...(ends[0] ?? start), path: start.path }, ALWAYS, () => execute(run, finalizers));
   run.merge(start, ends);

@@ -30,8 +30,8 @@ export class Trace {
   readonly stack: Fn[] = [];
   /** The first call that the budget left unread. */
   cutAt: Node | undefined;
-  /** Whether any code has asked who the caller is. */
-  hasSession = false;
+  /** How code has learnt who the caller is: by a call in sight, or from a slot that is filled out of sight. */
+  readonly sessionFrom = new Set<'call' | 'slot'>();
   /** The entry says that it is open to anyone. */
   isPublic = false;
 
