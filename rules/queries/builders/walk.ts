@@ -3,7 +3,7 @@ import type { Call, Expr, Fn, Node } from '../../facts/syntax.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { receiverOf, thisOwner } from '../../program/nodes.js';
 import { isLibraryExport } from '../calls/clients.js';
-import { meaningOf, type Context } from '../context.js';
+import { meaningOf } from '../context.js';
 import { unknownName, unread } from '../predicate.js';
 import { calleesOf } from '../../values/callees.js';
 import { locate } from '../../values/place.js';
