@@ -4,6 +4,7 @@ import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Call, Class, Expr, Property } from '../../facts/syntax.js';
+import { entitySchemas, schemaTableOf } from './entity-schemas.js';
 import { option, resultOf, textOption } from './syntax.js';
 
 const ENTITY = /^(?:View|Child)?Entity$/;
@@ -19,7 +20,7 @@ export function entityTableOf(
   { definitions }: ProgramServices,
 ): { table: string } | undefined {
   const mark = definition.kind === 'class' && decorator(definition, ENTITY);
-  if (!mark) return undefined;
+  if (!mark) return schemaTableOf(definition, definitions);
   const [first] = mark.args;
   const name = first && (definitions.textOf(first) ?? textOption(definitions, first, 'name'));
   return { table: name ?? textOption(definitions, first, 'tableName') ?? definition.name };
@@ -28,7 +29,7 @@ export function entityTableOf(
 export function entityTables(services: ProgramServices): TableSchema[] {
   const { program } = services;
   const units = program.unitsWithAny(Mention.decorator, ['Entity', 'ViewEntity', 'ChildEntity']);
-  return units
+  const decorated = units
     .flatMap((unit) => unit.classes)
     .flatMap((entity) => {
       const name = entityTableOf(entity, services)?.table;
@@ -38,6 +39,7 @@ export function entityTables(services: ProgramServices): TableSchema[] {
       readClass(table, entity, services, 0);
       return [table];
     });
+  return [...decorated, ...entitySchemas(services)];
 }
 
 function readClass(table: TableSchema, entity: Class, services: ProgramServices, depth: number): void {

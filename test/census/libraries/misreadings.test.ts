@@ -264,6 +264,29 @@ describe('TypeORM', () => {
   ]);
 });
 
+describe("TypeORM's EntitySchema", () => {
+  const schemas = `
+    import { EntitySchema } from 'typeorm';
+    const base = { key: { type: String, primary: true } };
+    export const Shed = new EntitySchema({ name: 'Shed', tableName: 'sheds', columns: { ...base, tenantId: { type: String } } });
+    export const Tool = new EntitySchema({ name: 'Tool', columns: base, relations: { shed: { type: 'many-to-one', target: 'Shed' } } });`;
+  const stack = withFiles(typeorm, { 'src/schemas.ts': schemas });
+  lowered({ ...stack, imports: `${stack.imports} import { Shed, Tool } from './schemas';` }, [
+    [
+      'names its table and its key',
+      `await source.getRepository(Shed).remove({ key: id, tenantId });`,
+      'query delete sheds',
+      'where key = id',
+    ],
+    [
+      'has relations',
+      `await source.manager.findBy(Tool, { shed: { tenantId } });`,
+      'query read Tool',
+      'where sheds[tenantId = tenantId]',
+    ],
+  ]);
+});
+
 describe('what a version does with undefined', () => {
   const uses = (find: string, write: string): Lowering[] => [
     ['in a read', `await docs.findBy({ tenantId });`, `drops ${find}`],
