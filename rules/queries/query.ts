@@ -97,6 +97,8 @@ export interface DataCall {
   form: string;
   /** For a call that runs a prepared statement: where that is written. */
   prepared?: Call | undefined;
+  /** It is an ordinary call, such as of a transaction, and its queries run once that has ended. */
+  isAfter?: true | undefined;
   /** What it is called on. */
   client: Expr;
   /** The calls whose value is its result. */

@@ -43,10 +43,10 @@ export function call(run: Activation, at: Call): Origin {
   if (run.isDead) return UNDEFINED;
   const made: Made = { at, receiver: isMethod ? held : undefined, args };
   const { declared } = run.services;
-  const result = (): Origin =>
-    dataCall(run, made) ??
+  const ordinary = (): Origin =>
     engineCall(run, made) ??
     inEach(run, held, (one) => (isMethod ? method(run, { ...made, receiver: one }) : invoke(run, made, one)));
+  const result = (): Origin => dataCall(run, made, ordinary) ?? ordinary();
   return declared.givesSession(at) ? declared.session(run, at.name) : declared.around(run, made, result);
 }
 

@@ -7,6 +7,7 @@ import { always, either, leavesOf, type ColumnRef } from '../../queries/predicat
 import { hasUnreadPart, type DataCall, type Query, type Source } from '../../queries/query.js';
 import { once, unique } from '../../support/collections.js';
 import { derivePair } from '../../support/tracking/derive.js';
+import { awaited } from './promises.js';
 import { primaryKeyOf } from '../../tables/column-roles.js';
 import { optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
@@ -30,21 +31,26 @@ const callsOf = derivePair(
 );
 
 /** Records a call of a data library, and gives its result. Nothing, for any other call. */
-export function dataCall(run: Activation, made: Made): Origin | undefined {
+export function dataCall(run: Activation, made: Made, ordinary: () => Origin): Origin | undefined {
   const { at } = made;
   const call = run.link.isStatic ? undefined : callsOf(run.services, unitOf(at)).get(at);
   if (!call) return undefined;
-  runCallbacks(run, made);
+  const own = call.isAfter ? awaited(run, ordinary()) : void runCallbacks(run, made);
+  if (own && run.isDead) return own;
   const queries = queriesOf(run, call);
   const scopedBy = listedClient(run.services, run.services.config.scopedClients, call.client);
   const use: Use = { kind: 'use', path: run.path, call, statements: [], scopedBy };
   const readers = queries.map((query) => new StatementReader(run, at, query));
   const finish = once(() => {
     // A builder that is run later has the facts of that point.
-    if (!run.isDead && isStillBuilt) use.path = longer(use.path, run);
+    if (!own && !run.isDead && isStillBuilt) use.path = longer(use.path, run);
     use.statements = readers.map((reader) => reader.read(call, use));
     run.events.push(use);
   });
+  if (own) {
+    finish();
+    return own;
+  }
   const { parent } = rewrap(at);
   const isStillBuilt = rewrap(at).kind !== 'await' && at.parent.kind !== 'await' && parent.kind === 'assign';
   if (isStillBuilt) run.unfinished.push(finish);

@@ -5,6 +5,7 @@ import { locate } from '../../values/place.js';
 import type { Bag } from '../../values/read/reading.js';
 import { itemsOf, possibleReadings } from '../calls/options.js';
 import { meaningOf, type Context } from '../context.js';
+import { rowsBehind } from '../mappers/rows.js';
 import {
   all,
   any,
@@ -67,6 +68,8 @@ export function storedField(
   if (relation && !relation.column) return ANY_ROW;
   if (root.kind === 'literal' && root.value === null) return { kind: 'null', column, at: term };
   const isNested = relation && root.kind === 'object' && path.length === 0;
+  const loaded = relation && asRow(context, term, relation);
+  if (loaded) return loaded;
   return isNested
     ? { kind: 'related', table: relation.target, where: condition(context, term, relation.target) }
     : { kind: 'equals', column, value: referredId(context, term) };
@@ -94,6 +97,14 @@ export function isList({ services }: Context, term: Term): boolean {
     (isMade && path.length === 0) ||
     services.types.of(term.expr).some((type) => type.kind === 'collection' && !type.record)
   );
+}
+
+/** A loaded row may stand for its id, as in `{ kiln }`. */
+function asRow(context: Context, term: Term, { target }: Relation): Predicate | undefined {
+  const { root, path } = locate(term);
+  const rows = root.kind === 'call' && path.length === 0 ? rowsBehind(context, term) : [];
+  const isLoaded = rows.length > 0 && rows.every(({ id, made, isDeferred }) => !(id ?? made ?? isDeferred));
+  return isLoaded ? { kind: 'related', table: target, where: { kind: 'entity', value: term } } : undefined;
 }
 
 function relationOf({ services }: Context, table: string | undefined, name: string): Relation | undefined {
@@ -155,6 +166,8 @@ function plainValue(
   term: Term,
   relation: Relation | undefined,
 ): Predicate {
+  const loaded = relation && asRow(context, term, relation);
+  if (loaded) return loaded;
   const isInverse = relation && !relation.column;
   const own = isInverse ? { name: 'id' } : column;
   const filter: Predicate = isList(context, term)

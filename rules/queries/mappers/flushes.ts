@@ -34,7 +34,7 @@ export function flushCalls(context: Context, unit: SourceUnit): DataCall[] {
     ))
       if (flush) append(changed, flush, variable);
   }
-  return [...changed].flatMap(([call, held]) => {
+  return [...changed].flatMap(([call, held]): DataCall | DataCall[] => {
     const read = (frame?: Frame): Query[] =>
       held.flatMap((variable) => {
         const changes = changesTo(context, variable, frame).filter(
@@ -48,7 +48,8 @@ export function flushCalls(context: Context, unit: SourceUnit): DataCall[] {
       });
     const queries = read();
     const client = receiverOf(call) ?? call.args[0] ?? call.callee;
-    return queries.length > 0 ? { call, form: context.library.name, client, results: [], queries, read } : [];
+    if (queries.length === 0) return [];
+    return { call, form: context.library.name, isAfter: true, client, results: [], queries, read };
   });
 }
 
