@@ -1,3 +1,4 @@
+import { COMPARISONS } from '../../adapters/origins/vocabulary.js';
 import { CALLBACK_GLOBALS } from '../../program/built-ins.js';
 import { words } from '../../support/collections.js';
 import { mapOptions, oneOf } from '../origins/choices.js';
@@ -97,6 +98,8 @@ export function builtInMethod(run: Activation, made: Made): Origin | undefined {
   if (key !== undefined && (kind === 'input' || kind === 'row' || kind === 'session'))
     return member(run, receiver, key);
   if (kind === 'input' && /^(?:json|text|entries|clone|safeJson)$/.test(at.name)) return receiver;
+  // An id that is an object is compared by a method: `row.tenantId.equals(tenantId)`.
+  if (COMPARISONS.has(at.name)) return undefined;
   const mayBeList = isData || (kind === 'unknown' && takesFunction(at.name, args));
   const result = mayBeList && kind !== 'row' ? listMethod(run, made, asList(receiver)) : undefined;
   if (result ?? (kind === 'definition' && /^(?:includes|has)$/.test(at.name)))
