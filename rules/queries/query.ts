@@ -47,6 +47,8 @@ export interface Result {
    * an empty name for a computed value. The key `*` holds the table of all other fields; `a.b` is a nested field.
    */
   fields?: Record<string, ColumnRef> | undefined;
+  /** A member beside `under` that counts the rows, as `rowCount` does. */
+  count?: string | undefined;
   /** A member beside `under` that is truthy when no row matches, as `error` is in `{ data, error }`. */
   failure?: string | undefined;
   /** Each item is the value of this column, and no row. */
@@ -81,6 +83,8 @@ export interface Query {
   references?: Reference[] | undefined;
   /** It runs beside the call's first query, as a write to related rows does. It has no part in the call's result. */
   nested?: true | undefined;
+  /** The database refuses a stored tenant key that is not the caller's. */
+  checksTenant?: boolean | undefined;
   result?: Result | undefined;
   /** An insert that leaves an existing row alone, and so does not show that its key is new. */
   ignoresConflicts?: boolean | undefined;

@@ -4,6 +4,7 @@ import type { Call } from '../../facts/syntax.js';
 import type { Command } from '../../model/report.js';
 import { chainNames } from '../../program/nodes.js';
 import { once } from '../../support/collections.js';
+import { checksNewTenant } from '../../tables/security/row-security.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
 import { optionOf } from '../calls/options.js';
@@ -20,6 +21,12 @@ const COMMANDS: Record<Action, Command> = {
   upsert: 'update',
   save: 'update',
   delete: 'delete',
+};
+
+const STORING: Partial<Record<Action, ('insert' | 'update')[]>> = {
+  insert: ['insert'],
+  update: ['update'],
+  upsert: ['insert', 'update'],
 };
 
 /** Adds to a builder's call what PostgREST makes of it: its embedded rows, its response, and the table's policies. */
@@ -101,8 +108,12 @@ function withPolicies({ services }: Context, query: Query, role: () => Role): Qu
       ? { kind: 'trusted', name: 'row-level security' }
       : unread("its client may be the user's, which row-level security holds, or the service's");
   };
+  const commands = STORING[query.action] ?? [];
+  const isChecked =
+    !!schema && commands.length > 0 && commands.every((one) => checksNewTenant(schema, catalogue, one));
   return {
     ...query,
+    checksTenant: (isChecked && role() === 'user') || undefined,
     where: query.action === 'insert' ? query.where : all([query.where, policy(COMMANDS[query.action])]),
     row: query.row && all([query.row, policy('insert')]),
   };

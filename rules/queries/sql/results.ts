@@ -21,7 +21,7 @@ export function resultsOf(
     // A count that the driver keeps somewhere unknown must not be taken for rows.
     const holder = isCount
       ? { shape: count === undefined ? 'summary' : 'count', under: count }
-      : { under: rows };
+      : { under: rows, count: rows && !query.result?.shape ? count : undefined };
     return {
       ...query,
       outcome,

@@ -1,7 +1,7 @@
 import type { Alias, JoinExpr, Node, RangeVar, SelectStmt, WithClause } from 'libpg-query';
 import type { Term } from '../../calls/flow/frame.js';
 import { bare, calledName, namesIn, ofKind, view, within } from '../../tables/postgres/syntax.js';
-import { all, leavesOf, unread, type ColumnRef, type Predicate } from '../predicate.js';
+import { all, ANY_ROW, leavesOf, unread, type ColumnRef, type Predicate } from '../predicate.js';
 import type { Query, Result, Source } from '../query.js';
 import { Expressions, UNPACKS, UNREAD_PART, type Given } from './expressions.js';
 import { LOST } from './markers.js';
@@ -54,6 +54,10 @@ export class Selects {
     }
     const where = this.filter([...on, this.expressions.condition(whereClause)]);
     const isSummary = !groupClause && hasAggregate(targetList);
+    // `WITH found AS (…) SELECT * FROM found` is the query inside it.
+    const { derived = [] } = sources.length === 1 && where === ANY_ROW && !isSummary ? sources[0]! : {};
+    const isWhole = Object.keys(this.resultOf(targetList).fields ?? {}).every((name) => name === '*');
+    if (derived.length > 0 && isWhole && derived.every(({ action }) => action === 'read')) return derived;
     const result = { ...this.resultOf(targetList), ...(isSummary && { shape: 'summary' as const }) };
     return [{ operation: 'select', action: 'read', outcome: 'many', sources, where, result }];
   }

@@ -16,7 +16,7 @@ interface Edit {
   table: TableSchema;
   services: ProgramServices;
   /** The names that an argument gives, alone or in a list. */
-  names(expr: Expr | undefined): string[];
+  names: (expr: Expr | undefined) => string[];
 }
 
 const NAMES_NO_COLUMN =

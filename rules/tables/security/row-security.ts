@@ -21,29 +21,45 @@ const strongest = (holds: Hold[]): Hold => HOLDS[Math.max(0, ...holds.map(rank))
 /** The commands for which a table's policies keep a caller out of other tenants' rows. */
 export function rowSecurityOf(table: TableSchema, catalogue: Catalogue): RowSecurity {
   const { enabled = false, forced = false, policies } = table.security ?? {};
-  const applying = [...(policies?.values() ?? [])].filter(({ roles }) =>
-    roles.some((role) => !POSTGRES_SECURITY.trustedRoles.includes(role)),
+  const holds = COMMANDS.map((command) =>
+    holdOf(table, catalogue, command, command === 'insert' ? 'new' : 'old'),
   );
-  const reader = new Conditions(table, catalogue);
-  const holdOf = (command: Command): Hold => {
-    const own = applying.filter((policy) => policy.command === command || policy.command === 'all');
-    const hold = ({ using, check }: Policy): Hold =>
-      reader.hold(command === 'insert' ? (check ?? using) : using, command === 'select');
-    const allowed = weakest(own.filter(({ permissive }) => permissive).map(hold));
-    return strongest([allowed, ...own.filter(({ permissive }) => !permissive).map(hold)]);
-  };
-  const holds = COMMANDS.map(holdOf);
   // A row of the caller's own may still be put into any tenant.
   const confined = COMMANDS.filter((command, at) => rank(holds[at]!) > Number(command === 'insert'));
   const isAboutCaller =
     holds.some((hold) => hold === 'tenant' || hold === 'own rows') ||
-    (applying.length > 0 && !holds.includes('nothing'));
+    (policiesOf(table).length > 0 && !holds.includes('nothing'));
   return {
     enabled,
     forced,
     policies: policies?.size ?? 0,
     confines: enabled && isAboutCaller ? confined : [],
   };
+}
+
+/** Whether a table's policies refuse a row that a command would put into another tenant. */
+export function checksNewTenant(
+  table: TableSchema,
+  catalogue: Catalogue,
+  command: 'insert' | 'update',
+): boolean {
+  return !!table.security?.enabled && holdOf(table, catalogue, command, 'new') === 'tenant';
+}
+
+function policiesOf({ security }: TableSchema): Policy[] {
+  return [...(security?.policies.values() ?? [])].filter(({ roles }) =>
+    roles.some((role) => !POSTGRES_SECURITY.trustedRoles.includes(role)),
+  );
+}
+
+/** `USING` is about the rows that are there, and `WITH CHECK` about those that are stored. */
+function holdOf(table: TableSchema, catalogue: Catalogue, command: Command, rows: 'old' | 'new'): Hold {
+  const reader = new Conditions(table, catalogue);
+  const own = policiesOf(table).filter((policy) => policy.command === command || policy.command === 'all');
+  const hold = ({ using, check }: Policy): Hold =>
+    reader.hold(rows === 'new' ? (check ?? using) : using, command === 'select');
+  const allowed = weakest(own.filter(({ permissive }) => permissive).map(hold));
+  return strongest([allowed, ...own.filter(({ permissive }) => !permissive).map(hold)]);
 }
 
 /** Reads the conditions of one table's policies. */

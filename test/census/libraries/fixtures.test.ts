@@ -100,6 +100,10 @@ describe('a project on each data library', { timeout: 30_000 }, () => {
     });
   });
 
+  it("Supabase: only the caller that passes the service's client is reported", () => {
+    expect(summaryOf('supabase').findings).toEqual(['src/app.ts:19 require-tenant-classification']);
+  });
+
   it('SQL, with no schema: a job that writes one row by its id is not told to declare a sweep', () => {
     expect(summaryOf('sql', ['no schema describes counters, so its calls are taken for exempt'])).toEqual({
       sites: [

@@ -64,6 +64,8 @@ export function describeQuery(query: Query): string[] {
     ...describeIncluded(result.included, ''),
     `conflict ${query.ignoresConflicts ? 'ignored' : (conflict?.join() ?? 'fails')}`,
     `drops ${[...new Set(leavesOf(where).flatMap((leaf) => (leaf.kind === 'equals' ? (leaf.drops ?? []) : [])))].join() || 'nothing'}`,
+    `checked ${query.checksTenant === true}`,
+    `beside ${result.count ?? result.failure ?? 'nothing'}`,
     `unique ${query.unique === true}`,
   ];
 }

@@ -158,6 +158,18 @@ describe('what a statement stores', () => {
 describe('what a statement gives', () => {
   lowered(sql, [
     [
+      'rows are counted, and a summary is not',
+      `await pool.query('SELECT 1 FROM docs'); await pool.query('SELECT count(*) FROM docs');`,
+      'beside rowCount',
+      'beside nothing',
+    ],
+    [
+      'all the rows of a subquery are that query',
+      `await pool.query('WITH found AS (SELECT * FROM docs WHERE id = $1) SELECT * FROM found', [id]);`,
+      'query read docs',
+      'where id = id',
+    ],
+    [
       'the rows of each driver',
       "await pool.query('SELECT * FROM docs'); await sql`select * from docs`; lite.prepare('SELECT * FROM docs').get();",
       'gives many under rows',

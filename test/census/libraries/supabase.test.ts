@@ -118,6 +118,19 @@ describe("Supabase's clients", () => {
 describe("Supabase's queries", () => {
   lowered(supabase, [
     [
+      "a policy checks the tenant that the user's client stores",
+      `await (await user()).from('docs').update(input); await root.from('docs').update(input); await (await user()).from('notes').insert(input);`,
+      'checked true',
+      'checked false',
+      'checked false',
+    ],
+    [
+      'only single fails where there is no row',
+      `await root.from('docs').select().single(); await root.from('docs').select().maybeSingle();`,
+      'beside error',
+      'beside nothing',
+    ],
+    [
       'each way to compare',
       `await root.from('docs').select().eq('id', id).in('slug', input).filter('title', 'eq', maybe).neq('tenant_id', tenantId);`,
       'where all(all(id = id, slug in input), title = maybe)',
