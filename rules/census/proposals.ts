@@ -58,7 +58,7 @@ function sessionSlots(census: Census, members: Member[]): Proposal[] {
   const requests = census.entries.all().filter(({ kind }) => kind === 'request');
   const lost = new Set<Fn>(
     requests
-      .flatMap((entry) => provenance.ofEntry(entry).visits)
+      .flatMap((entry) => provenance.visitsOf(entry))
       .filter(({ tenant, scope }) => tenant === 'unknown' && scope !== 'exempt')
       .flatMap(({ call, hops }) => [call.owner, ...hops.map(({ at }) => at.owner)]),
   );

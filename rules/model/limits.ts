@@ -463,13 +463,13 @@ export const LIMIT_TABLE = {
 
   // Following input
   entrySteps: {
-    value: 120_000,
+    value: 40_000,
     of: 'Expressions evaluated for one request entry.',
     reason: 'One route may lead into a whole workflow engine.',
     past: 'A gap. The calls that are left are judged from the query outward, and are warnings at most.',
   },
   functionSteps: {
-    value: 15_000,
+    value: 6000,
     of: 'The same for a function that no request was followed into.',
     reason: 'Its proof is near, if it has one.',
     past: 'The call keeps the verdict of the function below, which is unproven.',
@@ -522,11 +522,23 @@ export const LIMIT_TABLE = {
     reason: 'Each has the query read again.',
     past: 'The filter is `unknown`.',
   },
-  proofCases: {
-    value: 300,
-    of: 'Cases tried for one proof.',
+  proofWork: {
+    value: 100_000,
+    of: 'Facts looked at for one proof.',
     reason: 'Checks in many branches multiply.',
     past: 'The row is unproven, so a write is a warning.',
+  },
+  entryProofWork: {
+    value: 600_000,
+    of: 'The same for all the proofs of one entry.',
+    reason: 'One route may lead to hundreds of queries.',
+    past: 'Its other proofs get a fiftieth of their bound.',
+  },
+  idleSteps: {
+    value: 2500,
+    of: 'Expressions evaluated since the last query, before functions that cannot wait are passed over.',
+    reason: 'Parsers and formatters are large, and decide nothing about tenants.',
+    past: 'Their results are unknown, and they may have checked what they were given.',
   },
   callerDepth: {
     value: 5,

@@ -1,6 +1,6 @@
 import { armOf, choice, inEachOption } from './choices.js';
 import { asList } from './containers.js';
-import { all, ALWAYS, any, atomsOf, NEVER, type Equality, type Fact } from './fact.js';
+import { all, ALWAYS, any, atomsOf, hasAtom, NEVER, type Equality, type Fact } from './fact.js';
 import { FALSE, isNothing, TRUE, type Constant, type Origin, type Size } from './origin.js';
 
 /** What follows from a test of a value. */
@@ -119,14 +119,12 @@ function sameSize(one: Size, other: Size): Fact {
 }
 
 /** Whether a fact could take part in a proof, beyond ruling out a branch. */
-export function isEvidence(fact: Fact): boolean {
-  return atomsOf(fact).some((atom) => {
-    if (atom.kind === 'truth') return atom.holds && atom.of.kind === 'row';
-    if (atom.kind !== 'equal') return true;
-    return (
-      atom.holds &&
-      atom.right.kind !== 'constant' &&
-      (atom.left.kind !== 'unknown' || atom.right.kind !== 'unknown')
-    );
-  });
-}
+export const isEvidence = hasAtom((atom) => {
+  if (atom.kind === 'truth') return atom.holds && atom.of.kind === 'row';
+  if (atom.kind !== 'equal') return true;
+  return (
+    atom.holds &&
+    atom.right.kind !== 'constant' &&
+    (atom.left.kind !== 'unknown' || atom.right.kind !== 'unknown')
+  );
+});

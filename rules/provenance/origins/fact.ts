@@ -1,6 +1,6 @@
 import type { Node } from '../../facts/syntax.js';
 import { step } from '../../support/steps.js';
-import type { Origin, Row } from './origin.js';
+import { ITEM, pathOf, type Origin, type Row } from './origin.js';
 
 /** What is known at one point of a trace. A part that may be absent is one `any`: nothing lists combinations. */
 export type Fact = Atom | All | Any;
@@ -102,6 +102,18 @@ export function factsSince(path: Path | undefined, start?: Path): Fact[] {
   return facts.reverse();
 }
 
+/** A test of whether a fact has some atom. Facts share their parts, so each part's answer is kept. */
+export function hasAtom(test: (atom: Atom) => boolean): (fact: Fact) => boolean {
+  const known = new WeakMap<Fact, boolean>();
+  const visit = (fact: Fact): boolean => {
+    if (!('parts' in fact)) return test(fact);
+    let found = known.get(fact);
+    if (found === undefined) known.set(fact, (found = fact.parts.some(visit)));
+    return found;
+  };
+  return visit;
+}
+
 const atomLists = new WeakMap<Fact, readonly Atom[]>();
 
 export function atomsOf(fact: Fact): readonly Atom[] {
@@ -115,7 +127,21 @@ export function atomsOf(fact: Fact): readonly Atom[] {
   return atoms;
 }
 
-/** The same fact about other origins. */
+/** Only a fact about a typical item or about a row can be about a witness instead. */
+const isAboutItems = hasAtom((atom) => {
+  const isItem = (origin: Origin): boolean =>
+    origin.kind === 'input'
+      ? pathOf(origin).includes(ITEM)
+      : origin.kind === 'column'
+        ? isItem(origin.row)
+        : origin.kind === 'row' && !origin.group.isSingle;
+  if (atom.kind === 'equal') return isItem(atom.left) || isItem(atom.right);
+  return atom.kind === 'truth'
+    ? isItem(atom.of)
+    : atom.kind === 'scoped' || (atom.kind === 'doubt' && !!atom.of?.some(isItem));
+});
+
+/** The same fact with witnesses in place of typical items. */
 export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fact {
   const known = new Map<Fact, Fact>();
   const rebuild = (fact: Fact): Fact => {
@@ -127,8 +153,10 @@ export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fac
       }
       case 'truth':
         return replace(fact.of) === fact.of ? fact : { ...fact, of: replace(fact.of) };
-      case 'equal':
-        return { ...fact, left: replace(fact.left), right: replace(fact.right) };
+      case 'equal': {
+        const [left, right] = [replace(fact.left), replace(fact.right)];
+        return left === fact.left && right === fact.right ? fact : { ...fact, left, right };
+      }
       case 'scoped':
         return { ...fact, row: replace(fact.row) as Row };
       case 'doubt':
@@ -138,6 +166,7 @@ export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fac
     }
   };
   const visit = (fact: Fact): Fact => {
+    if (!isAboutItems(fact)) return fact;
     if (!known.has(fact)) known.set(fact, rebuild(fact));
     return known.get(fact)!;
   };

@@ -1,10 +1,12 @@
+import { remember } from '../../support/collections.js';
 import { isUserTable } from '../../tables/membership.js';
 import { atomsOf, type Atom, type Doubt } from '../origins/fact.js';
 import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
 import { isFixedMembership, showsSecret, type Ownership } from './ownership.js';
-import { subjectOf } from './search.js';
+import { subjectOf } from './relevance.js';
 
 /** How the client picks a row. */
 export interface Choosing {
@@ -12,6 +14,9 @@ export interface Choosing {
   /** The column of the row itself that the input decides. */
   column: Column;
 }
+
+/** What each unread function was given. */
+const given = new WeakMap<Doubt, Origin[]>();
 
 const VISIBILITY = /public|publish|shar(?:ed|e)|visib|listed/i;
 const PLATFORM_ROLE = /super|platform|staff|root|system|instance|global|site/i;
@@ -104,7 +109,13 @@ export class Evidence {
     };
     return this.knowledge.atoms.find((held): held is Held<Doubt> => {
       const { fact } = held;
-      return fact.kind === 'doubt' && (!fact.of || [...ingredientsOf(fact.of)].some(decides));
+      return (
+        fact.kind === 'doubt' &&
+        (!fact.of ||
+          remember(given, fact, () =>
+            [...ingredientsOf(fact.of!)].filter(({ kind }) => /^(?:input|row|column|unknown)$/.test(kind)),
+          ).some(decides))
+      );
     });
   }
 
@@ -146,12 +157,7 @@ export function isStoredTest(atom: Atom): boolean {
     if (origin.kind === 'session')
       return isPositive && origin.holder !== undefined && !/^(?:id|user)$/.test(origin.name);
     if (origin.kind === 'input') return pathOf(origin)[0] === 'url';
-    return (
-      origin.kind === 'unknown' &&
-      ![...ingredientsOf([origin])].some(
-        (part) => part.kind === 'input' && !/^(?:url|headers)$/.test(pathOf(part)[0]!),
-      )
-    );
+    return origin.kind === 'unknown' && !carries(origin, Trait.data);
   };
   if (atom.kind === 'truth') return isStored(atom.of, atom.holds);
   if (atom.kind !== 'equal' || atom.isFilter) return false;

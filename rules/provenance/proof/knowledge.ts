@@ -1,5 +1,4 @@
 import { append } from '../../support/collections.js';
-import { step } from '../../support/steps.js';
 import { columnOf } from '../origins/containers.js';
 import { NEVER, type Any, type Atom, type Equality, type Fact } from '../origins/fact.js';
 import type { Origin, Row } from '../origins/origin.js';
@@ -20,6 +19,8 @@ export class Knowledge {
   readonly open: Held<Any>[] = [];
   /** Set when the facts contradict each other, so that the case cannot arise. */
   conflict: Support | undefined;
+  /** Counts the facts that were looked at. */
+  work = 0;
 
   readonly #added = new Set<Fact | Row>();
   readonly #truths = new Map<Origin, Held<Atom & { holds: boolean }>>();
@@ -38,7 +39,7 @@ export class Knowledge {
 
   add(fact: Fact, level: number): void {
     if (this.conflict || this.#added.has(fact)) return;
-    step();
+    this.work++;
     this.#note(fact);
     const held = { fact, level };
     if (fact === NEVER) this.conflict = [held];

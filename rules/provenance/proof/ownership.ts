@@ -1,13 +1,14 @@
 import { describePlace } from '../../program/nodes.js';
 import { isInvitation } from '../../tables/membership.js';
 import { fold } from '../../tables/names.js';
-import { remember } from '../../support/collections.js';
 import { atomsOf, type Atom, type Equality } from '../origins/fact.js';
 import { columnOf } from '../origins/containers.js';
-import { ingredientsOf, pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
+import { pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import { Knowledge, type Held } from './knowledge.js';
-import { subjectOf, type Proof } from './search.js';
+import { subjectOf } from './relevance.js';
+import type { Proof } from './search.js';
 
 /**
  * `key`: the query's own filter names a tenant, whatever its origin. `proof`: the row is the caller's.
@@ -227,7 +228,7 @@ export class Ownership {
         const isUser = /user|owner|actor|viewer|author|account|session/i.test(
           pathOf(origin).slice(-2).join('.'),
         );
-        const isComputed = [...ingredientsOf([origin])].some(({ kind }) => kind === 'input');
+        const isComputed = carries(origin, Trait.input);
         return isUser && (!isComputed || this.standard === 'lenient') ? proof('', support) : undefined;
       }
       if (origin.kind !== 'column' || origin.row === column.row) return undefined;
@@ -355,32 +356,14 @@ export function isFixedMembership({ catalogue }: TraceServices, { left, right, i
   return catalogue.roleOf(left.row.table, left.name).isKey && catalogue.isMembership(left.row.table);
 }
 
-const secretComparisons = new WeakMap<Equality, boolean>();
-
 /** Whether a comparison is of something from the request with something made from a secret setting. */
-export function showsSecret(atom: Equality): boolean {
-  const { left, right, isFilter } = atom;
-  return (
-    !isFilter &&
-    remember(secretComparisons, atom, () => isSharedSecret(left, right) || isSharedSecret(right, left))
-  );
-}
-
-function isSharedSecret(given: Origin, expected: Origin): boolean {
-  if (expected.kind !== 'unknown' || given.kind === 'constant') return false;
-  const isSecret = (part: Origin): boolean =>
-    part.kind === 'unknown' && /SECRET|TOKEN|KEY\b|PASSWORD|[sS]ecret/.test(part.name);
-  const parts = [...ingredientsOf([expected])];
-  const isFromSetting =
-    parts.some(isSecret) ||
-    parts.some(
-      (part) => part.kind === 'constant' && /^[A-Z_]*(?:SECRET|TOKEN|KEY)$/.test(String(part.value)),
-    );
-  return (
-    isFromSetting &&
-    !parts.some(({ kind }) => kind === 'column') &&
-    [...ingredientsOf([given])].some(({ kind }) => kind === 'input')
-  );
+export function showsSecret({ left, right, isFilter }: Equality): boolean {
+  const isShown = (given: Origin, expected: Origin): boolean =>
+    expected.kind === 'unknown' &&
+    carries(expected, Trait.secret) &&
+    !carries(expected, Trait.row) &&
+    carries(given, Trait.input);
+  return !isFilter && (isShown(left, right) || isShown(right, left));
 }
 
 /** The same column compared with another option of one value, as in `id: query.id ?? body.id`. */

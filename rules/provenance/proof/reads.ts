@@ -1,11 +1,11 @@
 import type { Call } from '../../facts/syntax.js';
 import { append, once } from '../../support/collections.js';
-import { all, ALWAYS, atomsOf, type Fact } from '../origins/fact.js';
+import { all, ALWAYS, type Fact } from '../origins/fact.js';
 import { partsOf, type Origin, type Row } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { Exposure } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
-import { isGeneral } from './evidence.js';
-import { bearsOn, subjectOf } from './search.js';
+import { subjectOf } from './relevance.js';
 import type { Judge, Standing } from './verdicts.js';
 
 /** A row that leaves, with the facts under which it does. */
@@ -32,7 +32,7 @@ export class Reads {
     const seen = new Set<Origin>();
     const rows = new Map<Row, Exit>();
     const visit = (origin: Origin, when: Fact, isCount: boolean): void => {
-      if (seen.has(origin)) return;
+      if (seen.has(origin) || !carries(origin, Trait.row)) return;
       seen.add(origin);
       if (origin.kind === 'choice') {
         for (const option of origin.options) visit(option.origin, all([when, option.when]), isCount);
@@ -57,9 +57,7 @@ export class Reads {
     if (proof) return { kind: 'proved', proof };
     const known = new Set(facts);
     const asQueried = once(() => judge.unprovedStanding(target, facts, true));
-    const mayMatter = (fact: Fact): boolean =>
-      !known.has(fact) &&
-      (bearsOn(fact, target) || atomsOf(fact).some((atom) => isGeneral(this.services, atom)));
+    const mayMatter = (fact: Fact): boolean => !known.has(fact) && judge.relevance.bearsOn(fact, target);
     const exits = (this.#exits.get(subjectOf(target)) ?? []).filter(
       ({ steers }) => !steers || !faulty.has(steers),
     );

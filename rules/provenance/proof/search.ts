@@ -1,8 +1,8 @@
 import { LIMITS } from '../../model/limits.js';
-import { remember, uniqueBy } from '../../support/collections.js';
-import { atomsOf, type Any, type Atom, type Fact } from '../origins/fact.js';
-import { ingredientsOf, type Origin, type Row } from '../origins/origin.js';
+import { uniqueBy } from '../../support/collections.js';
+import type { Any, Atom, Fact } from '../origins/fact.js';
 import { Knowledge, type Held, type Support } from './knowledge.js';
+import type { Relevance } from './relevance.js';
 
 /** Why a goal holds in one case. */
 export interface Proof {
@@ -31,8 +31,9 @@ interface Attempt<Fault> {
 }
 
 export interface SearchOptions {
-  /** Whether an atom bears on every goal, as a staff flag does. */
-  isGeneral: (atom: Atom) => boolean;
+  relevance: Relevance;
+  /** The work that is left for all the searches of one trace. */
+  allowance: { work: number };
   /** With this, a check that some case passes by such an atom instead is the application's policy, and counts. */
   isPolicy?: ((atom: Atom) => boolean) | undefined;
 }
@@ -44,15 +45,15 @@ export interface SearchOptions {
 export function search<Fault>(
   facts: readonly Fact[],
   goal: Goal<Fault>,
-  { isGeneral, isPolicy }: SearchOptions,
+  { relevance, allowance, isPolicy }: SearchOptions,
 ): Proof | Failure<Fault> {
   const knowledge = new Knowledge();
   for (const fact of facts) knowledge.add(fact, 0);
   const split = new Set<Any>();
-  const general = new Map<Fact, boolean>();
   /** For each split, the one that brought its disjunction in. */
   const parents = [0];
-  let budget = LIMITS.proofCases;
+  // Once a trace has used up its share, its other queries get only a quick look.
+  const budget = knowledge.work + (allowance.work > 0 ? LIMITS.proofWork : LIMITS.proofWork / 50);
 
   const policiesNow = (): Set<number> => {
     const levels = new Set<number>();
@@ -64,20 +65,16 @@ export function search<Fault>(
   const isUnsettled = ({ fact }: Held<Any>): boolean =>
     !split.has(fact) && !fact.parts.some((part) => knowledge.has(part));
 
-  const isGeneralFact = (fact: Fact): boolean => remember(general, fact, () => atomsOf(fact).some(isGeneral));
-
   /** The likeliest check is a disjunction of which every option bears on the goal: the innermost, or else the earliest. */
   const next = (asked: Set<unknown>): Held<Any> | undefined => {
-    const isAbout = (fact: Fact): boolean => {
-      const subjects = subjectsOf(fact);
-      for (const subject of asked) if (subjects.has(subject)) return true;
-      return false;
-    };
+    const subjects = relevance.setOf(asked);
+    const isAbout = (fact: Fact): boolean => relevance.isAbout(fact, subjects);
     const open = knowledge.open.filter(isUnsettled).sort((a, b) => b.level - a.level);
     const about = open.filter(({ fact }) => isAbout(fact));
     const check =
-      about.find(({ fact }) => fact.parts.every((part) => isAbout(part) || isGeneralFact(part))) ?? about[0];
-    return check ?? open.find(({ fact }) => isGeneralFact(fact));
+      about.find(({ fact }) => fact.parts.every((part) => isAbout(part) || relevance.isGeneral(part))) ??
+      about[0];
+    return check ?? open.find(({ fact }) => relevance.isGeneral(fact));
   };
 
   /** A disjunction with at most one option left. It says nothing of the goal, but may show that the case cannot arise. */
@@ -97,12 +94,13 @@ export function search<Fault>(
 
   const solve = (level: number, last?: Attempt<Fault>): Proof | Failure<Fault> => {
     if (knowledge.conflict) return { support: knowledge.conflict, reason: '', isCheck: false };
+    if ((knowledge.work += knowledge.open.length) > budget) return { fault: undefined, policies: new Set() };
     // Most options only name the arm of a branch, and give the goal nothing new.
     let attempt = last?.atoms === knowledge.atoms.length ? last : undefined;
     if (!attempt) {
-      if (budget-- <= 0) return { fault: undefined, policies: new Set() };
       const asked = new Set<unknown>();
       const outcome = goal(knowledge, asked);
+      knowledge.work += knowledge.atoms.length;
       if ('support' in outcome) return outcome;
       attempt = { asked, fault: outcome.fault, atoms: knowledge.atoms.length };
     }
@@ -148,58 +146,9 @@ export function search<Fault>(
     };
   };
 
-  return solve(0);
+  const result = solve(0);
+  allowance.work -= knowledge.work;
+  return result;
 }
 
 export const POLICY = 'its check also passes on something stored, such as a role or a setting';
-
-/** What an origin is filed under when a search asks which disjunctions are about it. */
-export function subjectOf(origin: Origin): unknown {
-  const held = origin.kind === 'column' ? origin.row : origin;
-  if (held.kind === 'input') return held.typical ?? held;
-  if (held.kind !== 'row') return held;
-  return held.group.parent ? subjectOf(held.group.parent) : (held.typical ?? held).group;
-}
-
-/** Whether a fact is about a row, or about anything that the row's filter names. */
-export function bearsOn(fact: Fact, row: Row): boolean {
-  const subjects = subjectsOf(fact);
-  return (
-    subjects.has(subjectOf(row)) || [...subjectsOf(row.group.where)].some((subject) => subjects.has(subject))
-  );
-}
-
-const subjectSets = new WeakMap<Fact, ReadonlySet<unknown>>();
-
-function subjectsOf(root: Fact): ReadonlySet<unknown> {
-  let subjects = subjectSets.get(root);
-  if (subjects) return subjects;
-  const found = new Set<unknown>();
-  const facts = new Set([root]);
-  for (const fact of facts) {
-    for (const origin of atomsOf(fact).flatMap(originsIn)) {
-      if (origin.kind !== 'constant' && origin.kind !== 'session') found.add(subjectOf(origin));
-      const held = origin.kind === 'column' ? origin.row : origin;
-      if (held.kind === 'row') facts.add(held.group.where);
-    }
-  }
-  subjectSets.set(root, (subjects = found));
-  return subjects;
-}
-
-function originsIn(atom: Atom): Origin[] {
-  switch (atom.kind) {
-    case 'equal':
-      return [atom.left, atom.right];
-    case 'truth':
-      return [atom.of];
-    case 'scoped':
-      return [atom.row];
-    case 'vouched':
-      return atom.of ? [atom.of] : [];
-    case 'doubt':
-      return [...ingredientsOf(atom.of ?? [])];
-    default:
-      return [];
-  }
-}

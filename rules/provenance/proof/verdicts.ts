@@ -1,4 +1,5 @@
 import type { Node } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Scope, TenantSource } from '../../model/report.js';
 import type { Fault, Verdict } from '../../queries/data-site.js';
 import { remember, unique } from '../../support/collections.js';
@@ -11,7 +12,8 @@ import type { Statement } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
 import { Evidence, isGeneral, isStoredTest, type Choosing } from './evidence.js';
 import { Ownership, type Standard } from './ownership.js';
-import { POLICY, search, subjectOf, type Proof } from './search.js';
+import { Relevance, subjectOf } from './relevance.js';
+import { POLICY, search, type Proof } from './search.js';
 
 /** How a row stands under some facts. */
 export type Standing =
@@ -30,6 +32,9 @@ export interface Ruling extends Verdict {
 /** Puts the questions about one row. */
 export class Judge {
   readonly #tenantProofs = new Map<Origin, Proof | undefined>();
+
+  readonly relevance = new Relevance((atom) => isGeneral(this.services, atom));
+  readonly #allowance = { work: LIMITS.entryProofWork };
 
   constructor(private readonly services: TraceServices) {}
 
@@ -73,7 +78,7 @@ export class Judge {
           ? { support: evidence.support, reason: '', isCheck: false }
           : { fault: { choosing } };
       },
-      { isGeneral: (atom) => isGeneral(this.services, atom), isPolicy: isStoredTest },
+      { relevance: this.relevance, allowance: this.#allowance, isPolicy: isStoredTest },
     );
     if ('support' in result)
       return { kind: 'open', reason: result.reason, helper, isPolicy: result.reason === POLICY };
@@ -87,7 +92,7 @@ export class Judge {
       [truthOf(target, true), ...facts],
       (knowledge, asked) =>
         new Ownership(this.services, knowledge, asked, standard, target).mayTouch() ?? { fault: true },
-      { isGeneral: (atom) => standard !== 'key' && isGeneral(this.services, atom) },
+      { relevance: this.relevance, allowance: this.#allowance },
     );
     return 'support' in result ? result : undefined;
   }

@@ -1,8 +1,9 @@
 import type { Frame, Invocation } from '../../calls/flow/frame.js';
 import type { Expr, Fn } from '../../facts/syntax.js';
 import { armOf, choice, join } from '../origins/choices.js';
-import { ALWAYS, any, atomsOf, factsSince, NEVER, type Fact, type Path } from '../origins/fact.js';
+import { ALWAYS, any, factsSince, hasAtom, NEVER, type Fact, type Path } from '../origins/fact.js';
 import { UNDEFINED, type Binding, type Option, type Origin } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { Event, Pass } from './contract.js';
 import { member } from './members.js';
 import type { Trace, TraceServices } from './trace.js';
@@ -108,7 +109,7 @@ export class Activation {
   }
 
   expose(value: Origin): void {
-    if (value.kind !== 'constant') this.events.push({ kind: 'exposure', path: this.path, value });
+    if (carries(value, Trait.row)) this.events.push({ kind: 'exposure', path: this.path, value });
   }
 
   save(value: Origin = UNDEFINED): Outcome {
@@ -176,12 +177,9 @@ export class Activation {
 }
 
 /** Most branches test flags and formats. Their facts would only slow every later proof down. */
-function isWorthKeeping(fact: Fact): boolean {
-  return atomsOf(fact).some((atom) => {
-    if (atom.kind === 'truth') return atom.holds && /^(?:row|column|session)$/.test(atom.of.kind);
-    return (
-      atom.kind !== 'equal' ||
-      (atom.holds && (atom.right.kind !== 'constant' || atom.left.kind !== 'unknown'))
-    );
-  });
-}
+const isWorthKeeping = hasAtom((atom) => {
+  if (atom.kind === 'truth') return atom.holds && /^(?:row|column|session)$/.test(atom.of.kind);
+  return (
+    atom.kind !== 'equal' || (atom.holds && (atom.right.kind !== 'constant' || atom.left.kind !== 'unknown'))
+  );
+});

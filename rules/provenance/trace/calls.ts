@@ -9,14 +9,8 @@ import { derivePair } from '../../support/tracking/derive.js';
 import { optionsOf } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
-import {
-  ingredientsOf,
-  isNothing,
-  UNDEFINED,
-  unknown,
-  type Closure,
-  type Origin,
-} from '../origins/origin.js';
+import { isNothing, UNDEFINED, unknown, type Closure, type Origin } from '../origins/origin.js';
+import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { builtInMethod, globalCall } from './built-ins.js';
 import { dataCall, engineCall } from './data-calls.js';
@@ -150,12 +144,6 @@ function construct(run: Activation, { at, args }: Made, made: Class): Origin {
     self: { ...struct(), class: made },
     invocation: { fn: made.construct, at, args: at.args },
   });
-}
-
-export function isTracked(origin: Origin): boolean {
-  return [...ingredientsOf([origin])].some(({ kind }) =>
-    /^(?:input|session|row|column|request|next)$/.test(kind),
-  );
 }
 
 /** A call that the trace's own values do not settle: by declared types and value flow, or else as unread code. */

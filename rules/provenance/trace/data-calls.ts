@@ -37,6 +37,7 @@ export function dataCall(run: Activation, made: Made, ordinary: () => Origin): O
   if (!call) return undefined;
   const own = call.isAfter ? awaited(run, ordinary()) : void runCallbacks(run, made);
   if (own && run.isDead) return own;
+  run.trace.stepsAtQuery = run.trace.steps;
   const queries = queriesOf(run, call);
   const scopedBy = listedClient(run.services, run.services.config.scopedClients, call.client);
   const use: Use = { kind: 'use', path: run.path, call, statements: [], scopedBy };

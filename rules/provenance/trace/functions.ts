@@ -2,6 +2,7 @@ import type { Invocation } from '../../calls/flow/frame.js';
 import { descendants } from '../../facts/children.js';
 import type { Expr, Fn, Node, Ref, This } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
+import { COMMON_METHODS } from '../../program/built-ins.js';
 import { functionName, isInside, isModule, thisOwner, unwrap } from '../../program/nodes.js';
 import { remember, unique } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
@@ -10,6 +11,7 @@ import { presenceOf } from '../origins/conditions.js';
 import { exactList, list } from '../origins/containers.js';
 import { all, factsSince, NEVER } from '../origins/fact.js';
 import { UNDEFINED, unknown, type Binding, type Closure, type Origin } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import type { Contract } from './contract.js';
@@ -33,6 +35,12 @@ const freeIn = derive(
   },
   { weak: true },
 );
+
+/** A function that is not `async` may still hand back the promise of a call. */
+function mayWait({ returned, returns }: Fn): boolean {
+  if (returns) return returns.kind === 'name' && /Promise|Effect/.test(returns.name);
+  return returned.some((value) => value.kind === 'call' && !COMMON_METHODS.has(value.name));
+}
 
 export function closureOf(run: Activation, fn: Fn): Closure {
   if (run.link.isStatic && isModule(fn.owner)) return { kind: 'closure', fn, captured: new Map() };
@@ -70,6 +78,18 @@ export function apply(run: Activation, application: Application): Origin {
       reason: `${functionName(fn)} lies past the bounds of the analysis`,
       at,
     });
+    return unknown(at, args);
+  }
+
+  const isIdle =
+    !fn.async &&
+    !!fn.name &&
+    !!invocation &&
+    trace.stepsAtQuery - trace.steps > LIMITS.idleSteps &&
+    !mayWait(fn);
+  if (isIdle) {
+    if (args.some((arg) => carries(arg, Trait.session)))
+      run.assume({ kind: 'doubt', of: args, reason: `${functionName(fn)} was not read`, at });
     return unknown(at, args);
   }
 

@@ -28,6 +28,8 @@ export class Trace {
   /** Input that has passed a schema which could not be read, so that its keys are not known. */
   readonly filtered = new Set<Origin>();
   readonly stack: Fn[] = [];
+  /** What `steps` was at the last query. */
+  stepsAtQuery: number;
   /** The first call that the budget left unread. */
   cutAt: Node | undefined;
   /** How code has learnt who the caller is: by a call in sight, or from a slot that is filled out of sight. */
@@ -47,7 +49,9 @@ export class Trace {
     readonly frame?: Frame,
     /** Whether middleware that is out of sight fills a slot with input. */
     readonly isInputSlot: (name: string) => boolean = () => false,
-  ) {}
+  ) {
+    this.stepsAtQuery = steps;
+  }
 
   /** One part of the request, such as `body`. */
   input(part: string): Input {

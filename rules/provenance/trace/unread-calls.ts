@@ -14,9 +14,10 @@ import {
   type Origin,
   type Pending,
 } from '../origins/origin.js';
+import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
-import { callBack, isTracked, type Made } from './calls.js';
+import { callBack, type Made } from './calls.js';
 import { mapped } from './lists.js';
 import { assigned, member, withFields, withSpread } from './members.js';
 import { allOf, awaited, later } from './promises.js';
@@ -92,7 +93,7 @@ function isSent({ name }: Call, isWaitedFor: boolean): boolean {
 
 function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boolean {
   const names = chainNames(at.callee).slice(0, 2);
-  const hasCaller = [...ingredientsOf(given)].some(({ kind }) => kind === 'session' || kind === 'request');
+  const hasCaller = given.some((part) => carries(part, Trait.session | Trait.request));
   if (names.some((name) => known.CHECK_NAME.test(name)))
     return hasCaller || isWaitedFor || /^(?:assert|ensure|require)/.test(at.name);
   // A lookup by the caller and the client's id, in a library that has no adapter.
@@ -112,6 +113,7 @@ function fromSource(run: Activation, { at, args, receiver }: Made): Origin | und
     run.stop();
     return UNDEFINED;
   }
+  if (!sources.has('signatures', at.name) && !sources.has('sessions', at.name)) return undefined;
   const inputs = [...ingredientsOf(args)].filter(({ kind }) => kind === 'input');
   if (sources.has('signatures', at.name)) {
     const vouched = all(
@@ -125,7 +127,7 @@ function fromSource(run: Activation, { at, args, receiver }: Made): Origin | und
   }
   // `getUser(id)` looks a user up, and `getUser(token)` signs one in.
   const isLookup = inputs.some((input) => input.kind === 'input' && /(?:^id|Id|email)$/.test(input.name));
-  return sources.has('sessions', at.name) && !isLookup ? declared.session(run, at.name) : undefined;
+  return isLookup ? undefined : declared.session(run, at.name);
 }
 
 /** Calls whose meaning is the same in every package that has them. */

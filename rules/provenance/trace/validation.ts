@@ -2,8 +2,9 @@ import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import { mapOptions } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
 import { UNDEFINED, unknown, type Origin } from '../origins/origin.js';
+import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
-import { isTracked, type Made } from './calls.js';
+import type { Made } from './calls.js';
 import { member } from './members.js';
 import type { Shape } from './validators.js';
 

@@ -1,0 +1,53 @@
+import { step } from '../../support/steps.js';
+import { partsOf, pathOf, type Origin } from './origin.js';
+
+/** What an origin may hold or be computed from. */
+export const Trait = {
+  input: 1,
+  /** Input other than the URL and the headers, which middleware also looks at to route a request. */
+  data: 2,
+  session: 4,
+  request: 8,
+  row: 16,
+  /** A setting that is named like a secret. */
+  secret: 32,
+} as const;
+
+const SECRET_SETTING = /SECRET|TOKEN|KEY\b|PASSWORD|[sS]ecret/;
+const known = new WeakMap<Origin, number>();
+
+export function carries(origin: Origin, traits: number): boolean {
+  return (traitsOf(origin) & traits) !== 0;
+}
+
+/** Whether it has anything of a request or of a stored row in it. */
+export function isTracked(origin: Origin): boolean {
+  return carries(origin, Trait.input | Trait.session | Trait.request | Trait.row);
+}
+
+function traitsOf(origin: Origin): number {
+  switch (origin.kind) {
+    case 'input':
+      return Trait.input | (/^(?:url|headers)$/.test(pathOf(origin)[0]!) ? 0 : Trait.data);
+    case 'session':
+      return Trait.session;
+    case 'request':
+    case 'next':
+      return Trait.request;
+    case 'row':
+    case 'column':
+      return Trait.row;
+    case 'constant':
+      return typeof origin.value === 'string' && /^[A-Z_]*(?:SECRET|TOKEN|KEY)$/.test(origin.value)
+        ? Trait.secret
+        : 0;
+  }
+  let traits = known.get(origin);
+  if (traits === undefined) {
+    step();
+    traits = origin.kind === 'unknown' && SECRET_SETTING.test(origin.name) ? Trait.secret : 0;
+    for (const part of partsOf(origin)) traits |= traitsOf(part);
+    known.set(origin, traits);
+  }
+  return traits;
+}
