@@ -11,7 +11,7 @@ const MEMBERSHIP_WORD =
 const OUTSIDER_WORD =
   /^(?:request|invit\w+|invite|applica\w+|pending|waitlist|favou?rite|star|like|follow\w*|view|visit|subscri\w+|watch\w*|vote|bookmark|log|event|session|ban|block\w*)s?$/;
 /** Columns that a bare link between a user and a tenant may have. */
-const LINK_COLUMN = /(?:role|status|permissions?|level|at|active|disabled|accepted|default)$/;
+const LINK_COLUMN = /(?:role|type|status|permissions?|level|at|active|disabled|accepted|default)$/;
 
 const SECRET_COLUMN =
   /(?:token|secret|password|apikey|accesskey|privatekey|publickey|nonce|otp)(?:hash|digest)?$|^hashed(?:key|code)$|^(?:key|code)hash$|^(?:invite|invitation|verification|access|share|auth|authorization|device)(?:code|key|link)$/;
@@ -61,6 +61,7 @@ export function looksLikeMembership(name: string, schema: TableSchema | undefine
   const hasRole = columns.some((column) => /^role(?:id|s)?$/.test(fold(column)));
   const isNamedSo =
     MEMBERSHIP_WORD.test(parts.at(-1) ?? '') ||
+    (MEMBERSHIP_WORD.test(parts[0] ?? '') && /^(?:on|in|to|of)$/.test(parts[1] ?? '')) ||
     (/^(?:user|member)s?$/.test(parts[0] ?? '') && (isBare || hasRole || !schema || parts.length === 3));
   return isNamedSo || isBare || (hasRole && !/message|chat/.test(fold(name)));
 }

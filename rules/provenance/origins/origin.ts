@@ -50,6 +50,8 @@ export interface Input extends Named {
   at?: Node;
   /** A validator has passed it, so it is no operator object. */
   validated?: 'required' | 'optional';
+  /** The code has asked for its type, which rules an operator out too. */
+  isTypeChecked?: boolean;
 }
 
 /** Authentication has established it. */

@@ -1,6 +1,6 @@
 import { remember } from '../../support/collections.js';
 import { isUserTable } from '../../tables/membership.js';
-import { atomsOf, type Atom, type Doubt } from '../origins/fact.js';
+import { atomsOf, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
 import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
@@ -150,8 +150,10 @@ export class Evidence {
   }
 }
 
+export const hasStoredTest = hasAtom(isStoredTest);
+
 /** A test of something stored or configured, by which a caller may pass a check without owning the row. */
-export function isStoredTest(atom: Atom): boolean {
+function isStoredTest(atom: Atom): boolean {
   const isStored = (origin: Origin, isPositive: boolean): boolean => {
     if (origin.kind === 'column') return origin.name !== 'id';
     if (origin.kind === 'session')

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../model/limits.js';
 import { uniqueBy } from '../../support/collections.js';
-import type { Any, Atom, Fact } from '../origins/fact.js';
+import type { Any, Fact } from '../origins/fact.js';
 import { Knowledge, type Held, type Support } from './knowledge.js';
 import type { Relevance } from './relevance.js';
 
@@ -34,8 +34,8 @@ export interface SearchOptions {
   relevance: Relevance;
   /** The work that is left for all the searches of one trace. */
   allowance: { work: number };
-  /** With this, a check that some case passes by such an atom instead is the application's policy, and counts. */
-  isPolicy?: ((atom: Atom) => boolean) | undefined;
+  /** With this, a check that some case passes by such a fact instead is the application's policy, and counts. */
+  isPolicy?: ((fact: Fact) => boolean) | undefined;
 }
 
 /**
@@ -57,8 +57,11 @@ export function search<Fault>(
 
   const policiesNow = (): Set<number> => {
     const levels = new Set<number>();
-    for (const { fact, level } of isPolicy ? knowledge.atoms : [])
-      if (level > 0 && isPolicy!(fact)) for (let at = level; at > 0; at = parents[at]!) levels.add(at);
+    const held = isPolicy ? [...knowledge.atoms, ...knowledge.open.filter(isUnsettled)] : [];
+    for (const { fact, level } of held) {
+      const isStored = level > 0 && (fact.kind === 'any' ? fact.parts.every(isPolicy!) : isPolicy!(fact));
+      for (let at = isStored ? level : 0; at > 0; at = parents[at]!) levels.add(at);
+    }
     return levels;
   };
 

@@ -10,7 +10,7 @@ import { atomsOf, NEVER, type Fact } from '../origins/fact.js';
 import { isNothing, pathOf, type Input, type Origin, type Row } from '../origins/origin.js';
 import type { Statement } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
-import { Evidence, isGeneral, isStoredTest, type Choosing } from './evidence.js';
+import { Evidence, hasStoredTest, isGeneral, type Choosing } from './evidence.js';
 import { Ownership, type Standard } from './ownership.js';
 import { Relevance, subjectOf } from './relevance.js';
 import { POLICY, search, type Proof } from './search.js';
@@ -78,7 +78,7 @@ export class Judge {
           ? { support: evidence.support, reason: '', isCheck: false }
           : { fault: { choosing } };
       },
-      { relevance: this.relevance, allowance: this.#allowance, isPolicy: isStoredTest },
+      { relevance: this.relevance, allowance: this.#allowance, isPolicy: hasStoredTest },
     );
     if ('support' in result)
       return { kind: 'open', reason: result.reason, helper, isPolicy: result.reason === POLICY };

@@ -219,9 +219,10 @@ function typeTest(run: Activation, { operands: [left] }: Operation, right: Origi
   const unless = (wrong: boolean): Fact =>
     any(optionsOf(value).map(({ when, origin }) => (matches(origin) === wrong ? NEVER : when)));
   if (value.kind !== 'input' || type === 'object') return [unless(false), unless(true)];
-  // Input of the wrong type names no row.
-  value.validated ??= 'required';
-  return [presenceOf(value, true), presenceOf(value, false)];
+  // What a schema has passed is of its type, or absent.
+  const otherwise = value.validated ? presenceOf(value, false) : ALWAYS;
+  value.isTypeChecked = true;
+  return [presenceOf(value, true), otherwise];
 }
 
 function shortCircuit(run: Activation, expr: Operation, position: number): Origin {

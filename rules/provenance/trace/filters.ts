@@ -218,7 +218,8 @@ export class Filter {
   #compared(left: Origin, right: Origin, canDrop: boolean, mayBeLeftOut: boolean): Fact {
     if (isNothing(right)) return { kind: 'truth', of: left, holds: false };
     if (right.kind === 'row') return this.#compared(left, member(this.run, right, 'id'), false, false);
-    const isRaw = right.kind === 'input' && !right.validated && right.holder?.name !== 'params';
+    const isRaw =
+      right.kind === 'input' && !right.validated && !right.isTypeChecked && right.holder?.name !== 'params';
     const equal: Fact = { kind: 'equal', left, right, holds: true, isFilter: true, isWeak: canDrop && isRaw };
     const isOptional =
       right.kind === 'input'
