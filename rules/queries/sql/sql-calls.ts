@@ -153,9 +153,16 @@ function isFragment(call: Call): boolean {
   return isInside(call) || (call.form === 'tagged' && reads.length > 0 && reads.every(isStatement));
 }
 
+/** `db.execute(sql`…`)` runs the template, while `res.json(await sql`…`)` is only given its rows. */
+function runnerOf(template: Call): Call | undefined {
+  const outer = callGiven(template);
+  const isGiven =
+    outer && !outer.form && outer.args.length === 1 && withoutCasts(outer.args[0]!) === template;
+  return isGiven && receiverOf(outer) && RUNS_TEMPLATE.test(outer.name) ? outer : undefined;
+}
+
 function dataCall(context: Context, call: Call, text: Expr, run?: Call): DataCall[] {
-  const runner = call.form === 'tagged' ? callGiven(call) : undefined;
-  const first = runner && !runner.form && receiverOf(runner) && runner.args.length === 1 ? runner : call;
+  const first = (call.form === 'tagged' ? runnerOf(call) : undefined) ?? call;
   const chain = [run ?? first, ...chainAfter(run ?? first).filter(({ name }) => RUNS.test(name))];
   const { binders = [] } = context.library.sql!;
   const binder = chain.slice(run ? 0 : 1).find(({ name, args }) => binders.includes(name) && args.length > 0);
