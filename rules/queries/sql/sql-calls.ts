@@ -7,7 +7,7 @@ import { callGiven, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { LIMITS } from '../../model/limits.js';
 import { unique } from '../../support/collections.js';
-import { chainAfter } from '../builders/chains.js';
+import { chainAfter, withoutCasts } from '../builders/chains.js';
 import { attempted } from '../calls/attempt.js';
 import { isProjectCall, originOf } from '../calls/clients.js';
 import type { Context } from '../context.js';
@@ -152,6 +152,9 @@ function isFragment(call: Call): boolean {
     isInside(read) && read.parent.kind === 'template' && STATEMENT.test(read.parent.parts[0]!);
   return isInside(call) || (call.form === 'tagged' && reads.length > 0 && reads.every(isStatement));
 }
+
+const RUNS_TEMPLATE =
+  /^(?:\$?(?:exec|query)\w*|run|all|get|values|exists|stream|(?:one|maybeOne|many|any)\w*)$/;
 
 /** `db.execute(sql`…`)` runs the template, while `res.json(await sql`…`)` is only given its rows. */
 function runnerOf(template: Call): Call | undefined {
