@@ -11,6 +11,7 @@ export const Trait = {
   row: 16,
   /** A setting that is named like a secret. */
   secret: 32,
+  code: 64,
 } as const;
 
 const SECRET_SETTING = /SECRET|TOKEN|KEY\b|PASSWORD|[sS]ecret/;
@@ -34,6 +35,8 @@ function traitsOf(origin: Origin): number {
     case 'request':
     case 'next':
       return Trait.request;
+    case 'closure':
+      return Trait.code;
     case 'row':
     case 'column':
       return Trait.row;

@@ -1,16 +1,14 @@
+import { LOG_NAME } from '../../adapters/origins/vocabulary.js';
 import { invocationOf } from '../../calls/flow/calls.js';
-import { Mention } from '../../facts/keys.js';
-import type { Call, Class, Expr, Fn } from '../../facts/syntax.js';
+import type { Call, Class, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
-import { COMMON_METHODS, PROMISE_METHODS } from '../../program/built-ins.js';
-import { globalName, thisClass, unwrap } from '../../program/nodes.js';
-import { unique } from '../../support/collections.js';
-import { derivePair } from '../../support/tracking/derive.js';
+import { PROMISE_METHODS } from '../../program/built-ins.js';
+import { chainNames, globalName, unwrap } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
 import { isNothing, UNDEFINED, unknown, type Closure, type Origin } from '../origins/origin.js';
-import { isTracked } from '../origins/traits.js';
+import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { builtInMethod, globalCall } from './built-ins.js';
 import { dataCall, engineCall } from './data-calls.js';
@@ -19,7 +17,7 @@ import { apply } from './functions.js';
 import { member } from './members.js';
 import { chained } from './promises.js';
 import { passOn, requestMethod } from './request.js';
-import type { TraceServices } from './trace.js';
+import { isOutward, targetsOf } from './targets.js';
 import { unreadCall } from './unread-calls.js';
 
 /** A call whose receiver and arguments have been evaluated. */
@@ -34,6 +32,7 @@ export function call(run: Activation, at: Call): Origin {
   const isMethod = callee.kind === 'member' && callee.object.kind !== 'module';
   const held = evaluate(run, isMethod ? callee.object : callee);
   const args = argumentsOf(run, at);
+  if (isMethod && isLogging(at)) return UNDEFINED;
   if (run.isDead) return UNDEFINED;
   const made: Made = { at, receiver: isMethod ? held : undefined, args };
   const { declared } = run.services;
@@ -42,6 +41,11 @@ export function call(run: Activation, at: Call): Origin {
     inEach(run, held, (one) => (isMethod ? method(run, { ...made, receiver: one }) : invoke(run, made, one)));
   const result = (): Origin => dataCall(run, made, ordinary) ?? ordinary();
   return declared.givesSession(at) ? declared.session(run, at.name) : declared.around(run, made, result);
+}
+
+/** `logger.warn(...)`, whose code is long and never matters. */
+function isLogging(at: Call): boolean {
+  return LOG_NAME.test(at.name) && /^_?(?:\w*[lL]og(?:ger)?|console)$/.test(chainNames(at.callee)[1] ?? '');
 }
 
 function argumentsOf(run: Activation, at: Call): Origin[] {
@@ -124,6 +128,7 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
   const { fn } = closure;
   // A component that cannot wait runs no query, and what it is given goes to the browser.
   if (at.form === 'jsx' && !fn.async) return unknown(at, args);
+  if (!run.link.isStatic && closure.captured.size === 0 && !args.some(holdsCode) && isOutward(run.services, fn)) return unreadCall(run, { at, args, receiver });
   const self = at.name === 'super' ? run.get('this') : receiver?.kind === 'struct' ? receiver : undefined;
   return apply(run, {
     closure,
@@ -131,6 +136,10 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
     self,
     invocation: isDirect ? invocationOf(fn, at, at.callee) : { fn, at },
   });
+}
+
+function holdsCode(origin: Origin): boolean {
+  return carries(origin, Trait.request | Trait.code);
 }
 
 /** An instance is followed only if it may hold something of the request. Others are known by their types. */
@@ -165,39 +174,6 @@ function resolved(run: Activation, made: Made): Origin {
           : []),
       );
 }
-
-const targetsOf = derivePair(
-  ({ definitions, flow, program, project, types }: TraceServices, at: Call): Fn[] => {
-    const callee = unwrap(at.callee);
-    const named = definitions.functionOf(callee);
-    if (named && !named.bodiless) return [named];
-    if (at.form === 'jsx' || globalName(callee)) return [];
-    const base = at.name === 'super' ? thisClass(at)?.class : undefined;
-    if (base)
-      return definitions
-        .lineage(base)
-        .slice(1, 2)
-        .map(({ construct: fn }) => fn);
-    if (callee.kind === 'member') {
-      // Value flow is costly, so it is not asked about a package's methods or about a name that nothing defines.
-      const declared = types.of(callee.object);
-      if (declared.length > 0 && declared.every(({ kind }) => kind !== 'object')) return [];
-      if (
-        COMMON_METHODS.has(callee.name) &&
-        declared.length === 0 &&
-        !/^(?:get|set|delete|find|add|clear)$/.test(callee.name)
-      )
-        return [];
-      const isDefined = [Mention.property, Mention.function, Mention.write, Mention.export].some(
-        (how) => program.filesWith(how, callee.name).length > 0,
-      );
-      if (!isDefined) return [];
-    }
-    const fns = unique(flow.callees({ expr: at }).map(({ fn }) => fn));
-    return fns.filter((fn) => !fn.bodiless && !project.isImplementation(fn.unit.file));
-  },
-  { weak: true },
-);
 
 /** Runs a function on behalf of a built-in or a package. */
 export function callBack(run: Activation, at: Call, callback: Origin, args: Origin[]): Origin {
