@@ -534,7 +534,12 @@ export const LIMIT_TABLE = {
     reason: 'One route may lead to hundreds of queries.',
     past: 'Its other proofs get a fiftieth of their bound.',
   },
-  outwardFunctions: { value: 60, of: 'Functions below a helper that are searched for a query, before it is taken for a call of a package.', reason: 'A larger helper is no wrapper.', past: 'It is traced like any other.' },
+  outwardFunctions: {
+    value: 60,
+    of: 'Functions below a helper that are searched for a query, before it is taken for a call of a package.',
+    reason: 'A larger helper is no wrapper.',
+    past: 'It is traced like any other.',
+  },
   idleSteps: {
     value: 2500,
     of: 'Expressions evaluated since the last query, before functions that cannot wait are passed over.',

@@ -5,6 +5,7 @@ import { isModule } from '../program/nodes.js';
 import type { Case } from '../queries/data-site.js';
 import { uniqueBy } from '../support/collections.js';
 import type { Provenance, Visit } from './provenance.js';
+import type { TraceServices } from './trace/trace.js';
 
 /** A case, with the tables that the call answers for in it. */
 export type Judged = Case & Pick<Visit, 'tables'>;
@@ -24,10 +25,10 @@ export function casesOf(provenance: Provenance, call: Call, isPlain: boolean): J
     isPlain &&
     requested.every(({ scope }) => scope === 'tenant' || scope === 'exempt')
   )
-    return withBlame(requested);
+    return withBlame(provenance.services, requested);
   const walk = new CallerWalk(provenance, call);
   const others = requested.length > 0 ? walk.beside(call.owner, []) : walk.from(call.owner, [], undefined, 0);
-  return withBlame([
+  return withBlame(provenance.services, [
     ...requested,
     ...uniqueBy(others, ({ scope, hops }) => (hops.length > 0 ? hops.at(-1) : scope)),
   ]);
@@ -122,13 +123,31 @@ class CallerWalk {
   }
 }
 
-/** Where other callers are sound, a fault is reported at the first call that only unsound ones go through. */
-function withBlame(cases: Judged[]): Judged[] {
+/**
+ * Where other callers are sound and one is not, the finding stands at the first call that only that one goes through.
+ * Where several are not, the query is the one place to mend. A caller with an `allow` always answers for itself.
+ */
+function withBlame({ directives }: TraceServices, cases: Judged[]): Judged[] {
   const sound = cases.filter((each) => isProved(each) && each.scope !== 'exempt');
   if (sound.length === 0) return cases;
   const shared = new Set(sound.flatMap(({ hops }) => hops.map(({ at }) => at)));
-  return cases.map((each) => {
-    const at = isProved(each) ? undefined : each.hops.find((hop) => !shared.has(hop.at) && hop.args)?.at;
-    return at?.kind === 'call' ? { ...each, blame: at } : each;
+  const isAllowed = ({ at }: Hop): boolean => directives.covering(at, 'allow').length > 0;
+  const culprits = cases.map((each) => {
+    const own = isProved(each) ? [] : each.hops.filter((hop) => !shared.has(hop.at) && hop.args);
+    return own.find(isAllowed) ?? own[0];
+  });
+  const isAlone = (hop: Hop, { faults }: Case): boolean =>
+    cases.every(
+      (other, at) =>
+        isProved(other) ||
+        !other.faults !== !faults ||
+        culprits[at]?.at === hop.at ||
+        (!!culprits[at] && isAllowed(culprits[at])),
+    );
+  return cases.map((each, position) => {
+    const hop = culprits[position];
+    return hop?.at.kind === 'call' && (isAllowed(hop) || isAlone(hop, each))
+      ? { ...each, blame: hop.at }
+      : each;
   });
 }

@@ -29,9 +29,13 @@ interface Traced {
   cutAt?: Node | undefined;
   sessionFrom?: Trace['sessionFrom'];
   isPublic?: boolean;
+  /** It tests who sends the request, in a way that is no proof. */
+  isGated?: boolean;
 }
 
 const NOTHING: Traced = { visits: [], followed: new Map() };
+
+const MACHINE_ROUTE = /hook|callback|cron|internal/i;
 
 /** Fewer routes than this show no habit of a project's. */
 const ROUTES_FOR_A_HABIT = 5;
@@ -107,10 +111,7 @@ export class Provenance {
     const signsInByRoute = count('call') >= ROUTES_FOR_A_HABIT && count('call') > count('slot') / 2;
     for (const entry of entries) {
       const traced = this.#ofEntry(entry);
-      const isAction = this.services.entries.registrationOf(entry)?.pattern?.parameters?.[0] === 'input';
-      const isOpen =
-        traced.isPublic === true || (signsInByRoute && traced.sessionFrom?.size === 0 && !isAction);
-      const visits = isOpen ? traced.visits.map(asPublic) : traced.visits;
+      const visits = this.#forAudience(entry, traced, signsInByRoute);
       byEntry.set(entry, visits);
       for (const visit of visits) append(byCall, visit.call, { entry, visit });
       for (const [at, fns] of traced.followed)
@@ -120,15 +121,36 @@ export class Provenance {
     return { byCall, byEntry, followed, cuts };
   });
 
+  /** Some entries are not meant for a tenant's users, and what they do is then no fault of the kind that is looked for. */
+  #forAudience(
+    entry: EntryPoint,
+    { visits, sessionFrom, isPublic, isGated }: Traced,
+    signsInByRoute: boolean,
+  ): Visit[] {
+    const [role] = this.services.entries.registrationOf(entry)?.pattern?.parameters ?? [];
+    const isAnonymous = sessionFrom?.size === 0;
+    if (role === 'other' || (isAnonymous && isGated && MACHINE_ROUTE.test(entry.label)))
+      return visits.map((visit) =>
+        withoutFaults(
+          visit,
+          () => true,
+          'a package or another service calls it, and how that is checked was not read',
+        ),
+      );
+    const isOpen = isPublic === true || (signsInByRoute && isAnonymous && role !== 'input');
+    return isOpen ? visits.map(asPublic) : visits;
+  }
+
   #traced(at: Node, trace: Trace, run: () => Activation): Traced {
     const work = (): Traced => {
-      const { visits, isCut } = review(this.services, run().events);
+      const { visits, isCut, isGated } = review(this.services, run().events);
       return {
         visits,
         followed: trace.followed,
         cutAt: trace.cutAt ?? (isCut ? at : undefined),
         sessionFrom: trace.sessionFrom,
         isPublic: trace.isPublic,
+        isGated,
       };
     };
     return this.services.questions.ask(at, "following the client's input from here", work, () => NOTHING);

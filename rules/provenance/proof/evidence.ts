@@ -85,8 +85,7 @@ export class Evidence {
           )
         )
           this.isOpaque = true;
-      } else if (origin.kind !== 'constant' && origin.kind !== 'column' && this.#namesRows(column))
-        this.isOpaque = true;
+      } else if (origin.kind !== 'column' && this.#namesRows(column)) this.isOpaque = true;
     }
     if (column.row.group.unread) this.isOpaque = true;
     return input;

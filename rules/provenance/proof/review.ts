@@ -4,7 +4,8 @@ import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
 import type { Fault } from '../../queries/data-site.js';
 import { step } from '../../support/steps.js';
-import { factsSince, type Fact } from '../origins/fact.js';
+import { factsSince, hasAtom, type Fact } from '../origins/fact.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { Contract, Event, Statement, Use } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
 import { Reads } from './reads.js';
@@ -34,7 +35,7 @@ interface Placed<Kind extends Event> {
 export function review(
   services: TraceServices,
   events: readonly Event[],
-): { visits: Visit[]; isCut: boolean } {
+): { visits: Visit[]; isCut: boolean; isGated: boolean } {
   const judge = new Judge(services);
   const { placed, isCut } = flatten(events);
   const reads = new Reads(services, judge);
@@ -102,8 +103,22 @@ export function review(
       checks: [],
     });
   }
-  return { visits: withoutEchoes(visits), isCut };
+  return { visits: withoutEchoes(visits), isCut, isGated: uses.some(({ facts }) => facts.some(testsSender)) };
 }
+
+/** A test of where a request comes from, by its headers or by code that was not read. */
+const testsSender = hasAtom((atom) => {
+  const tested =
+    atom.kind === 'truth'
+      ? [atom.of]
+      : atom.kind === 'equal' && !atom.isFilter
+        ? [atom.left, atom.right]
+        : [];
+  return tested.some(
+    (origin) =>
+      (origin.kind === 'unknown' || origin.kind === 'input') && !carries(origin, Trait.data | Trait.row),
+  );
+});
 
 /** Where input picks a row that is changed, the reads of that row and the references to it are the same mistake. */
 function withoutEchoes(visits: Visit[]): Visit[] {

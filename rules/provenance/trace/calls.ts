@@ -128,7 +128,13 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
   const { fn } = closure;
   // A component that cannot wait runs no query, and what it is given goes to the browser.
   if (at.form === 'jsx' && !fn.async) return unknown(at, args);
-  if (!run.link.isStatic && closure.captured.size === 0 && !args.some(holdsCode) && isOutward(run.services, fn)) return unreadCall(run, { at, args, receiver });
+  if (
+    !run.link.isStatic &&
+    closure.captured.size === 0 &&
+    !args.some(holdsCode) &&
+    isOutward(run.services, fn)
+  )
+    return unreadCall(run, { at, args, receiver });
   const self = at.name === 'super' ? run.get('this') : receiver?.kind === 'struct' ? receiver : undefined;
   return apply(run, {
     closure,

@@ -36,7 +36,11 @@ export class Declared {
   /** Whether the config says anything of a call. */
   isNamed(call: Call): boolean {
     const { guards, authorities } = this.services.config;
-    return this.givesSession(call) || callsNamed(this.services, guards, call) || callsNamed(this.services, authorities, call);
+    return (
+      this.givesSession(call) ||
+      callsNamed(this.services, guards, call) ||
+      callsNamed(this.services, authorities, call)
+    );
   }
 
   givesSession(call: Call): boolean {

@@ -77,6 +77,9 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
     : entries.middleware(entry).flatMap(({ expr }) => stagesOf(expr));
   const marks = [node, ...decoratorsAround(node)].map((each) => ({ fact: declared.markOn(each) ?? ALWAYS }));
   const named = decoratorsAround(node).map((expr) => ({ fact: declared.asMiddleware(expr) }));
+  // A tool or a resolver is given only the arguments that its schema declares.
+  if (pattern?.parameters?.includes('input') && pattern.parameters.at(-1) !== 'input')
+    before.push({ part: 'input', shape: declaredShape(run, node) });
   const own = direct ? stagesOf(handlers.at(-1)!) : [];
   const position = own.findLastIndex((stage) => 'closure' in stage);
   const isWritten = position >= 0 && evaluateStatically(run, handlers.at(-1)!).kind !== 'definition';
@@ -112,6 +115,15 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
     if (!run.isDead) run.expose(result);
   }
   return run;
+}
+
+function declaredShape({ services }: Activation, node: EntryPoint['node']): Shape {
+  const options = node.kind === 'call' ? node.args.map((arg) => services.definitions.of(arg)) : [];
+  const properties = options.flatMap((option) => (option.kind === 'object' ? option.properties : []));
+  const schema = properties.find(
+    (each) => each.kind === 'property' && SCHEMAS.procedureLinks.has(each.name),
+  )?.value;
+  return schema ? services.validators.shapeOf(schema) : { fields: new Map(), isPartial: true };
 }
 
 function isChained(run: Activation, expr: Expr): boolean {
@@ -253,7 +265,7 @@ function argumentsFor(run: Activation, fn: Fn, roles: readonly ParameterRole[] =
     if (/^(?:socket|ws|ctx)$/.test(parameter.name)) return REQUEST;
     if (role === 'input')
       return isSingleInput
-        ? run.trace.input('input')
+        ? member(run, REQUEST, 'input')
         : namedMember(run.trace.input('params'), parameter.name || `argument ${position + 1}`);
     if (role === 'other') return unknown(fn, [], parameter.name);
     return /^_?(?:next|done)$/.test(parameter.name) ? NEXT : REQUEST;

@@ -219,7 +219,11 @@ export class Filter {
     if (isNothing(right)) return { kind: 'truth', of: left, holds: false };
     if (right.kind === 'row') return this.#compared(left, member(this.run, right, 'id'), false, false);
     const isRaw =
-      right.kind === 'input' && !right.validated && !right.isTypeChecked && right.holder?.name !== 'params';
+      right.kind === 'input' &&
+      !right.validated &&
+      !right.isTypeChecked &&
+      !this.run.trace.isFiltered(right) &&
+      right.holder?.name !== 'params';
     const equal: Fact = { kind: 'equal', left, right, holds: true, isFilter: true, isWeak: canDrop && isRaw };
     const isOptional =
       right.kind === 'input'
@@ -266,7 +270,7 @@ export class Filter {
 
   #isOpenInput(origin: Origin): boolean {
     return optionsOf(origin).some(
-      (option) => option.origin.kind === 'input' && !this.run.trace.filtered.has(option.origin),
+      (option) => option.origin.kind === 'input' && !this.run.trace.isFiltered(option.origin),
     );
   }
 

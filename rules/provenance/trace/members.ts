@@ -124,7 +124,7 @@ export function withSpread(run: Activation, target: Struct, given: Origin): Stru
       );
       // What unread code gives is taken to leave the named fields alone. A client's object does not.
       const replacing = open.filter(
-        (spread) => spread.kind === 'row' || (spread.kind === 'input' && !run.trace.filtered.has(spread)),
+        (spread) => spread.kind === 'row' || (spread.kind === 'input' && !run.trace.isFiltered(spread)),
       );
       if (replacing.some(({ kind }) => kind === 'input')) copied.add(name);
       const winner = replacing.at(-1) ?? (fields.has(name) ? undefined : open.at(-1));

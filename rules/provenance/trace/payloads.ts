@@ -158,7 +158,7 @@ export class Payload {
       optionsOf(spread).map(({ origin }) => origin),
     );
     const source =
-      open.findLast((each) => each.kind === 'input' && !run.trace.filtered.has(each)) ??
+      open.findLast((each) => each.kind === 'input' && !run.trace.isFiltered(each)) ??
       open.findLast(({ kind }) => kind === 'row');
     return source && { value: member(run, source, column), isCopied: source.kind === 'input' };
   }

@@ -69,12 +69,22 @@ const workOf = derivePair(
     const { dataCalls, engineSites, sources, declared } = services;
     const calls = descendants(fn, (node): node is Call => node.kind === 'call');
     const isSource = ({ name }: Call): boolean =>
-      COMPARISONS.has(name) || !!sources.partOf('readers', name) || (['sessions', 'signatures', 'requests', 'exits'] as const).some((list) => sources.has(list, name));
-    const isQuery = (call: Call): boolean => engineSites.isEngineCall(call) || dataCalls.in(fn.unit).some((each) => each.call === call);
-    if (fn.unit.directives.length > 0 || calls.some((call) => isSource(call) || isQuery(call) || declared.isNamed(call))) return undefined;
+      COMPARISONS.has(name) ||
+      !!sources.partOf('readers', name) ||
+      (['sessions', 'signatures', 'requests', 'exits'] as const).some((list) => sources.has(list, name));
+    const isQuery = (call: Call): boolean =>
+      engineSites.isEngineCall(call) || dataCalls.in(fn.unit).some((each) => each.call === call);
+    if (
+      fn.unit.directives.length > 0 ||
+      calls.some((call) => isSource(call) || isQuery(call) || declared.isNamed(call))
+    )
+      return undefined;
     const targets = calls.map((call) => targetsOf(services, call));
     const isOutside = (call: Call, at: number): boolean =>
-      targets[at]!.length === 0 && call.parent.kind === 'await' && !/^(?:Promise|Array)\./.test(globalName(call.callee) ?? '') && !/^(?:json|text|formData|\w*[pP]arseAsync)$/.test(call.name);
+      targets[at]!.length === 0 &&
+      call.parent.kind === 'await' &&
+      !/^(?:Promise|Array)\./.test(globalName(call.callee) ?? '') &&
+      !/^(?:json|text|formData|\w*[pP]arseAsync)$/.test(call.name);
     return { callees: targets.flat(), waitsForPackage: calls.some(isOutside) };
   },
   { weak: true },

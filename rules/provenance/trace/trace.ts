@@ -58,6 +58,13 @@ export class Trace {
     return remember(this.#inputs, part, (): Input => ({ kind: 'input', name: part }));
   }
 
+  isFiltered(origin: Origin | undefined): boolean {
+    return (
+      origin?.kind === 'input' &&
+      (this.filtered.has(origin) || this.isFiltered(origin.typical ?? origin.holder))
+    );
+  }
+
   noteValues(fn: Fn, at: Expr | undefined, values: ReadonlyMap<Expr, Origin>): void {
     this.#values.set(fn, values);
     if (at) this.#valuesByCall.set(at, { fn, values });
