@@ -108,14 +108,14 @@ export class Connections {
   ): Promise<Result> {
     const client = knex.client as Knex.Client;
     const startedAt = performance.now();
-    for (;;) {
+    for (let isRepeat = false; ; isRepeat = true) {
       const connection = knex.isTransaction
         ? ((await client.acquireConnection()) as object)
         : await this.acquire(client);
       let restore: (() => void) | undefined;
       try {
         restore = this.dialect.attend(connection, silenceMs);
-        return await action(connection);
+        if (!isRepeat || !this.dialect.isStillLocked(connection)) return await action(connection);
       } catch (error) {
         if (error instanceof Silence) throw this.timedOut();
         if (!mayRepeat() || !this.dialect.isWorthWaiting(error, connection)) throw error;

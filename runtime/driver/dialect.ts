@@ -71,6 +71,8 @@ export interface Dialect<Connection = object> {
   attend(connection: Connection, silenceMs: number): () => void;
   /** Whether a statement failed for a lock that it can wait for. */
   isWorthWaiting(error: unknown, connection: Connection): boolean;
+  /** Whether that lock is still taken. Asking costs far less than having Knex try again. */
+  isStillLocked(connection: Connection): boolean;
   /** Tries a connection that may have gone silent. If it has, the pool will replace it. */
   answersWithin(connection: Connection, ms: number): Promise<boolean>;
   /** Readies a transaction that has just begun for reading and then writing. */

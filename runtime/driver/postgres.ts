@@ -59,6 +59,7 @@ export const postgres: Dialect<Client> = {
   defaultTimeoutMs: 30_000,
   attend: watchForSilence,
   isWorthWaiting: () => false,
+  isStillLocked: () => false,
   answersWithin,
   beginWriting: () => {},
   checkStillOpen: () => {},

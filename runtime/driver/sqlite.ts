@@ -83,6 +83,14 @@ export const sqlite: Dialect<Database> = {
   // A transaction whose snapshot is out of date can never write, however long it waits.
   isWorthWaiting: (error, connection) =>
     connection.inTransaction ? codeOf(error) === 'SQLITE_BUSY' && canWait(connection) : isBusy(error),
+  isStillLocked(connection) {
+    try {
+      if (!connection.inTransaction) connection.exec('begin immediate; rollback');
+      return false;
+    } catch (error) {
+      return isBusy(error);
+    }
+  },
   answersWithin: () => Promise.resolve(true),
 
   // Knex can only begin a deferred transaction, which fails without waiting if it reads and another
