@@ -54,7 +54,7 @@ describe('an allow directive', () => {
   });
 
   it('is not unused while its rule is off', () => {
-    const source = `// tenant-audit: allow no-unscoped-read -- a login\nexport const a = () => 1;`;
+    const source = `// tenant-audit: allow no-unscoped-read -- a login\nexport const a = () => engine.find('task', { tenantId: 'a' });`;
     expect(inspect(source).report.findings).toHaveLength(1);
     expect(inspect(source, { preset: 'recommended' }).report).toMatchObject({
       findings: [],
@@ -65,7 +65,7 @@ describe('an allow directive', () => {
 
 it("keeps a finding's function and shape when its code moves", () => {
   const source = `export function redeliver(id: string) { engine.delete('task', { where: { id } }); }
-    export function unused(tenantId: string) {}
+    export function redeliverNothing(tenantId: string) {}
     setInterval(() => engine.delete('task', { bypassTenantAudit: true }));
     // tenant-audit: sweep -- covers nothing
     export function idle() {}`;
@@ -78,7 +78,7 @@ it("keeps a finding's function and shape when its code moves", () => {
 it('finds a mistake in a file that has no data call', () => {
   expectMarked({
     'types.ts': 'export interface Caller { org_id: string }',
-    'a.ts': 'export const a = (organisation_id: string) => 1; //! no-dropped-tenant',
+    'a.ts': 'export const redeliverOne = (organisation_id: string) => 1; //! no-dropped-tenant',
     'b.ts': `import type { Caller } from './types.js';
       export const redeliver = (caller: Caller) => 1; //! no-dropped-tenant`,
     'c.ts': 'export interface Port { redeliver(): void } //! require-tenant-param',

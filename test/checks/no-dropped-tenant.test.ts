@@ -14,6 +14,7 @@ describe('a data call that goes without', () => {
       export const e = (tenantId: string) => engine.find('task', { tenantId: undefined }); //!
       export const f = (tenantId: string) => engine.count('task', { context: { isSystem: true } }); //!
       export const g = (id: string, tenantId: string) => prisma.invoice.findUnique({ where: { id } }); //!
+      app.get('/:id', (req) => g(req.params.id, req.user.tenantId));
       export const h = (id: string, tenantId: string) => prisma.invoice.findFirst({ where: { id, tenantId } });
       export const i = (options: Options) => engine.find('task', { ...options });`);
   });
@@ -137,26 +138,36 @@ describe('a class that is made for one tenant', () => {
 });
 
 describe('a tenant that is never used', () => {
+  const LOAD = "function load(id) { return engine.find('task', { where: { id }, tenantId: 'main' }); }";
+
+  it('is no mistake where nothing needs it', () => {
+    check(`export function a(id: string, tenantId: string) { return load(id); } //!
+      export function b(id: string, tenantId: string) { return id; }
+      ${LOAD}`);
+  });
+
   it('is not used by being discarded', () => {
-    check(`export function a(tenantId: string) { void tenantId; } //!
-      export function b(tenantId: string) { tenantId && start(); }`);
+    check(`export function a(tenantId: string) { void tenantId; load(); } //!
+      export function b(tenantId: string) { tenantId && load(); }
+      ${LOAD}`);
   });
 
   it('is reported at the parameter', () => {
     const { shown } = check(`interface Options { tenantId: string; force: boolean }
-      export function a(id: string, tenantId: string) { return id; } //!
+      export function a(id: string, tenantId: string) { return load(id); } //!
       export function redeliverNothing(_tenantId: string) {} //!
-      export function b(_tenantId: string) {}
-      export function c({ id, tenantId }: { id: string; tenantId: string }) { return id; } //!
+      export function b(_tenantId: string) { load(); }
+      export function c({ id, tenantId }: { id: string; tenantId: string }) { return load(id); } //!
       export function redeliver(id: string, options: Options) { return options.force; } //!
       export function redeliverAll(options: Options) { return redeliver('1', options); }
-      export function d(options: Options) { return options.force; }
+      export function d(options: Options) { return load(options.force); }
       export function e(tenantId: string) { throw new Error('not supported'); }
       export function stub(tenantId: string) { void tenantId; notImplemented('stub'); }
-      export function f(tenantId: string) { return log(arguments); }
+      export function f(tenantId: string) { return load(arguments); }
       export abstract class Base { constructor(readonly tenantId: string) {} abstract g(tenantId: string): void; }
       // tenant-audit: allow no-dropped-tenant -- a double that stores nothing
-      export function h(tenantId: string) {}`);
+      export function h(tenantId: string) { load(); }
+      ${LOAD}`);
     expect(shown().map(({ underlines }) => underlines)).toEqual([
       'tenantId',
       '_tenantId',

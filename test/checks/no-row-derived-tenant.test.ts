@@ -70,6 +70,6 @@ it('reads the filter of a library call', () => {
     const row = await prisma.invoice.findUnique({ where: { id: req.params.id } });
     await prisma.invoice.updateMany({ where: { id: row.id, tenantId: row.tenantId }, data: {} }); //!
     await prisma.invoice.updateMany({ where: { id: row.id, tenantId: req.user.tenantId }, data: {} });
-    await prisma.task.deleteMany({ where: { id: row.id, tenantId: row.tenantId } });
+    await prisma.task.deleteMany({ where: { id: row.id, tenantId: row.tenantId } }); //! no-client-tenant
   });`);
 });

@@ -5,7 +5,7 @@ const SOURCE = `import { optionsFor } from 'sdk';
   app.get('/a', () => engine.find('task', {})); //! no-unscoped-read
   app.get('/b', () => engine.find('task', { context: { isSystem: true } })); //! no-unscoped-read
   app.get('/c', (req) => engine.find('task', optionsFor(req))); //! no-unscoped-read
-  app.get('/d', () => prisma.task.findMany()); //! no-unscoped-read
+  app.get('/d', () => prisma.task.findMany({ where: { id: globalThis.latest } })); //! no-unscoped-read
   app.get('/e', (req) => engine.find('task', { tenantId: req.user.tenantId }));
   setInterval(() => engine.find('task', {}));`;
 

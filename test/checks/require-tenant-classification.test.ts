@@ -58,7 +58,7 @@ describe('in a data library', () => {
   it('never tells a job that writes one row by its id to declare a sweep', () => {
     const { report } =
       check(`const finish = (id: string) => prisma.invoice.update({ where: { id }, data: {} });
-      const expire = () => prisma.invoice.deleteMany({ where: { status: 'old' } }); //!
+      const expire = () => prisma.invoice.deleteMany({ where: { status: 'old' } }); //! no-unproven-scope
       setInterval(() => [finish(next()), expire()]);`);
     expect(report.findings[0].advice).toMatch(/declare a sweep with "tenant-audit: sweep -- reason"\.$/);
   });
@@ -82,7 +82,7 @@ describe('in a data library', () => {
   it('reports once, at the caller that has no proof', () => {
     const { shown, report } = expectMarked(FILES);
     expect(shown()[0].underlines).toBe('close');
-    expect(shown()[0].message).toMatch(/has close write "Invoice" \(store\.ts:3\) without a tenant/);
+    expect(shown()[0].message).toMatch(/has close write "Invoice" \(store\.ts:3\), params\.id picks the row/);
     expect(report.findings[0].path.map(({ file }) => file).at(-1)).toBe('store.ts');
   });
 

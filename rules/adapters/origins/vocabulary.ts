@@ -34,6 +34,10 @@ export const WRAPPER_NAME = /wrap|promisify|debounce|throttle|memo|once|handler|
 /** Nothing that these are given reaches a client. */
 export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|identify|record\w*)$/;
 
+/** Types that Prisma, Kysely and Drizzle derive from a table, for its new rows. */
+export const INSERT_TYPE =
+  /Create\w*Input$|^Insert(?:able|Object)$|^InferInsertModel$|\.\$infer(?:Insert|Select)$/;
+
 /** Schemas of Zod, Valibot, Yup, Joi, TypeBox and ArkType. */
 export const SCHEMAS = {
   /** Methods that check their argument, and give it back. With two arguments the schema is the first. */
@@ -49,6 +53,10 @@ export const SCHEMAS = {
   openObjects: words('looseObject'),
   /** They keep unknown keys. */
   opening: words('passthrough loose catchall unknown'),
+  /** Packages whose objects keep unknown keys, unless a `closing` method or the `stripping` option says otherwise. */
+  lenientPackages: words('yup'),
+  closing: words('noUnknown exact stripUnknown'),
+  stripping: 'stripUnknown',
   /** Schemas for all the columns of a table. */
   tableSchemas: words('createInsertSchema createSelectSchema createUpdateSchema'),
   extending: words('extend merge and safeExtend keys concat'),

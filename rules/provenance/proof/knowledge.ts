@@ -104,7 +104,8 @@ export class Knowledge {
       this.#find(origin.kind === 'row' ? origin : origin.row, level);
     // The first row of several is missing only when all are, and a row's id only when the row is.
     else if (origin.kind === 'column' && origin.name === 'id') this.#settle(origin.row, false, level);
-    else if (origin.kind === 'input' && holds && origin.holder) this.#settle(origin.holder, true, level);
+    else if (origin.kind !== 'column' && holds && 'holder' in origin && origin.holder)
+      this.#settle(origin.holder, true, level);
   }
 
   /** A row that is there meets the filter of its query. */

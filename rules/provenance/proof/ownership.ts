@@ -153,7 +153,10 @@ export class Ownership {
     if (own)
       return {
         ...own,
-        reason: grade === 'touch' ? `its ${name} is the caller` : `the caller is in ${row.table ?? 'it'}`,
+        reason:
+          grade === 'touch'
+            ? `its ${name} is the caller${isUser ? '' : "'s"}`
+            : `the caller is in ${row.table ?? 'it'}`,
       };
     const isParent = !isUser && (target ? catalogue.tableOf(target)?.tenant !== false : isId && !isUnique);
     return isParent ? this.#names(column, target, grade) : undefined;

@@ -101,11 +101,12 @@ export class Reads {
     return catalogue.roleOf(table, choosing.column.name).isKey && !catalogue.isRoot(table ?? '') && !steers;
   }
 
-  /** A row that never leaves, and whose tenant is looked at, was loaded for a check. */
+  /** A row that never leaves, and whose tenant or whose parent's is looked at, was loaded for a check. */
   #isTenantRead({ members, table }: Row): boolean {
-    return [...members.values()].some(
-      (each) =>
-        each.kind === 'column' && each.wasRead && this.services.catalogue.roleOf(table, each.name).isKey,
+    return [...members.values()].some((each) =>
+      each.kind === 'row'
+        ? this.#isTenantRead(each)
+        : each.kind === 'column' && each.wasRead && this.services.catalogue.roleOf(table, each.name).isKey,
     );
   }
 }

@@ -244,11 +244,11 @@ export function engineCall(run: Activation, { at, args }: Made): Origin | undefi
   if (run.link.isStatic || !engineSites.isEngineCall(at)) return undefined;
   const site = engineSites.siteAt(at);
   const options = site?.options && run.values.get(site.options);
-  const names =
-    options?.kind === 'struct'
-      ? [...options.fields.keys()].filter((name) => tenancy.isTenantOption(name))
-      : [];
-  const tenant = options && names[0] ? member(run, options, names[0]) : UNDEFINED;
+  const tenantIn = (holder: Origin | undefined): Origin | undefined => {
+    const fields = holder?.kind === 'struct' ? [...holder.fields] : [];
+    return fields.find(([name]) => tenancy.isTenantOption(name))?.[1];
+  };
+  const tenant = tenantIn(options) ?? (options && tenantIn(member(run, options, 'context'))) ?? UNDEFINED;
   if (site) run.events.push({ kind: 'engine', path: run.path, site, tenant });
   const mayCheck =
     site?.access === 'read' &&

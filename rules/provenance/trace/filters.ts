@@ -1,6 +1,6 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { nameOf } from '../../facts/names.js';
-import type { Call } from '../../facts/syntax.js';
+import type { Call, Member } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
 import { declaredKey } from '../../queries/filters/declared-key.js';
 import type { ColumnRef, Equals, IsNull, Predicate, Unread } from '../../queries/predicate.js';
@@ -109,13 +109,7 @@ export class Filter {
       case 'null':
         return this.#isNull(leaf, view);
       case 'link':
-        return {
-          kind: 'equal',
-          left: this.resolve(leaf.left, view),
-          right: this.resolve(leaf.right, view),
-          holds: true,
-          isFilter: true,
-        };
+        return this.#link(leaf.left, leaf.right, view);
       case 'trusted':
         return { kind: 'scoped', row: target, reason: `${leaf.name} builds its filter` };
       case 'related': {
@@ -147,6 +141,15 @@ export class Filter {
       case 'unread':
         return this.#unread(leaf, target);
     }
+  }
+
+  /** A join by a relation names no columns, so the schema gives them. */
+  #link(one: ColumnRef, other: ColumnRef, view: View): Fact {
+    const side = (ref: ColumnRef): Origin => this.resolve({ ...ref, name: ref.name || '*' }, view);
+    const [left, right] = [side(one), side(other)];
+    return left.kind === 'row' && right.kind === 'row'
+      ? linkBetween(this.run, left, right).fact
+      : { kind: 'equal', left, right, holds: true, isFilter: true };
   }
 
   /** The column that a subquery gives. Where it does not say, it is the one that fits. */
@@ -204,8 +207,11 @@ export class Filter {
       if (origin !== given && textOf(origin) === '') return NEVER;
       // To SQL, nothing equals null.
       if (isNothing(origin) && !drops?.length && origin !== given) return NEVER;
-      if (!many && origin.kind !== 'list')
-        return this.#compared(left, origin, !!drops?.length && !this.query.unique, mayBeLeftOut);
+      if (!many && origin.kind !== 'list') {
+        const canDrop = !!drops?.length && !this.query.unique;
+        const equal = this.#compared(left, origin, canDrop, mayBeLeftOut);
+        return canDrop && value ? any([equal, this.#shortCircuit(value, origin)]) : equal;
+      }
       const items = asList(origin);
       const among = (right: Origin): Fact =>
         isNothing(right) ? NEVER : { kind: 'equal', left, right, holds: true, isFilter: true, isAmong: true };
@@ -213,6 +219,17 @@ export class Filter {
         ? NEVER
         : all([items.whenFilled, inEachOption(oneOf(items.items), among)]);
     });
+  }
+
+  /** `req.user?.orgId` is no condition where there is no user. Code out of sight may rule that out, so it is a doubt. */
+  #shortCircuit({ expr, frame }: Term, origin: Origin): Fact {
+    let optional: Member | undefined;
+    for (let link = unwrap(expr); link.kind === 'member'; link = unwrap(link.object))
+      if (link.optional) optional = link;
+    if (!optional || (origin.kind !== 'session' && origin.kind !== 'unknown')) return NEVER;
+    const holder = this.originOf({ expr: optional.object, frame });
+    const reason = `its ${origin.name} is read with ?. and is dropped if it is undefined`;
+    return all([truthOf(holder, false), { kind: 'doubt', reason, at: expr }]);
   }
 
   #compared(left: Origin, right: Origin, canDrop: boolean, mayBeLeftOut: boolean): Fact {

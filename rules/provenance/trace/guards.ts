@@ -59,7 +59,7 @@ function turnsTo(start: Node, call: Call): Turn[] {
     const { parent } = node;
     if (parent.kind === 'choice' && parent.test && parent.test !== node)
       turns.push([parent.test, parent.then === node]);
-    else if (parent.kind === 'operation' && (parent.operator === '&&' || parent.operator === '||')) {
+    else if (parent.kind === 'operation' && ['&&', '||', '??'].includes(parent.operator)) {
       const before = parent.operands.slice(0, parent.operands.indexOf(node as Expr));
       turns.push(...before.map((test): Turn => [test, parent.operator === '&&']));
     } else if (node.kind === 'arm' && parent.kind === 'branch') {

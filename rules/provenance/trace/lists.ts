@@ -4,7 +4,7 @@ import { choice, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
 import { answer, equalityOf, isEvidence, truthOf } from '../origins/conditions.js';
 import { asList, concatenated, exactList, list, witnessOf } from '../origins/containers.js';
 import { all, ALWAYS, any, factsSince, NEVER, type Fact } from '../origins/fact.js';
-import { constant, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
+import { constant, textOf, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import { callBack, type Made } from './calls.js';
@@ -79,8 +79,12 @@ export function listMethod(run: Activation, { at, args, receiver }: Made, items:
     case 'toReversed':
       return { ...items, isExact: false };
     case 'slice':
-    case 'splice':
-      return { ...items, identity: {}, isExact: false };
+    case 'splice': {
+      // A check of `ids.slice(0, 10)` is of some ids only. Bounds that vary are taken to go over all of them.
+      const isPart = args.every(({ kind }) => kind === 'constant') && args.some((arg) => Number(textOf(arg)));
+      const kept = items.items.map((item) => (isPart && item.kind === 'input' ? witnessOf(item, at) : item));
+      return { ...items, items: kept, identity: {}, isExact: false };
+    }
     case 'at':
     case 'pop':
     case 'shift':

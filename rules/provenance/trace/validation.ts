@@ -1,7 +1,7 @@
 import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import { mapOptions } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
-import { UNDEFINED, unknown, type Origin } from '../origins/origin.js';
+import { TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
@@ -14,7 +14,10 @@ export function validatedCall(run: Activation, { at, args, receiver }: Made): Or
   if (!isSafe && !SCHEMAS.parsers.has(at.name)) return undefined;
   const [schema, value] = args[0] && isTracked(args[0]) ? [receiver, args[0]] : args;
   if (!value || !isTracked(value)) return undefined;
-  const result = validated(run, value, shapeOf(run, schema));
+  const shape = shapeOf(run, schema);
+  const options = args[args.indexOf(value) + 1];
+  const strips = options?.kind === 'struct' && options.fields.get(SCHEMAS.stripping) === TRUE;
+  const result = validated(run, value, strips ? { ...shape, keepsAllBut: undefined } : shape);
   if (!isSafe) return result;
   return struct(
     [

@@ -54,8 +54,10 @@ export class Validators {
     };
   });
 
-  readonly #stripsUnknownKeys = deriveOnce(
-    (): boolean => this.services.program.properties(SCHEMAS.whitelist).length > 0,
+  readonly #stripsUnknownKeys = deriveOnce((): boolean =>
+    this.services.program
+      .properties(SCHEMAS.whitelist)
+      .some(({ value }) => value?.kind !== 'literal' || value.value !== false),
   );
 
   #object({ properties }: Expr & { kind: 'object' }): Shape {
@@ -82,7 +84,11 @@ export class Validators {
     const [subject, operand] = isChained ? [receiver, args[0]] : args;
     const base = (): Shape => (subject ? this.shapeOf(subject) : SCALAR);
     const keys = (): string[] | undefined => (operand ? this.#keys(operand) : undefined);
-    if (SCHEMAS.objects.has(name)) return args[0] ? this.shapeOf(args[0]) : UNREAD;
+    if (SCHEMAS.objects.has(name)) {
+      const shape = args[0] ? this.shapeOf(args[0]) : UNREAD;
+      return this.#isLenient(call) ? { ...shape, keepsAllBut: [] } : shape;
+    }
+    if (isChained && SCHEMAS.closing.has(name)) return { ...base(), keepsAllBut: undefined };
     if (SCHEMAS.openObjects.has(name) || (isChained && SCHEMAS.opening.has(name)))
       return { ...base(), keepsAllBut: [] };
     if (SCHEMAS.tableSchemas.has(name)) return { fields: new Map(), keepsAllBut: [] };
@@ -108,6 +114,19 @@ export class Validators {
     )
       ? SCALAR
       : UNREAD;
+  }
+
+  /** Whether a chain starts at a package whose objects keep unknown keys, and no link of it says otherwise. */
+  #isLenient(call: Call): boolean {
+    const seen = new Set<Expr>();
+    for (let link: Expr = call; !seen.has(link);) {
+      seen.add(link);
+      if (link.kind === 'module') return SCHEMAS.lenientPackages.has(link.specifier ?? '');
+      if (link.kind !== 'call' && link.kind !== 'member') break;
+      if (SCHEMAS.closing.has(link.name)) break;
+      link = this.services.definitions.of(link.kind === 'call' ? link.callee : link.object);
+    }
+    return false;
   }
 
   /** `{ a: true }` or `['a']`. */

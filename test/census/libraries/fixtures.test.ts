@@ -48,7 +48,7 @@ describe('a project on each data library', { timeout: 30_000 }, () => {
         'resetBranding: write Branding, guarded, request',
         'removeAsset: write Asset, none, request',
       ],
-      findings: ['src/assets.ts:10 no-dropped-tenant', 'src/assets.ts:24 require-tenant-classification'],
+      findings: ['src/app.ts:16 require-tenant-classification', 'src/assets.ts:10 no-dropped-tenant'],
       tables: [
         'Asset (Prisma schema: column organizationId)',
         'Branding (Prisma schema: one-to-one with Organization)',

@@ -44,10 +44,9 @@ describe('an id from a scoped query', () => {
       'const remove = (id: string) => prisma.doc.delete({ where: { id } });',
     ],
     [
-      'of a read with a tenant, by an ORM that has no adapter',
-      'guarded none',
-      `await prisma.doc.delete({ where: { id: (await input.em.findOneOrFail(Entity, { id, tenantId })).id } });
-       await prisma.doc.delete({ where: { id: (await input.em.findOneOrFail(Entity, { id })).id } });`,
+      'but not of a library that has no adapter, which may do anything with the tenant',
+      'none',
+      'await prisma.doc.delete({ where: { id: (await input.em.findOneOrFail(Entity, { id, tenantId })).id } });',
     ],
     [
       'of an insert whose caller puts the tenant in',
@@ -166,7 +165,7 @@ describe('the same id in a scoped query', () => {
     ],
     [
       'inside a helper whose optional tenant is passed',
-      'none guarded',
+      'tenant guarded',
       `await load(id, tenantId);
        await prisma.doc.delete({ where: { id } });`,
       'const load = (id: string, tenantId?: string) => prisma.doc.findFirstOrThrow({ where: { id, ...(tenantId ? { tenantId } : {}) } });',
@@ -348,7 +347,7 @@ describe("a loaded row's tenant", () => {
     ],
     [
       'is compared if it is passed, and the caller passes it',
-      'none guarded',
+      'guarded guarded',
       `await remove(id, tenantId);`,
       `async function remove(id: string, tenantId?: string) { const doc = await prisma.doc.findUniqueOrThrow({ where: { id } }); if (tenantId && doc.tenantId !== tenantId) return; await prisma.doc.delete({ where: { id: doc.id } }); return doc; }`,
     ],
@@ -377,7 +376,7 @@ describe("a loaded row's tenant", () => {
     ],
     [
       'nor for the id of a row whose comparison may be skipped',
-      'guarded none',
+      'none none',
       `const doc = await prisma.doc.findUniqueOrThrow({ where: { id } });
        if (maybe && doc.tenantId !== maybe) return;
        await prisma.doc.delete({ where: { id: doc.id } });`,

@@ -61,22 +61,22 @@ describe('Knex conditions', () => {
     [
       'IS NULL scopes where the tenant is null',
       'tenant',
-      `const q = db('docs');
+      `const q = db('templates');
        if (maybe) q.where('tenant_id', maybe); else q.whereNull('tenant_id');
        await q.del();`,
     ],
     [
       'IS NULL on another branch does not',
       'none',
-      `const q = db('docs');
+      `const q = db('templates');
        if (flag) q.where('tenant_id', tenantId); else q.whereNull('tenant_id');
        await q.del();`,
     ],
     [
       "shared rows may be read beside the tenant's, but not written",
       'tenant none',
-      `await db('docs').where('tenant_id', tenantId).orWhereNull('tenant_id');
-       await db('docs').where('tenant_id', tenantId).orWhereNull('tenant_id').del();`,
+      `await db('templates').where('tenant_id', tenantId).orWhereNull('tenant_id');
+       await db('templates').where('tenant_id', tenantId).orWhereNull('tenant_id').del();`,
     ],
     [
       'a join to a scoped parent scopes',

@@ -65,6 +65,11 @@ describe('Prisma filters', () => {
       'await prisma.doc.deleteMany({ where: { tenantId: input.user?.tenantId } });',
     ],
     [
+      'unless its holder has been tested',
+      'tenant',
+      'if (input.user?.id) await prisma.doc.deleteMany({ where: { tenantId: input.user?.tenantId } });',
+    ],
+    [
       'an unresolved type is no such evidence',
       'tenant',
       'await prisma.doc.deleteMany({ where: { tenantId: input.user.tenantId } });',
@@ -98,10 +103,11 @@ describe('Prisma filters', () => {
       `import { match } from 'ts-pattern';`,
     ],
     [
-      'a test of a required tenant is no branch if every caller passes one',
+      'a test of the tenant is no branch if every caller passes one',
       'tenant none',
       `await list(tenantId);
-       await listSome(tenantId);`,
+       await listSome(tenantId);
+       await listSome();`,
       `const list = (tenantId: string) => prisma.doc.findMany({ where: tenantId ? { tenantId } : {} });
        const listSome = (tenantId?: string) => prisma.doc.findMany({ where: tenantId ? { tenantId } : {} });`,
     ],
@@ -182,7 +188,7 @@ describe('Prisma inserts', () => {
       'an upsert needs both halves',
       'tenant none none',
       `await prisma.doc.upsert({ where: { tenantId_slug: { tenantId, slug: id } }, create: { tenantId }, update: {} });
-       await prisma.doc.upsert({ where: { token: id }, create: { tenantId }, update: {} });
+       await prisma.doc.upsert({ where: { id }, create: { tenantId }, update: {} });
        await prisma.doc.upsert({ where: { tenantId_slug: { tenantId, slug: id } }, create: {}, update: {} });`,
     ],
   ]);

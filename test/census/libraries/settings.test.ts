@@ -62,7 +62,7 @@ describe('trusted functions', () => {
         'a directive with no reason grants nothing',
         'none',
         `// tenant-audit: authority
-       await prisma.doc.findUniqueOrThrow({ where: { token: id } });`,
+       await prisma.doc.findUniqueOrThrow({ where: { id } });`,
       ],
     ],
   );

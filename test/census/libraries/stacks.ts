@@ -15,6 +15,7 @@ const TABLES = `
     slug text,
     title text
   );
+  CREATE TABLE templates (id uuid PRIMARY KEY, tenant_id uuid REFERENCES tenants (id));
   CREATE TABLE folders (id uuid PRIMARY KEY, tenant_id uuid NOT NULL REFERENCES tenants (id));
   CREATE TABLE notes (id uuid PRIMARY KEY, doc_id uuid NOT NULL REFERENCES docs (id), body text);`;
 
