@@ -35,7 +35,9 @@ function targetOf(module: ModuleRef): string {
 
 /** One gap for each known library that the project uses and no adapter reads. */
 export function unreadLibraries({ config, program }: ProgramServices): Gap[] {
-  const described = config.adapters.flatMap(({ packages = [] }) => packages);
+  const described = config.adapters
+    .flatMap((adapter) => [adapter, ...(adapter.libraries ?? [])])
+    .flatMap(({ packages = [] }) => packages);
   return KNOWN_LIBRARIES.flatMap((library): Gap[] => {
     const { name, makes } = library;
     const place = program.uses(name) && !matchesAny(described, name) && useOf(program, library);

@@ -267,7 +267,7 @@ describe('another authority', () => {
   );
   proves(
     'a secret token',
-    SHOWN,
+    "its boardId is the caller's",
     route(`const board = await prisma.board.findUniqueOrThrow({ where: { shareToken: req.params.other } });
       res.json(await prisma.card.findMany({ where: { boardId: board.id } }));`),
     ['board.id', 'req.params.id', READ],

@@ -1,5 +1,6 @@
 import { COMPARISONS } from '../../adapters/origins/vocabulary.js';
 import { CALLBACK_GLOBALS } from '../../program/built-ins.js';
+import { rewrap } from '../../program/nodes.js';
 import { words } from '../../support/collections.js';
 import { mapOptions, oneOf } from '../origins/choices.js';
 import { answer, truthOf } from '../origins/conditions.js';
@@ -92,7 +93,8 @@ export function builtInMethod(run: Activation, made: Made): Origin | undefined {
   if (receiver.kind === 'pending' && receiver.run) return receiver;
   if (kind === 'list') return listMethod(run, made, receiver) ?? unknown(at, [receiver, ...args]);
   const isData = /^(?:input|session|column|constant|fresh|row|size)$/.test(kind);
-  if (isData && SAME_TEXT.has(at.name)) return kind === 'constant' ? unknown(at) : receiver;
+  const isIterated = rewrap(at).parent.kind === 'element';
+  if (isData && SAME_TEXT.has(at.name) && !isIterated) return kind === 'constant' ? unknown(at) : receiver;
   if (kind === 'input' && at.name === 'split') return list([receiver]);
   const key = /^(?:get|getAll|has)$/.test(at.name) && args.length === 1 ? textOf(args[0]) : undefined;
   if (key !== undefined && (kind === 'input' || kind === 'row' || kind === 'session'))

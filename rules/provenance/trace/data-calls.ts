@@ -17,7 +17,7 @@ import { UNDEFINED, unknown, type Origin, type Row, type RowGroup } from '../ori
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
 import type { Statement, Stored, Use } from './contract.js';
-import { Filter, type View } from './filters.js';
+import { Filter, optionalLinkOf, type View } from './filters.js';
 import { member } from './members.js';
 import { Payload } from './payloads.js';
 import { resultOf } from './rows.js';
@@ -222,7 +222,8 @@ class StatementReader {
       const value = this.#filter.originOf(leaf.value);
       const mayDrop =
         leaf.drops?.length &&
-        optionsOf(value).some(({ origin }) => origin.kind !== 'session' && origin.kind !== 'column');
+        (optionalLinkOf(leaf.value.expr) !== undefined ||
+          optionsOf(value).some(({ origin }) => origin.kind !== 'session' && origin.kind !== 'column'));
       if (!mayDrop) return { column: column.name, value };
     }
     return undefined;

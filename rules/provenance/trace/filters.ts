@@ -1,9 +1,16 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { nameOf } from '../../facts/names.js';
-import type { Call, Member } from '../../facts/syntax.js';
+import type { Call, Expr, Member } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
 import { declaredKey } from '../../queries/filters/declared-key.js';
-import type { ColumnRef, Equals, IsNull, Predicate, Unread } from '../../queries/predicate.js';
+import {
+  leavesOf,
+  type ColumnRef,
+  type Equals,
+  type IsNull,
+  type Predicate,
+  type Unread,
+} from '../../queries/predicate.js';
 import type { Query, Source } from '../../queries/query.js';
 import { remember } from '../../support/collections.js';
 import { primaryKeyOf } from '../../tables/column-roles.js';
@@ -23,6 +30,14 @@ import { staticValue } from './statics.js';
 
 /** The tables that a part of a query can name, each with the row that stands for it. */
 export type View = readonly { source: Source; row: Row }[];
+
+/** The first link of a chain that is read with `?.`. */
+export function optionalLinkOf(expr: Expr): Member | undefined {
+  const link = unwrap(expr);
+  return link.kind === 'member'
+    ? (optionalLinkOf(link.object) ?? (link.optional ? link : undefined))
+    : undefined;
+}
 
 /** Turns the filter of one query into facts about its rows. */
 export class Filter {
@@ -223,9 +238,7 @@ export class Filter {
 
   /** `req.user?.orgId` is no condition where there is no user. Code out of sight may rule that out, so it is a doubt. */
   #shortCircuit({ expr, frame }: Term, origin: Origin): Fact {
-    let optional: Member | undefined;
-    for (let link = unwrap(expr); link.kind === 'member'; link = unwrap(link.object))
-      if (link.optional) optional = link;
+    const optional = optionalLinkOf(expr);
     if (!optional || (origin.kind !== 'session' && origin.kind !== 'unknown')) return NEVER;
     const holder = this.originOf({ expr: optional.object, frame });
     const reason = `its ${origin.name} is read with ?. and is dropped if it is undefined`;
@@ -257,7 +270,14 @@ export class Filter {
     const tested = this.resolve(column, view);
     if (tested.kind !== 'column' || !services.catalogue.isKey(tested.row.table, tested.name)) return ALWAYS;
     const stem = stemOf(column.name) ?? fold(column.name);
-    const isTenant = (_: Term, name: string): boolean =>
+    // Whatever its name, a value that another branch compares the column with is the tenant.
+    const isCompared = (leaf: Predicate, term: Term): boolean =>
+      leaf.kind === 'equals' &&
+      leaf.column.name === column.name &&
+      !!leaf.value &&
+      this.originOf(leaf.value) === this.originOf(term);
+    const isTenant = (term: Term, name: string): boolean =>
+      leavesOf(this.query.where).some((leaf) => isCompared(leaf, term)) ||
       services.tenancy.isTenantKey(name) ||
       fold(name).includes(stem) ||
       services.sources.speaksOfTenant(name);

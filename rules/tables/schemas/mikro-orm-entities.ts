@@ -32,6 +32,8 @@ export function mikroTableOf(definition: Expr, services: ProgramServices): { tab
   const call = mark ?? (schema?.kind === 'call' && DEFINERS.includes(schema.name) ? schema : undefined);
   if (!call || flagOption(definitions, call.args[0], 'abstract')) return undefined;
   const [options] = call.args;
+  // `@Entity('name')` is TypeORM's.
+  if (options?.kind === 'literal') return undefined;
   const table =
     textOption(definitions, options, 'tableName') ??
     textOption(definitions, options, 'collection') ??

@@ -64,6 +64,7 @@ describe('the rows that nested data points at', () => {
       'a key that Prisma does not have',
       doc(`notes: { adopt: { id } }`),
       'reference notes: Note unread(the operator adopt is not known)',
+      'gap unknown-method: the operator adopt is not known to the prisma adapter',
     ],
   ]);
 });
