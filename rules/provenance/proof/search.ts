@@ -140,7 +140,7 @@ export function search<Fault>(
       proofs.flatMap((proof) => proof.support),
       ({ fact }) => fact,
     ).map((held) => (held.level >= level ? { ...held, level: chosen.level } : held));
-    const reason = excused ? POLICY : ((check ?? proofs.find((proof) => proof.reason))?.reason ?? '');
+    const reason = excused ? POLICY : ([check, ...proofs].find((proof) => proof?.reason)?.reason ?? '');
     return {
       support: [...support, chosen],
       reason,

@@ -67,7 +67,8 @@ export class Judge {
       (knowledge, asked) => {
         const ownership = new Ownership(this.services, knowledge, asked, 'lenient', target);
         const owned = ownership.mayTouch();
-        if (owned) return { ...owned, reason: owned.isCheck ? WEAK : '' };
+        const isWeak = owned?.support.some(({ fact }) => fact.kind === 'equal' && fact.isWeak);
+        if (owned) return { ...owned, reason: isWeak ? WEAK : '' };
         const evidence = new Evidence(this.services, knowledge, ownership);
         const choosing = evidence.choosing(target);
         const doubt = evidence.doubt();
