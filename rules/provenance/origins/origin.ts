@@ -98,6 +98,8 @@ export interface RowGroup {
   missing?: 'null' | 'undefined' | undefined;
   /** A part of its filter that could not be read. */
   unread?: string | undefined;
+  /** The query is given ids that its filter uses in a way that is not modelled, as inside a JSON path. */
+  hasOtherIds?: boolean;
   /** For related rows: the row that they were reached from. */
   parent?: Row | undefined;
   /** What the query asks of the related rows that it includes. */

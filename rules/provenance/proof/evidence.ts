@@ -2,7 +2,7 @@ import { remember } from '../../support/collections.js';
 import { isUserTable } from '../../tables/membership.js';
 import { atomsOf, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
 import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
-import { carries, Trait } from '../origins/traits.js';
+import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
 import { isFixedMembership, showsSecret, type Ownership } from './ownership.js';
@@ -40,6 +40,7 @@ export class Evidence {
   choosing(row: Row): Choosing | undefined {
     if (this.#deciding.has(row)) return undefined;
     this.#deciding.add(row);
+    if (row.group.unread ?? row.group.hasOtherIds) this.isOpaque = true;
     const { catalogue } = this.services;
     const rank = (column: Column): number =>
       catalogue.roleOf(row.table, column.name).isKey ? 0 : this.#namesRows(column) ? 1 : 2;
@@ -87,7 +88,6 @@ export class Evidence {
           this.isOpaque = true;
       } else if (origin.kind !== 'column' && this.#namesRows(column)) this.isOpaque = true;
     }
-    if (column.row.group.unread) this.isOpaque = true;
     return input;
   }
 
@@ -122,6 +122,7 @@ export class Evidence {
   policy(isRead: boolean): Held | undefined {
     const { catalogue } = this.services;
     return this.knowledge.atoms.find(({ fact }) => {
+      if (namesOperator(fact)) return true;
       const [subject, value] =
         fact.kind === 'truth'
           ? [fact.of, '']
@@ -149,6 +150,25 @@ export class Evidence {
   }
 }
 
+/** `user.email === ADMIN_EMAIL` or `user.email.endsWith('@ours.example')`: the code itself says who may pass. */
+function namesOperator(atom: Atom): boolean {
+  const isAddress = (origin: Origin): boolean =>
+    (origin.kind === 'session' || origin.kind === 'column') && origin.name === 'email';
+  const isFixed = (origin: Origin): boolean =>
+    origin.kind === 'constant' || (origin.kind === 'unknown' && !isTracked(origin));
+  if (atom.kind === 'equal')
+    return (
+      atom.holds &&
+      !atom.isFilter &&
+      ((isAddress(atom.left) && isFixed(atom.right)) || (isFixed(atom.left) && isAddress(atom.right)))
+    );
+  const test =
+    atom.kind === 'truth' && atom.holds && atom.of.kind === 'unknown' && atom.of.at?.kind === 'call'
+      ? atom.of
+      : undefined;
+  return !!test && test.from.length === 2 && test.from.some(isAddress) && test.from.some(isFixed);
+}
+
 export const hasStoredTest = hasAtom(isStoredTest);
 
 /** A test of something stored or configured, by which a caller may pass a check without owning the row. */
@@ -171,6 +191,7 @@ function isStoredTest(atom: Atom): boolean {
 /** An atom that may settle any row. */
 export function isGeneral(services: TraceServices, atom: Atom): boolean {
   const { config, catalogue } = services;
+  if (namesOperator(atom)) return true;
   if (
     atom.kind === 'truth' &&
     atom.holds &&

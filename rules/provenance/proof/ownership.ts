@@ -19,6 +19,9 @@ export type Standard = 'key' | 'proof' | 'lenient';
 /** A row is the caller's `tenant`'s, or only one that the caller may `touch`, such as their own request to join. */
 type Grade = 'tenant' | 'touch';
 
+const CREDENTIAL =
+  /(?:authorization|token|secret|api-?_?key)(?:\.(?:value|\[\]))?$|^cookies\..*(?:session|auth)/i;
+
 interface Source {
   origin: Origin;
   support: Held[];
@@ -126,7 +129,7 @@ export class Ownership {
     const { catalogue } = this.services;
     const { row, name } = column;
     if (this.sourcesOf(column).length === 1) return undefined;
-    const { isKey, isOwnKey, isUnique, isUser, isSecret, isId, target } = catalogue.roleOf(row.table, name);
+    const { isKey, isOwnKey, isUnique, isUser, isId, target } = catalogue.roleOf(row.table, name);
     if (isKey) {
       const found = this.#member(column, isOwnKey);
       if (found ?? this.standard === 'key') return found;
@@ -137,12 +140,8 @@ export class Ownership {
     }
     if (this.standard === 'key')
       return !isUser && isId && (!isUnique || !!target) ? this.#names(column, target, 'tenant') : undefined;
-    if (isSecret) {
-      const secret = this.sourcesOf(column).find(
-        ({ origin }) => origin.kind === 'input' || origin.kind === 'unknown',
-      );
-      if (secret) return proof(`its ${name} is a secret that the caller knows`, secret.support);
-    }
+    const secret = this.#secret(column);
+    if (secret) return secret;
     const mayBeUser = isUser || isId;
     // A row of one's own is in one's tenant only if it is a membership, an invitation, or the tenant itself.
     const isEnough =
@@ -221,6 +220,23 @@ export class Ownership {
     });
   }
 
+  /** A row is found by a secret if its column holds one, or if the client sends the value as a credential. */
+  #secret(column: Column): Proof | undefined {
+    const { isSecret, isUnique, isKey } = this.services.catalogue.roleOf(column.row.table, column.name);
+    const given = this.sourcesOf(column).find(({ origin, support }) => {
+      if (origin.kind !== 'input' && origin.kind !== 'unknown') return false;
+      return (
+        isSecret ||
+        (isUnique &&
+          !isKey &&
+          support.length === 1 &&
+          origin.kind === 'input' &&
+          CREDENTIAL.test(pathOf(origin).join('.')))
+      );
+    });
+    return given && proof(`its ${column.name} is a secret that the caller knows`, given.support);
+  }
+
   /** Whether a column holds the signed-in user. */
   #caller(column: Column): Proof | undefined {
     const { catalogue, sources } = this.services;
@@ -250,11 +266,8 @@ export class Ownership {
     this.#tried.set(row, tried.add('caller'));
     const found = first(this.columnsOf(row), (column) => {
       if (/^(?:id|email)$/i.test(column.name) || catalogue.roleOf(row.table, column.name).isUser)
-        return this.#caller(column);
-      const secret = catalogue.roleOf(row.table, column.name).isSecret
-        ? this.sourcesOf(column)[1]
-        : undefined;
-      return secret && proof('', secret.support);
+        return this.#caller(column) ?? this.#secret(column);
+      return this.#secret(column);
     });
     if (found ?? row.group.isNew) tried.delete('caller');
     return found ?? (row.group.isNew ? proof('') : undefined);
@@ -322,7 +335,7 @@ export class Ownership {
     const { staffFlags } = this.services.config;
     return first(this.knowledge.atoms, (held) => {
       const { fact } = held;
-      if (fact.kind === 'authority') return { ...proof(fact.reason, [held]), isAuthority: true };
+      if (fact.kind === 'authority') return authority(fact.reason, [held]);
       if (fact.kind === 'equal' && fact.holds && showsSecret(fact))
         return { ...proof("the request shows one of the server's secrets", [held]), isAuthority: true };
       if (fact.kind === 'equal' && fact.isFilter) return withSupport(this.#operator(fact), [held]);
@@ -331,9 +344,7 @@ export class Ownership {
       const flag = fact.of;
       const isOwn =
         flag.kind === 'column' ? this.isCallers(flag.row) : flag.kind === 'input' ? undefined : proof('');
-      return (
-        isOwn && { ...proof(`the caller has ${flag.name}`, [held, ...isOwn.support]), isAuthority: true }
-      );
+      return isOwn && authority(`the caller has ${flag.name}`, [held, ...isOwn.support]);
     });
   }
 
@@ -345,9 +356,7 @@ export class Ownership {
     const own = first(this.columnsOf(left.row), (column) =>
       column === left ? undefined : this.#caller(column),
     );
-    return (
-      own && { ...own, reason: "the caller is a member of the operator's own tenant", isAuthority: true }
-    );
+    return own && authority("the caller is a member of the operator's own tenant", own.support);
   }
 }
 
@@ -376,6 +385,11 @@ function isOtherBranch(atom: Atom, lookup: Atom): boolean {
 
 function proof(reason: string, support: readonly Held[] = []): Proof {
   return { reason, support, isCheck: true };
+}
+
+/** Letting staff through is no check of the row, so it says nothing for the callers who are not staff. */
+function authority(reason: string, support: readonly Held[]): Proof {
+  return { reason, support, isCheck: false, isAuthority: true };
 }
 
 function withSupport(found: Proof | undefined, more: readonly Held[]): Proof | undefined {

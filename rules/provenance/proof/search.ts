@@ -145,7 +145,7 @@ export function search<Fault>(
       support: [...support, chosen],
       reason,
       isCheck: check !== undefined,
-      isAuthority: proofs.every((proof) => proof.isAuthority ?? !proof.isCheck) && !!check,
+      isAuthority: (check ?? proofs.find((proof) => proof.isAuthority))?.isAuthority,
     };
   };
 

@@ -74,7 +74,7 @@ export class Judge {
         const doubt = evidence.doubt();
         const excuse = doubt ?? evidence.policy(isRead);
         helper ??= doubt?.fact.helper;
-        if (excuse) return { support: [excuse], reason: doubt?.fact.reason ?? POLICY, isCheck: true };
+        if (excuse) return { support: [excuse], reason: doubt?.fact.reason ?? POLICY, isCheck: !!doubt };
         return !choosing && evidence.isOpaque
           ? { support: evidence.support, reason: '', isCheck: false }
           : { fault: { choosing } };

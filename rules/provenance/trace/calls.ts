@@ -1,9 +1,9 @@
-import { LOG_NAME } from '../../adapters/origins/vocabulary.js';
+import { CHECK_NAME, LOG_NAME } from '../../adapters/origins/vocabulary.js';
 import { invocationOf } from '../../calls/flow/calls.js';
 import type { Call, Class, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { PROMISE_METHODS } from '../../program/built-ins.js';
-import { chainNames, globalName, unwrap } from '../../program/nodes.js';
+import { chainNames, globalName, rewrap, unwrap } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
@@ -136,12 +136,18 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
   )
     return unreadCall(run, { at, args, receiver });
   const self = at.name === 'super' ? run.get('this') : receiver?.kind === 'struct' ? receiver : undefined;
-  return apply(run, {
+  const result = apply(run, {
     closure,
     args,
     self,
     invocation: isDirect ? invocationOf(fn, at, at.callee) : { fn, at },
   });
+  // A check that is put together for a package to run, as a policy of Effect's is.
+  const isHandedOn =
+    result.kind === 'unknown' && rewrap(at).parent.kind === 'call' && CHECK_NAME.test(at.name);
+  if (isHandedOn && args.some(isTracked))
+    run.assume({ kind: 'doubt', of: args, reason: `${at.name} is run by a package`, at, helper: at.name });
+  return result;
 }
 
 function holdsCode(origin: Origin): boolean {

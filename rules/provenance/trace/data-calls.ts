@@ -1,4 +1,7 @@
-import type { Call } from '../../facts/syntax.js';
+import { descendants } from '../../facts/children.js';
+import { nameOf } from '../../facts/names.js';
+import type { Call, Expr } from '../../facts/syntax.js';
+import { isIdName } from '../../tables/names.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
 import { rewrap, unitOf } from '../../program/nodes.js';
@@ -13,7 +16,15 @@ import { optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { row } from '../origins/containers.js';
 import { all, ALWAYS, type Fact } from '../origins/fact.js';
-import { UNDEFINED, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
+import { carries, isTracked, Trait } from '../origins/traits.js';
+import {
+  ingredientsOf,
+  UNDEFINED,
+  unknown,
+  type Origin,
+  type Row,
+  type RowGroup,
+} from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
 import type { Statement, Stored, Use } from './contract.js';
@@ -181,6 +192,7 @@ class StatementReader {
     if (!this.#group.isNew) {
       this.#group.where = this.#filter.of(query, this.#view);
       statement.row = this.#view.find(({ source }) => source === target)!.row;
+      this.#group.hasOtherIds = this.#hasOtherIds(call, payload.values);
       statement.tenant = this.#tenantOf(statement.row);
     } else if (action !== 'insert') {
       const met = row(table, { at, where: ALWAYS, isSingle: true });
@@ -207,6 +219,20 @@ class StatementReader {
         run.events.push({ kind: 'exposure', path: use.path, value, steers: at });
     }
     return statement;
+  }
+
+  #hasOtherIds({ results }: DataCall, stored: Origin[]): boolean {
+    const { run } = this;
+    if (this.#filter.operands.some((operand) => carries(operand, Trait.data | Trait.session))) return false;
+    const used = ingredientsOf([...this.#filter.operands, ...stored]);
+    const reads = [this.at, ...results].flatMap((call) =>
+      descendants(call, (node): node is Expr => node.kind === 'ref' || node.kind === 'member'),
+    );
+    return reads.some((expr) => {
+      const value = run.values.get(expr);
+      const isId = !!value && isIdName(nameOf(expr).replace(/s$/, '')) && isTracked(value);
+      return isId && !used.has(value);
+    });
   }
 
   #tenantOf(target: Row): Statement['tenant'] {

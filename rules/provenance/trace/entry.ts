@@ -9,7 +9,6 @@ import type { Parameter } from '../../facts/type-syntax.js';
 import { chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
-import { namedMember } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
 import { NEXT, REQUEST, textOf, UNDEFINED, unknown, type Closure, type Origin } from '../origins/origin.js';
 import { Activation } from './activation.js';
@@ -266,11 +265,16 @@ function argumentsFor(run: Activation, fn: Fn, roles: readonly ParameterRole[] =
     if (role === 'input')
       return isSingleInput
         ? member(run, REQUEST, 'input')
-        : namedMember(run.trace.input('params'), parameter.name || `argument ${position + 1}`);
+        : argument(run, parameter.name || `argument${position + 1}`);
     if (role === 'other') return unknown(fn, [], parameter.name);
     return /^_?(?:next|done)$/.test(parameter.name) ? NEXT : REQUEST;
   });
   return fn.parameters.at(-1)?.rest && args.at(-1) === REQUEST ? [...args, REQUEST, NEXT] : args;
+}
+
+/** One of several arguments that the client sends. A scalar among them is as safe from operators as a path's. */
+function argument(run: Activation, name: string): Origin {
+  return Object.assign(run.trace.input(name), { isTypeChecked: true });
 }
 
 /** `@Body() dto`, `@Param('id') id`, or a decorator of the project's own. */

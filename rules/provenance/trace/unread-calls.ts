@@ -2,9 +2,9 @@ import * as known from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
 import { chainNames, rewrap } from '../../program/nodes.js';
 import { mapOptions, optionsOf } from '../origins/choices.js';
-import { answer, equalityOf, truthOf } from '../origins/conditions.js';
+import { answer, equalityOf, isEvidence, truthOf } from '../origins/conditions.js';
 import { asList, list, namedMember } from '../origins/containers.js';
-import { all, ALWAYS, type Fact } from '../origins/fact.js';
+import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
 import {
   ingredientsOf,
   REQUEST,
@@ -49,6 +49,10 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
   if (result && args.includes(callbacks[0]!) && run.services.adapters.callbacks.has(at.name) && !isStep(at))
     return result;
   if (at.name === '$transaction' && args[0]?.kind === 'list') return allOf(args[0]);
+
+  // Unread code may or may not wait for the work that it is given, and pass its failure on.
+  const work = all([...results, ...given].map((part) => (part.kind === 'pending' ? part.ensures : ALWAYS)));
+  if (work !== NEVER && isEvidence(work)) run.assume(any([work, truthOf(unknown(at, [], 'unread'), true)]));
 
   const value = unknown(at, [...given, ...results.map((each) => each.value)]);
   if (!given.some(isTracked) || isStep(at)) return value;
