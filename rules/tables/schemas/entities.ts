@@ -1,3 +1,4 @@
+import { mikroOrm } from '../../adapters/data/mikro-orm.js';
 import type { ProgramServices } from '../../program/services.js';
 import { TableSchema } from '../table-schema.js';
 import { Mention } from '../../facts/keys.js';
@@ -5,7 +6,7 @@ import { nameOf } from '../../facts/names.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Call, Class, Expr, Property } from '../../facts/syntax.js';
 import { entitySchemas, schemaTableOf } from './entity-schemas.js';
-import { option, resultOf, textOption } from './syntax.js';
+import { isImportedFrom, option, resultOf, textOption } from './syntax.js';
 
 const ENTITY = /^(?:View|Child)?Entity$/;
 const RELATION = /^(?:One|Many)To(?:One|Many)$/;
@@ -15,12 +16,11 @@ function decorator({ decorators }: Class | Property, pattern: RegExp): Call | un
 }
 
 /** An entity is known by the name that its decorator gives it, or else by its class's. */
-export function entityTableOf(
-  definition: Expr,
-  { definitions }: ProgramServices,
-): { table: string } | undefined {
+export function entityTableOf(definition: Expr, services: ProgramServices): { table: string } | undefined {
+  const { definitions } = services;
   const mark = definition.kind === 'class' && decorator(definition, ENTITY);
   if (!mark) return schemaTableOf(definition, definitions);
+  if (isImportedFrom(services, mark, mikroOrm.packages)) return undefined;
   const [first] = mark.args;
   const name = first && (definitions.textOf(first) ?? textOption(definitions, first, 'name'));
   return { table: name ?? textOption(definitions, first, 'tableName') ?? definition.name };

@@ -1,3 +1,4 @@
+import { typeorm } from '../../adapters/data/typeorm.js';
 import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Class, Expr, Property } from '../../facts/syntax.js';
@@ -6,7 +7,16 @@ import type { ProgramServices } from '../../program/services.js';
 import { TableSchema } from '../table-schema.js';
 import type { TableScope } from '../table-scope.js';
 import { decoratorCalls } from './decorators.js';
-import { chainOf, flagOption, listedIn, membersOf, option, resultOf, textOption } from './syntax.js';
+import {
+  chainOf,
+  flagOption,
+  isImportedFrom,
+  listedIn,
+  membersOf,
+  option,
+  resultOf,
+  textOption,
+} from './syntax.js';
 
 const DEFINERS = ['EntitySchema', 'defineEntity'];
 /** A relation's kind, as a decorator, a builder or the `kind` of a schema spells it. */
@@ -30,6 +40,7 @@ export function mikroTableOf(definition: Expr, services: ProgramServices): { tab
   const schema = definition.kind === 'class' ? schemaOfClass(definition, services) : definition;
   const mark = definition.kind === 'class' ? decoratorCalls(definition, /^Entity$/)[0] : undefined;
   const call = mark ?? (schema?.kind === 'call' && DEFINERS.includes(schema.name) ? schema : undefined);
+  if (call && isImportedFrom(services, call, typeorm.packages)) return undefined;
   if (!call || flagOption(definitions, call.args[0], 'abstract')) return undefined;
   const [options] = call.args;
   // `@Entity('name')` is TypeORM's.

@@ -1,6 +1,8 @@
 import type { Definitions } from '../../program/definitions.js';
 import { callOf, receiverOf, rewrap, unwrap } from '../../program/nodes.js';
 import type { Call, Expr, Fn, Property } from '../../facts/syntax.js';
+import type { ProgramServices } from '../../program/services.js';
+import { matchesAny } from '../../program/wildcards.js';
 import { LIMITS } from '../../model/limits.js';
 
 /** What a function gives back, or the expression itself if it is no function. */
@@ -79,4 +81,16 @@ export function functionBehind(definitions: Definitions, expr: Expr | undefined)
   const found = expr && definitions.of(expr);
   const made = found?.kind === 'call' ? definitions.functionOf(found.callee)?.returned[0] : found;
   return made && definitions.functionOf(made);
+}
+
+/** Whether a call is of an export of one of these packages. TypeORM and MikroORM both have an `Entity`. */
+export function isImportedFrom(
+  { definitions, program }: ProgramServices,
+  call: Call,
+  packages: string[],
+): boolean {
+  const callee = definitions.of(call.callee);
+  const holder = callee.kind === 'member' ? definitions.of(callee.object) : undefined;
+  const target = holder?.kind === 'module' ? program.resolve(holder) : undefined;
+  return target?.kind === 'package' && matchesAny(packages, target.name);
 }

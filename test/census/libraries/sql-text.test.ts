@@ -111,6 +111,19 @@ describe('optional parts of a statement', () => {
 });
 
 describe('SQL that is far from its call', () => {
+  it('the rows of a template reach the call that they are handed to', { timeout: 60_000 }, () => {
+    const route = (filter: string) =>
+      `app.get('/docs/:id', async (req, res) => res.json(await sql\`select * from docs where id = \${req.params.id}${filter}\`));`;
+    const source = [
+      sql.imports,
+      "import express from 'express'; const app = express();",
+      route(''),
+      route(' and tenant_id = ${req.user.tenantId}'),
+    ];
+    const { findings } = auditOf({ ...sql.files, 'src/app.ts': source.join('\n') });
+    expect(findings.map(({ line, rule }) => `${line} ${rule}`)).toEqual(['3 no-unchecked-read']);
+  });
+
   const LONG = times(30, (at) => `c${at} = 1 and`).replaceAll('\n', ' ');
   cases(sql, [
     [

@@ -104,6 +104,15 @@ describe('an exempt table needs proof', { timeout: 30_000 }, () => {
     });
   });
 
+  it("one library's entity is not read as another's", () => {
+    const files = {
+      'package.json': { dependencies: { typeorm: '*', '@mikro-orm/core': '*' } },
+      'src/a.ts': `import { Column, Entity } from 'typeorm'; @Entity('a') class One { @Column() tenantId: string }`,
+      'src/b.ts': `import { Entity, Property } from '@mikro-orm/core'; @Entity() class B { @Property() orgId: string }`,
+    };
+    expect(evidenceOf('typeorm', files)).toEqual({ a: 'column tenantId', B: 'column orgId' });
+  });
+
   it('a query that filters by a tenant key overrules the migrations, and a table in no schema is not exempt', () => {
     const files = {
       'schema.sql':
