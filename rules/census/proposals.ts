@@ -1,7 +1,7 @@
 import { descendants } from '../facts/children.js';
 import type { Call, Fn, Member, Node } from '../facts/syntax.js';
 import type { Problem } from '../checks/problem.js';
-import type { Place, Table } from '../model/report.js';
+import type { Place, Table, TenantSource } from '../model/report.js';
 import { chainNames, placeOf, rewrap, unwrap } from '../program/nodes.js';
 import { accessPathOf, isInputPath, isSessionPath } from '../provenance/access-paths.js';
 import type { DataSite } from '../queries/data-site.js';
@@ -31,7 +31,9 @@ export function proposalsFor(
   tables: Table[],
   problems: Problem[],
 ): Proposal[] {
-  const members = [...census.project.files.keys()].flatMap((file) =>
+  // A flag that only a component tests decides what is drawn, and not what is served.
+  const files = [...census.project.files.keys()].filter((file) => !/\.[jt]sx$/.test(file));
+  const members = files.flatMap((file) =>
     descendants(census.program.unit(file)!.main, (node): node is Member => node.kind === 'member'),
   );
   return [
@@ -56,12 +58,14 @@ function sessionSlots(census: Census, members: Member[]): Proposal[] {
   const { tenancy, definitions, provenance } = census;
   const { sources, declared } = provenance.services;
   const requests = census.entries.all().filter(({ kind }) => kind === 'request');
-  const lost = new Set<Fn>(
-    requests
-      .flatMap((entry) => provenance.visitsOf(entry))
-      .filter(({ tenant, scope }) => tenant === 'unknown' && scope !== 'exempt')
-      .flatMap(({ call, hops }) => [call.owner, ...hops.map(({ at }) => at.owner)]),
-  );
+  const visits = requests.flatMap((entry) => provenance.visitsOf(entry));
+  const onWayTo = (source: TenantSource): Set<Fn> =>
+    new Set(
+      visits
+        .filter(({ tenant, scope }) => tenant === source && scope !== 'exempt')
+        .flatMap(({ call, hops }) => [call.owner, ...hops.map(({ at }) => at.owner)]),
+    );
+  const [lost, found] = [onWayTo('unknown'), onWayTo('session')];
   const isRequest = (name = ''): boolean => sources.has('holders', name);
   const asksAboutRequest = ({ args, callee }: Call): boolean =>
     !definitions.functionOf(callee) &&
@@ -78,7 +82,10 @@ function sessionSlots(census: Census, members: Member[]): Proposal[] {
     const name = call ? call.name : names.filter(Boolean).join('.');
     const isKnown =
       isSessionPath(sources, path) || (call ? declared.givesSession(call) : declared.holdsSession(at));
-    if (isKnown) return call || isRequest(names[0] || names[1]) ? [{ setting, name, at, isKnown }] : [];
+    if (isKnown)
+      return found.has(at.owner) && (call ?? isRequest(names[0] || names[1]))
+        ? [{ setting, name, at, isKnown }]
+        : [];
     const isCandidate = call ? asksAboutRequest(call) : isRequest(names[0]) && !isInputPath(sources, path);
     return isCandidate && lost.has(at.owner) ? [{ setting, name, at, isKnown }] : [];
   });
@@ -142,7 +149,10 @@ function isTested(member: Member): boolean {
 
 function unreadHelpers(problems: Problem[]): Proposal[] {
   const byHelper = new Map<string, Problem[]>();
-  for (const problem of problems) if (problem.helper) append(byHelper, problem.helper, problem);
+  for (const problem of problems) {
+    if (problem.helper && problem.cases?.some(({ route }) => route))
+      append(byHelper, problem.helper, problem);
+  }
   return [...byHelper].map(([name, [first, ...rest]]) => ({
     setting: 'guards',
     name,
