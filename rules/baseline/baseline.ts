@@ -16,13 +16,16 @@ import {
   entryKey,
   type Subject,
   subjectOf,
+  unfolded,
 } from './record.js';
 import { answersFor } from './succession.js';
 
 export interface Judgement {
-  /** The findings that still count, in the order given. */
+  /** The findings that still count, in the order given. One that is accepted gives way to a folded one that is not. */
   open: Finding[];
   accepted: Finding[];
+  /** The same two lists, with each folded finding on its own. */
+  parts: { open: Finding[]; accepted: Finding[] };
   /** Open findings whose site is accepted, with the routes for which it is not. */
   newEntries: ReadonlyMap<Finding, Entry[]>;
   /** The records that no finding matched. They are stale if the findings were those of the whole project. */
@@ -67,7 +70,8 @@ export class Baseline {
    * A record answers for one site, so give all the findings of a file together.
    * `pathsTo` gives the path from each entry to a finding's site. Only version 1 records need it.
    */
-  judge(findings: readonly Finding[], pathsTo: (finding: Finding) => Step[][] = () => []): Judgement {
+  judge(given: readonly Finding[], pathsTo: (finding: Finding) => Step[][] = () => []): Judgement {
+    const findings = given.flatMap(unfolded);
     const sites = bySubject(findings).map((group) => ({ ...subjectOf(group[0]!), findings: group }));
     const callers = byCaller(findings);
 
@@ -94,10 +98,12 @@ export class Baseline {
       if (entries?.length) newEntries.set(finding, entries);
     }
     const isAccepted = (finding: Finding): boolean => answers.has(finding) && !newEntries.has(finding);
+    const isOpen = (finding: Finding): boolean => !isAccepted(finding);
     const unmatched = spare.filter((record) => !used.has(record));
     return {
-      open: findings.filter((finding) => !isAccepted(finding)),
-      accepted: findings.filter(isAccepted),
+      open: given.flatMap((finding) => unfolded(finding).find(isOpen) ?? []),
+      accepted: given.filter((finding) => unfolded(finding).every(isAccepted)),
+      parts: { open: findings.filter(isOpen), accepted: findings.filter(isAccepted) },
       newEntries,
       unmatched,
       undecided: undecidedAmong(

@@ -37,6 +37,7 @@ const RECORD = objectOf<StoredRecord>(
     table: NULLABLE,
     operation: NULLABLE,
     shape: STRING,
+    field: STRING,
     entries: listOf(STRING),
   },
   ...(['rule', 'function', 'table', 'operation', 'shape'] as const),
@@ -112,8 +113,16 @@ function divider(section: number): string {
   return `//${section.toString(16).padStart(2, '0')}`;
 }
 
-function stored({ rule, table, operation, shape, entries, ...rest }: StoredRecord): StoredRecord {
-  return { function: rest.function, rule, table, operation, shape, ...(entries && { entries }) };
+function stored({ rule, table, operation, shape, field, entries, ...rest }: StoredRecord): StoredRecord {
+  return {
+    function: rest.function,
+    rule,
+    table,
+    operation,
+    shape,
+    ...(field && { field }),
+    ...(entries && { entries }),
+  };
 }
 
 function sortKey(record: BaselineRecord): string {

@@ -12,17 +12,30 @@ export interface BaselineRecord {
   table: string | null;
   operation: string | null;
   shape: string;
+  /** Each unchecked reference of a call has a record of its own. */
+  field?: string;
   /** The label of each accepted route. Version 1 named them only for a bypass, and otherwise accepts any. */
   entries?: string[];
 }
 
 /** What a call or a signature is, wherever in its file it stands. */
-export type Subject = Pick<BaselineRecord, 'file' | 'function' | 'table' | 'operation' | 'shape'>;
+export type Subject = Pick<BaselineRecord, 'file' | 'function' | 'table' | 'operation' | 'shape' | 'field'>;
 
 /** The data call that a finding is about, also when the finding stands at a caller. */
 export function subjectOf(finding: Finding): Subject {
-  const { table, operation, site = finding, dataCall = finding } = finding;
-  return { file: site.file, function: dataCall.function, table, operation, shape: dataCall.shape };
+  const { table, operation, field, site = finding, dataCall = finding } = finding;
+  return {
+    file: site.file,
+    function: dataCall.function,
+    table,
+    operation,
+    shape: dataCall.shape,
+    ...(field && { field }),
+  };
+}
+
+export function unfolded(finding: Finding): Finding[] {
+  return [finding, ...(finding.folded ?? [])];
 }
 
 /** The findings of each data call or signature. Identical calls on different lines are kept apart. */
@@ -57,7 +70,7 @@ export function entryKey({ label, file, line }: Omit<Entry, 'kind'>): string {
 }
 
 export function callIdentity(item: Subject): unknown[] {
-  return [item.function, item.table, item.operation, item.shape];
+  return [item.function, item.table, item.operation, item.shape, item.field];
 }
 
 /** All that identifies a finding within its file. */

@@ -16,17 +16,17 @@ export function isStale({ rule }: BaselineRecord, config: Config): boolean {
   return !isRuleName(rule) || config.rules[rule] !== 'off';
 }
 
-export function acceptAll({ open, accepted, unmatched }: Judgement, config: Config): Update {
-  return { ...rewrite([...accepted, ...open], unmatched, config), accepted: open };
+export function acceptAll({ open, parts, unmatched }: Judgement, config: Config): Update {
+  return { ...rewrite([...parts.accepted, ...parts.open], unmatched, config), accepted: open };
 }
 
 /** Only ever accepts less: drops stale records, and routes for which a finding no longer holds. */
-export function prune({ accepted, newEntries, unmatched }: Judgement, config: Config): Update {
+export function prune({ parts, newEntries, unmatched }: Judgement, config: Config): Update {
   const narrowed = [...newEntries].map(([finding, added]) => ({
     ...finding,
     entries: finding.entries?.filter((entry) => !added.includes(entry)),
   }));
-  return { ...rewrite([...accepted, ...narrowed], unmatched, config), accepted: [] };
+  return { ...rewrite([...parts.accepted, ...narrowed], unmatched, config), accepted: [] };
 }
 
 function rewrite(findings: Finding[], unmatched: BaselineRecord[], config: Config): Omit<Update, 'accepted'> {

@@ -252,6 +252,8 @@ export class Audit {
         }),
       ...(input && { input: { file: input.file, line: input.line, text: input.text } }),
       cause: causeOf(problem),
+      ...(problem.field && { field: problem.field }),
+      ...(problem.folded && { folded: problem.folded.map((each) => this.#finding(each)) }),
     };
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
     const entries = once(() =>

@@ -14,7 +14,15 @@ export function withFault(
   subject: Subject,
   ...kinds: Fault['kind'][]
 ): Faulty | undefined {
-  const faultIn = ({ faults }: Case): Fault | undefined => faults?.find(({ kind }) => kinds.includes(kind));
+  return withFaultThat(services, subject, ({ kind }) => kinds.includes(kind));
+}
+
+export function withFaultThat(
+  services: SiteServices,
+  subject: Subject,
+  test: (fault: Fault) => boolean,
+): Faulty | undefined {
+  const faultIn = ({ faults }: Case): Fault | undefined => faults?.find(test);
   const cases = subject.cases.filter(faultIn);
   const { route, case: worst } = services.sites.reachOf(subject.site, cases);
   const fault = worst && faultIn(worst);

@@ -6,7 +6,7 @@ import type { Config } from '../config/config.js';
 import { SCOPE_RULES, type RuleName } from '../model/rules.js';
 import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
-import { remember, unique, uniqueBy } from '../support/collections.js';
+import { append, remember, unique } from '../support/collections.js';
 import { subjectsOf } from './blame.js';
 import { Candidates } from './candidates.js';
 import { droppedTenantsIn, noDroppedTenant } from './no-dropped-tenant.js';
@@ -216,5 +216,10 @@ function oncePerCaller(problems: Problem[]): Problem[] {
   const ranked = problems.toSorted(
     (a, b) => rankOf(a.rule) - rankOf(b.rule) || +(placeOf(a) > placeOf(b)) - +(placeOf(a) < placeOf(b)),
   );
-  return uniqueBy(ranked, (problem) => (rankOf(problem.rule) >= 0 && problem.blamed) || problem);
+  const byCaller = new Map<unknown, Problem[]>();
+  for (const problem of ranked)
+    append(byCaller, (rankOf(problem.rule) >= 0 && problem.blamed) || problem, problem);
+  return [...byCaller.values()].map(([first, ...folded]) =>
+    folded.length > 0 ? { ...first!, folded } : first!,
+  );
 }

@@ -35,6 +35,9 @@ export interface Problem extends Location {
   fault: string;
   /** What to do. */
   advice: string;
+  field?: string | undefined;
+  /** Reported as one with it. A baseline accepts each on its own. */
+  folded?: Problem[];
   /** Only an editor asks, since edits need the file's text. */
   suggest?: () => Suggestion[];
 }

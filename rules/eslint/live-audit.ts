@@ -6,6 +6,7 @@ import { Audit } from '../census/audit.js';
 import type { Config } from '../config/config.js';
 import { presetRules, RULE_NAMES, type RuleName } from '../model/rules.js';
 import type { Baseline } from '../baseline/baseline.js';
+import { unfolded } from '../baseline/record.js';
 import { KnownDiagnostics } from '../census/known-diagnostics.js';
 import { someOf } from '../model/wording.js';
 import { SOURCE_FILE } from '../project/file-kinds.js';
@@ -125,8 +126,7 @@ function severities(config: Config, enabled: ReadonlySet<RuleName>): Config['rul
 /** A record answers for one site, so each finding is judged among all the findings of its own file. */
 function withoutAccepted(answers: Answers, file: string, baseline: Baseline): Diagnostic[] {
   const shown = answers.diagnose(file);
-  const accepted = new Set<string>();
-  const newEntries = new Map<string, string[]>();
+  const stillOpen = new Map<string, { folded?: Finding; news: string }>();
   for (const home of new Set(shown.map(({ finding }) => finding.file))) {
     const findings = (home === file ? shown : answers.diagnose(home))
       .filter(({ at }) => at === 'site')
@@ -135,22 +135,21 @@ function withoutAccepted(answers: Answers, file: string, baseline: Baseline): Di
     const judgement = baseline.judge(findings, ({ site }) =>
       site ? answers.waysTo(site).map(({ path }) => path) : [],
     );
-    for (const finding of judgement.accepted) accepted.add(keyOf(finding));
-    for (const [finding, entries] of judgement.newEntries) {
-      newEntries.set(
-        keyOf(finding),
-        entries.map(({ label }) => label),
-      );
+    for (const finding of findings) {
+      const open = unfolded(finding).find((part) => judgement.open.includes(part));
+      const labels = open && judgement.newEntries.get(open)?.map(({ label }) => label);
+      const news = labels ? ` The baseline accepts it, but not for ${someOf(labels, 3)}.` : '';
+      if (open) stillOpen.set(keyOf(finding), { folded: open === finding ? undefined : open, news });
     }
   }
-  return shown
-    .filter(({ finding }) => !accepted.has(keyOf(finding)))
-    .map((diagnostic) => {
-      const labels = newEntries.get(keyOf(diagnostic.finding));
-      if (!labels) return diagnostic;
-      const message = `${diagnostic.message} The baseline accepts it, but not for ${someOf(labels, 3)}.`;
-      return { ...diagnostic, message };
-    });
+  return shown.flatMap((diagnostic) => {
+    const open = stillOpen.get(keyOf(diagnostic.finding));
+    if (!open) return [];
+    const { folded, news } = open;
+    return folded
+      ? { ...diagnostic, finding: folded, message: folded.message + news }
+      : { ...diagnostic, message: diagnostic.message + news };
+  });
 }
 
 function keyOf({ rule, file, line, column, shape }: Finding): string {

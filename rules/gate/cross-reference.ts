@@ -1,4 +1,4 @@
-import { entryKey, subjectOf } from '../baseline/record.js';
+import { entriesOf, entryKey, subjectOf, unfolded } from '../baseline/record.js';
 import type { OpenFinding } from '../baseline/reopened.js';
 import type {
   Entry,
@@ -12,7 +12,7 @@ import type {
   Waiver,
 } from '../model/report.js';
 import { placeOf } from '../model/wording.js';
-import { append, groupBy } from '../support/collections.js';
+import { append, groupBy, unique } from '../support/collections.js';
 
 /** From what needs a reviewer most to what needs one least. */
 export const STATUSES = ['error', 'warning', 'accepted', 'waived'] as const;
@@ -38,7 +38,7 @@ export class CrossReference {
   /** The gravest first. */
   readonly charges: Charge[];
   readonly #sitesByCall: Map<string, Site[]>;
-  readonly #chargesByCall: Map<string, Charge[]>;
+  readonly #chargesByCall = new Map<string, Charge[]>();
   readonly #chargesByEntry = new Map<string, Charge[]>();
   readonly #visitsByEntry = new Map<Entry, Visit[]>();
   readonly #visitsBySite = new Map<Site, Visit[]>();
@@ -62,10 +62,10 @@ export class CrossReference {
     ].sort(byStatus);
     this.#entries = new Map(entries.map((entry) => [entryKey(entry), entry]));
     this.#sitesByCall = groupBy(sites, (site) => callKey(site, site.shape));
-    this.#chargesByCall = groupBy(this.charges, ({ finding }) => callKeyOf(finding));
     this.#sweeps = groupBy(sweeps, placeOf);
 
     for (const charge of this.charges) {
+      for (const key of callKeysOf(charge.finding)) append(this.#chargesByCall, key, charge);
       const added = charge.finding.newEntries?.map(entryKey);
       for (const key of this.entriesOf(charge.finding).map(entryKey))
         append(
@@ -98,13 +98,14 @@ export class CrossReference {
 
   /** A call that serves several tables is a site for each. */
   sitesOf(finding: Finding): Site[] {
-    return this.#sitesByCall.get(callKeyOf(finding)) ?? [];
+    return callKeysOf(finding).flatMap((key) => this.#sitesByCall.get(key) ?? []);
   }
 
   /** A finding that no request is proved to reach still has the entry that starts its path. */
-  entriesOf({ entries = [], path }: Finding): Entry[] {
+  entriesOf(finding: Finding): Entry[] {
+    const entries = entriesOf(unfolded(finding));
     if (entries.length > 0) return entries;
-    const start = this.entryStarting(path);
+    const start = this.entryStarting(finding.path);
     return start ? [start] : [];
   }
 
@@ -133,8 +134,8 @@ function callKey(place: Place, shape: string): string {
   return `${placeOf(place)} ${shape}`;
 }
 
-function callKeyOf(finding: Finding): string {
-  return callKey(finding.site ?? finding, subjectOf(finding).shape);
+function callKeysOf(finding: Finding): string[] {
+  return unique(unfolded(finding).map((part) => callKey(part.site ?? part, subjectOf(part).shape)));
 }
 
 function startOf(call: Place & { column: number }): string {

@@ -80,6 +80,10 @@ export interface Finding extends Place {
   entries?: Entry[];
   /** Equal for findings that one edit would fix. */
   cause?: string;
+  /** For an unchecked reference: the column or relation that is written. */
+  field?: string;
+  /** What it also stands for: the other queries that its call leads to, or its query's other unchecked references. */
+  folded?: Finding[];
 }
 
 export interface Gap extends Place {

@@ -284,6 +284,7 @@ describe('findings by cause', () => {
 
   it.each([
     ['src/routes.ts', 14, /POST \/redeliver +src\/routes.ts:12 +req.id \(line 14\)/],
+    ['src/service.ts', 28, /Service.redeliver +src\/service.ts:30 +req.id \(line 28\)/],
     ['src/auth.ts', 3, /input +src\/auth.ts:3 +req.id\n +Service/],
   ])('shows an input at %s:%i, which is on no step', async (file, line, row) => {
     const findings = [finding({ input: { file, line, text: 'req.id' } })];

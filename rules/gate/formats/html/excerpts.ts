@@ -2,6 +2,7 @@ import type { Finding, Place, Step } from '../../../model/report.js';
 import { splitLines } from '../../../support/decode.js';
 import { visible } from '../../../support/printable.js';
 import { memoise } from '../../../support/collections.js';
+import { stepNearest } from '../steps.js';
 
 /** A place with the source around it. `line` to `endLine` are marked. */
 export interface Excerpt extends Place {
@@ -71,13 +72,14 @@ function withInlineHandler(path: Step[]): Stretch[] {
   return [{ ...entry, endLine: handler.line, note: entry.note ?? handler.note }, ...rest];
 }
 
-/** The client's value is noted on the step that shows it, or else gets a step after the entry. */
+/** The client's value is noted on the step that shows it, or else gets a step before the nearest one. */
 function markInput(hops: Stretch[], { file, line, text }: NonNullable<Finding['input']>): void {
   const note = `from the client: ${text}`;
   const at = hops.findIndex(
     (hop) => hop.file === file && hop.line <= line && line <= (hop.endLine ?? hop.line),
   );
-  if (at < 0) hops.splice(1, 0, { function: 'Input', file, line, note });
+  if (at < 0)
+    hops.splice(Math.max(stepNearest(hops, { file, line }), 1), 0, { function: 'Input', file, line, note });
   else hops[at] = { ...hops[at]!, note: [note, hops[at]!.note].filter(Boolean).join('; ') };
 }
 

@@ -9,6 +9,7 @@ import {
   otherRoutesOf,
   ROUTES_SHOWN,
 } from '../causes.js';
+import { stepNearest } from '../steps.js';
 import type { Cell, Page } from './page.js';
 
 /** Errors come last, where a terminal or a CI log is read first. */
@@ -84,8 +85,10 @@ export function addEvidence(page: Page, depth: number, finding: Finding): void {
   if (last && operation && placeOf(last) === placeOf(site)) last.detail = callOf(finding);
   if (entry && input) {
     const step = steps.find((each) => !each.detail && placeOf(each) === placeOf(input));
+    const near = entry.file === input.file ? entry : steps[stepNearest(steps, input)];
     if (step) step.detail = input.text;
-    else if (entry.file === input.file) entry.detail = `${input.text} (line ${input.line})`;
+    else if (near)
+      near.detail = [`${input.text} (line ${input.line})`, near.detail].filter(Boolean).join('; ');
     else steps.splice(1, 0, { ...input, function: 'input', detail: input.text });
   }
   page.path(depth, steps);

@@ -1,4 +1,4 @@
-import { entryKey } from '../../../../baseline/record.js';
+import { entryKey, unfolded } from '../../../../baseline/record.js';
 import type { Reach, Site } from '../../../../model/report.js';
 import { callOf, placeOf } from '../../../../model/wording.js';
 import { unique, uniqueBy } from '../../../../support/collections.js';
@@ -97,12 +97,14 @@ function siteItem(sources: Sources, site: Site): Item {
 function wayLines(sources: Sources, site: Site): Line[] {
   const { links, excerpts } = sources;
   // A finding's path is the one that shows its mistake, where an entry has several.
-  const reported = [...links.chargesAt(site).map(({ finding }) => finding.path), site.path].flatMap(
-    (path) => {
-      const entry = links.entryStarting(path);
-      return entry ? [{ entry, path }] : [];
-    },
-  );
+  const own = links
+    .chargesAt(site)
+    .flatMap(({ finding }) => unfolded(finding))
+    .filter((part) => placeOf(part.site ?? part) === placeOf(site));
+  const reported = [...own.map(({ path }) => path), site.path].flatMap((path) => {
+    const entry = links.entryStarting(path);
+    return entry ? [{ entry, path }] : [];
+  });
   const ways = [...reported, ...sources.waysTo(site)];
   const paths = new Map(ways.toReversed().map(({ entry, path }) => [entryKey(entry), path]));
   const visits = links.visitsTo(site).toSorted((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
