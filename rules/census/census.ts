@@ -20,7 +20,7 @@ import { EngineSites } from '../queries/engine/engine-sites.js';
 import { Flags } from '../queries/engine/flags.js';
 import { Catalogue } from '../tables/catalogue.js';
 import { Types } from '../program/types/types.js';
-import type { Feedback } from '../calls/services.js';
+import type { Feedback } from '../calls/feedback.js';
 import type { SiteServices } from '../provenance/services.js';
 import { Provenance } from '../provenance/provenance.js';
 import { Sites } from '../provenance/sites.js';

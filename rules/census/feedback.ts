@@ -1,4 +1,4 @@
-import type { Feedback } from '../calls/services.js';
+import type { Feedback } from '../calls/feedback.js';
 import type { QueryServices } from '../queries/services.js';
 import type { Reading } from '../values/read/reading.js';
 

@@ -1,12 +1,14 @@
 import type { DataLibrary } from '../adapters/data/library.js';
-import type { QueryServices } from './services.js';
+import type { TableServices } from '../tables/services.js';
 import type { SchemaReader } from '../tables/schemas/readers.js';
-import type { FilterUse } from './filters/drops.js';
 import type { Starts } from './builders/starts.js';
+
+/** Where an object filter stands: in the options of a read, as the criteria of a write, or in a builder's step. */
+export type FilterUse = 'find' | 'write' | 'builder';
 
 /** What is needed to read the calls of one library. */
 export interface Context {
-  services: QueryServices;
+  services: TableServices;
   library: DataLibrary;
   schema: SchemaReader;
   starts: Starts;

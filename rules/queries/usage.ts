@@ -2,7 +2,7 @@ import { Mention } from '../facts/keys.js';
 import type { Call, Fn } from '../facts/syntax.js';
 import { groupBy } from '../support/collections.js';
 import { deriveOnce } from '../support/tracking/derive.js';
-import type { QueryServices } from './services.js';
+import type { TableServices } from '../tables/services.js';
 import { describePlace, isModule, placeOf } from '../program/nodes.js';
 import type { Table } from '../model/report.js';
 import { fold } from '../tables/names.js';
@@ -23,7 +23,7 @@ interface Sign {
 /** Whether a table is a tenant's, by its schema and by how the project uses it. */
 export class Usage {
   constructor(
-    private readonly services: QueryServices,
+    private readonly services: TableServices,
     private readonly calls: DataCalls,
   ) {}
 
@@ -111,7 +111,7 @@ export class Usage {
 }
 
 /** The tenant that a function, or one around it, has as a parameter or as a member of one. */
-function tenantGivenTo({ tenancy, types }: QueryServices, start: Fn): string | undefined {
+function tenantGivenTo({ tenancy, types }: TableServices, start: Fn): string | undefined {
   for (let fn = start; !isModule(fn); fn = fn.owner) {
     for (const { name, type, slot } of fn.parameters) {
       const read =

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn, Member, ObjectLiteral } from '../../facts/syntax.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import { argumentAt, frameOf, type Term } from '../flow/frame.js';
 import { ownMember } from '../../program/definitions.js';
 import { receiverOf, thisClass, unitOf, unwrap } from '../../program/nodes.js';
@@ -7,7 +7,7 @@ import { LIMITS } from '../../model/limits.js';
 
 /** Reads the arguments of a registration by names and declared types, with no value flow. */
 export class Arguments {
-  constructor(protected readonly services: CallServices) {}
+  constructor(protected readonly services: FlowServices) {}
 
   /** The definition of an expression, through the parameters that its frame binds. */
   resolve({ expr, frame }: Term): Term {

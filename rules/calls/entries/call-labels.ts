@@ -2,7 +2,7 @@ import type { CallEntry } from '../../adapters/adapter.js';
 import { MODULE_NAME, nameOf } from '../../facts/names.js';
 import type { Call, Expr, Property } from '../../facts/syntax.js';
 import { derive } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Frame } from '../flow/frame.js';
 import { functionName, rewrap } from '../../program/nodes.js';
 import { linksBefore } from './arguments.js';
@@ -15,7 +15,7 @@ const NAME_OPTIONS = ['id', 'name', 'command', 'topic', 'queue', 'taskQueue', 'c
 /** What a reader calls an entry that a call registers: `POST /api/users`, `cron 0 * * * *`, `query users.list`. */
 export class CallLabels {
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
     private readonly mounts: Mounts,
   ) {}

@@ -4,7 +4,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import { append } from '../../support/collections.js';
 import { derivePair } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Frame } from '../flow/frame.js';
 import { trim } from '../flow/inputs.js';
 import { globalName, receiverOf, unwrap } from '../../program/nodes.js';
@@ -25,7 +25,7 @@ export class CallEntries {
   readonly #patterns = new Map<string, CallEntry[]>();
 
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     spelling: Spelling,
     private readonly origins: Origins,
     private readonly mounts: Mounts,

@@ -4,7 +4,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Class, Expr, Property } from '../../facts/syntax.js';
 import { append } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -25,7 +25,7 @@ export class DecoratorEntries {
   readonly #patterns = new Map<string, DecoratorEntry[]>();
 
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
     private readonly origins: Origins,
   ) {

@@ -3,7 +3,7 @@ import type { Call, Fn } from '../../facts/syntax.js';
 import { remember, uniqueBy } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Frame, Term } from '../flow/frame.js';
 import type { EntryPoint } from '../graph/hop.js';
 import { compareNodes, contains, functionName, isModule, offsetOf, unitOf } from '../../program/nodes.js';
@@ -20,7 +20,7 @@ export class Entries {
   readonly #points = new Map<Registration, Map<EntryKind, EntryPoint>>();
   readonly #registrations = new Map<EntryPoint, Registration>();
 
-  constructor(private readonly services: CallServices) {
+  constructor(private readonly services: FlowServices) {
     this.#sources = new Sources(services);
     this.#uses = new Uses(services, this.#sources);
   }

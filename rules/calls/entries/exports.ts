@@ -5,7 +5,7 @@ import type { Export, Fn } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { remember } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import { functionName, isModule, unitOf } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { routeOfFile } from './file-routes.js';
@@ -19,7 +19,7 @@ const globs = new WeakMap<string[], (file: string) => boolean>();
 export class ExportEntries {
   readonly #patterns: ExportEntry[];
 
-  constructor(private readonly services: CallServices) {
+  constructor(private readonly services: FlowServices) {
     this.#patterns = services.adapters.entries.filter((pattern) => 'exports' in pattern);
   }
 

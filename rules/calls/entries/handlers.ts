@@ -1,5 +1,5 @@
 import type { Expr, Fn } from '../../facts/syntax.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Term } from '../flow/frame.js';
 import type { Value } from '../flow/value.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -13,7 +13,7 @@ export function takes({ paths, direct, takesAll }: Registration, keys: readonly 
 }
 
 /** The functions of a registration, found backward from it, each with the keys that it is under. */
-export function functionsOf(services: CallServices, registration: Registration): Map<Fn, string[]> {
+export function functionsOf(services: FlowServices, registration: Registration): Map<Fn, string[]> {
   const { handlers, frame, paths = [] } = registration;
   const found = new Map<Fn, string[]>();
   const mayLead = (keys: string[]): boolean =>
@@ -34,7 +34,7 @@ export function functionsOf(services: CallServices, registration: Registration):
 }
 
 /** Whether it is, or holds, a module, a class or an instance, by what is written. Value flow is asked only what was passed in. */
-export function showsMembers(services: CallServices, expr: Expr, depth = 0): boolean {
+export function showsMembers(services: FlowServices, expr: Expr, depth = 0): boolean {
   const found = services.definitions.of(expr);
   const inner = (part: Expr | undefined): boolean =>
     part !== undefined && depth < LIMITS.handlerDepth && showsMembers(services, part, depth + 1);
@@ -50,7 +50,7 @@ export function showsMembers(services: CallServices, expr: Expr, depth = 0): boo
 }
 
 /** What a value holds, each under its key. The items of a list, and what is spread, have none. */
-function contents({ definitions }: CallServices, value: Value): [key: string | undefined, expr: Expr][] {
+function contents({ definitions }: FlowServices, value: Value): [key: string | undefined, expr: Expr][] {
   switch (value.kind) {
     case 'collection':
       return value.node.kind === 'array' ? value.node.items.map((item) => [undefined, item]) : [];

@@ -4,7 +4,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Call, Class, ObjectLiteral, Property } from '../../facts/syntax.js';
 import type { TypeNode } from '../../facts/type-syntax.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Term } from '../flow/frame.js';
 import { callGiven, rewrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -22,7 +22,7 @@ export class MemberEntries {
   readonly #patterns: MemberEntry[];
 
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
     private readonly mounts: Mounts,
   ) {

@@ -1,5 +1,5 @@
 import type { Call, Expr } from '../../facts/syntax.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { compareNodes, offsetOf, receiverOf, rewrap } from '../../program/nodes.js';
 import { describeLimit, LIMITS } from '../../model/limits.js';
@@ -26,7 +26,7 @@ export class Mounts {
   readonly #routers: Routers;
 
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
     private readonly origins: Origins,
     private readonly registrationAt: (call: Call) => Registration | undefined,

@@ -1,5 +1,5 @@
 import type { Expr, Variable } from '../../facts/syntax.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Term } from '../flow/frame.js';
 import { callGiven, unwrap } from '../../program/nodes.js';
 import type { Program } from '../../program/program.js';
@@ -18,7 +18,7 @@ export const GLOBAL = 'globalThis';
  */
 export class Origins {
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
   ) {}
 

@@ -1,5 +1,5 @@
 import type { Call, Expr } from '../../facts/syntax.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
 import { linksBefore } from './arguments.js';
@@ -24,7 +24,7 @@ export function soundsLikePath(text: string): boolean {
 
 /** Which of a call's arguments are the verb, the path and the handlers, supposing that it adds a route. */
 export function routeArguments(
-  services: CallServices,
+  services: FlowServices,
   spelling: Spelling,
   call: Call,
   frame: Frame | undefined,

@@ -1,7 +1,7 @@
 import type { Call, Expr } from '../../facts/syntax.js';
 import { append } from '../../support/collections.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Term } from '../flow/frame.js';
 import { receiverOf, unwrap } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
@@ -26,7 +26,7 @@ export class Routers {
   readonly #chainable: ReadonlySet<string>;
 
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
   ) {
     const { entries, mounts, routers } = services.adapters;

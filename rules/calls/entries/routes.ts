@@ -1,6 +1,6 @@
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Frame, Term } from '../flow/frame.js';
 import { callOf, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -29,7 +29,7 @@ type Receiver = 'router' | 'named' | 'unknown' | 'foreign' | 'unlike';
 /** Tells the routes from the many other calls of `get`, `delete` and `use`. */
 export class Routes {
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly spelling: Spelling,
     private readonly origins: Origins,
   ) {}

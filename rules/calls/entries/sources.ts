@@ -1,4 +1,4 @@
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import { CallEntries } from './calls.js';
 import { DecoratorEntries } from './decorators.js';
 import { ExportEntries } from './exports.js';
@@ -16,7 +16,7 @@ export class Sources {
   readonly exports: ExportEntries;
   readonly members: MemberEntries;
 
-  constructor(services: CallServices) {
+  constructor(services: FlowServices) {
     const spelling = (this.spelling = new Spelling(services));
     const origins = new Origins(services, spelling);
     const mounts = new Mounts(services, spelling, origins, (call) => this.calls.at(call));

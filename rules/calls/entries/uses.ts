@@ -1,7 +1,7 @@
 import type { Class, Expr, Fn, Node, Property } from '../../facts/syntax.js';
 import { addNew, append, remember, unique } from '../../support/collections.js';
 import { deriveOnce, derivePair } from '../../support/tracking/derive.js';
-import type { CallServices } from '../services.js';
+import type { FlowServices } from './services.js';
 import type { Place } from '../flow/place.js';
 import { propertyOf, rewrap, unitOf } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
@@ -22,7 +22,7 @@ export class Uses {
   readonly #narrowed = new Map<Registration, Map<string | Node, Registration>>();
 
   constructor(
-    private readonly services: CallServices,
+    private readonly services: FlowServices,
     private readonly sources: Sources,
   ) {}
 

@@ -2,7 +2,7 @@ import { DATA_LIBRARIES, LOOK_ALIKES } from '../../adapters/data/index.js';
 import type { DataLibrary } from '../../adapters/data/library.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import { constantValue } from '../../program/definitions.js';
 import { callGiven, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -51,7 +51,7 @@ export function isProjectCall({ services }: Context, call: Call, client: Expr): 
 
 /** The name under which a setting lists a client, or the client that its transaction was opened on. */
 export function listedClient(
-  services: QueryServices,
+  services: TableServices,
   patterns: readonly string[],
   client: Expr,
 ): string | undefined {

@@ -4,7 +4,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { Signature } from '../../facts/type-syntax.js';
 import { words } from '../../support/collections.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import { isScalar, TABLE_WORD } from '../../calls/flow/relevance.js';
 import { chainNames, isModule, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -16,7 +16,7 @@ export const ID_WORD = /(?:^_?id|[a-z]I[dD]|_id|[kK]ey|[pP]ath|[uU]rl|[tT]oken)$
 const QUERY_OPTIONS = words('where filter filters multi fields limit orderBy context transaction');
 
 /** Tells `engine.update(object, patch, options)` from the many other things called `update`. */
-export function enginePatternOf(services: QueryServices, call: Call): DataCallPattern | undefined {
+export function enginePatternOf(services: TableServices, call: Call): DataCallPattern | undefined {
   if (call.form) return undefined;
   return services.adapters.dataCalls.get(call.name)?.find((pattern) => {
     const receiver = receiverOf(call);
@@ -29,7 +29,7 @@ export function enginePatternOf(services: QueryServices, call: Call): DataCallPa
 }
 
 function isEngineForm(
-  services: QueryServices,
+  services: TableServices,
   call: Call,
   receiver: Expr,
   pattern: DataCallPattern,
@@ -71,7 +71,7 @@ function isEngineForm(
 }
 
 /** How much the first argument looks like the name of a table. Nothing if it cannot be one. */
-function tableEvidence(services: QueryServices, expr: Expr): 'literal' | 'named' | 'vague' | undefined {
+function tableEvidence(services: TableServices, expr: Expr): 'literal' | 'named' | 'vague' | undefined {
   const { kind } = services.definitions.of(expr);
   if (kind === 'function' || kind === 'object' || kind === 'array' || kind === 'class' || kind === 'spread')
     return undefined;
@@ -98,7 +98,7 @@ function tableEvidence(services: QueryServices, expr: Expr): 'literal' | 'named'
   return ID_WORD.test(name) ? undefined : 'vague';
 }
 
-function isBuiltIn(services: QueryServices, receiver: Expr): boolean {
+function isBuiltIn(services: TableServices, receiver: Expr): boolean {
   const types = present(services.types.of(receiver));
   const isGlobal = (type: (typeof types)[number]): boolean =>
     type.kind === 'library'
@@ -112,7 +112,7 @@ function isBuiltIn(services: QueryServices, receiver: Expr): boolean {
 
 /** What the keys that are written out after the table say. */
 function optionEvidence(
-  services: QueryServices,
+  services: TableServices,
   call: Call,
   pattern: DataCallPattern,
 ): 'audited' | 'query' | 'foreign' | 'empty' | undefined {
@@ -129,7 +129,7 @@ function optionEvidence(
 }
 
 /** The keys of an object literal, or of one that a helper returns, without reading any value. */
-function keysIn(services: QueryServices, given: Expr, depth: number): string[] | undefined {
+function keysIn(services: TableServices, given: Expr, depth: number): string[] | undefined {
   const { definitions } = services;
   const expr = definitions.of(given);
   const among = (exprs: Expr[]): string[] =>
@@ -141,7 +141,7 @@ function keysIn(services: QueryServices, given: Expr, depth: number): string[] |
 }
 
 /** The signatures that a call may be of: the declared one, or else those that value flow finds. */
-function signaturesOf(services: QueryServices, call: Call): Signature[] {
+function signaturesOf(services: TableServices, call: Call): Signature[] {
   const declared = services.types
     .of(call.callee)
     .flatMap((type) => (type.kind === 'function' ? [type.signature] : []));
@@ -149,7 +149,7 @@ function signaturesOf(services: QueryServices, call: Call): Signature[] {
 }
 
 /** A method such as `update(object, patch, options)` that hands its table on: its callers are the sites. */
-export function isRelay(services: QueryServices, call: Call, pattern: DataCallPattern): boolean {
+export function isRelay(services: TableServices, call: Call, pattern: DataCallPattern): boolean {
   const table = unwrap(call.args[pattern.table]!);
   const fn = table.kind === 'ref' && table.variable.parameter ? table.variable.owner : undefined;
   if (!fn || fn.parameters[0] !== (table as Expr & { kind: 'ref' }).variable.parameter) return false;

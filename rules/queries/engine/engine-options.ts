@@ -2,7 +2,7 @@ import { descendants } from '../../facts/children.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Member, Node, Ref } from '../../facts/syntax.js';
 import { remember, unique } from '../../support/collections.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import type { Frame } from '../../calls/flow/frame.js';
 import { isBound } from '../../calls/flow/inputs.js';
 import { compareNodes, describePlace, unwrap } from '../../program/nodes.js';
@@ -42,7 +42,7 @@ export const SCOPE_ORDER: Scope[] = ['bypass', 'unknown', 'none', 'system', 'gua
 export class EngineOptions {
   readonly #names = new Map<string, boolean>();
 
-  constructor(private readonly services: QueryServices) {}
+  constructor(private readonly services: TableServices) {}
 
   readonly #matters = (name: string): boolean => {
     const { tenancy, config } = this.services;

@@ -1,14 +1,14 @@
 import type { ObjectLiteral, Property } from '../../facts/syntax.js';
 import { unique } from '../../support/collections.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import { describePlace, rewrap } from '../../program/nodes.js';
 import type { Table } from '../../model/report.js';
 import type { DataSite } from '../data-site.js';
 
 /** In the engine form an object is a tenant's, unless its definition or the config says otherwise. */
 export class EngineTables {
-  constructor(private readonly services: QueryServices) {}
+  constructor(private readonly services: TableServices) {}
 
   /** What says that a table belongs to no tenant. */
   readonly exemption = derive((table: string): string | undefined => {

@@ -1,7 +1,7 @@
 import { Mention } from '../../facts/keys.js';
 import type { Assign, Call, Expr, Member, Property, Variable } from '../../facts/syntax.js';
 import { unique } from '../../support/collections.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import { argumentAt } from '../../calls/flow/frame.js';
 import { resultOperands } from '../../calls/flow/values.js';
 import { constantValue } from '../../program/definitions.js';
@@ -11,7 +11,7 @@ import { globalName, unwrap } from '../../program/nodes.js';
 const QUESTION = /^(?:(?:is|has|can|should)(?:[A-Z]|$)|includes|some|every|test|startsWith|endsWith)/;
 
 /** The members of objects and classes that are a bypass flag, by name or by a computed key. */
-export function flagProperties({ program, config, flow }: QueryServices): Property[] {
+export function flagProperties({ program, config, flow }: TableServices): Property[] {
   return config.bypassFlags.flatMap((flag) => {
     const declaring = program.unitsWith(Mention.text, flag);
     const isFlag = (given: Expr | undefined): boolean => {
@@ -32,7 +32,7 @@ export function flagProperties({ program, config, flow }: QueryServices): Proper
 }
 
 /** The assignments of a bypass flag, with `Reflect.set` and `defineProperty` as those that they amount to. */
-export function flagWrites({ program, config, definitions }: QueryServices): Assign[] {
+export function flagWrites({ program, config, definitions }: TableServices): Assign[] {
   return config.bypassFlags.flatMap((flag) => {
     const setters = program.unitsWith(Mention.text, flag).flatMap(({ calls }) => calls.get('set') ?? []);
     const reflective = [...setters, ...program.calls('defineProperty')]
@@ -52,7 +52,7 @@ function assignmentOf({ args, start, end, parent, owner }: Call, name: string): 
   return { kind: 'assign', target, value, start, end, parent, owner };
 }
 
-export function mayBeTrue({ definitions, flow }: QueryServices, value: Expr): boolean {
+export function mayBeTrue({ definitions, flow }: TableServices, value: Expr): boolean {
   const found = definitions.of(value);
   if (found.kind === 'literal') return Boolean(found.value) && typeof found.value !== 'string';
   if (found.kind !== 'call') return !/^(?:object|array|function|template)$/.test(found.kind);
@@ -64,14 +64,14 @@ export function mayBeTrue({ definitions, flow }: QueryServices, value: Expr): bo
 }
 
 /** The object literals that an expression may be. Value flow leaves data out, so this goes by what is written. */
-export function literalsAt(services: QueryServices, start: Expr): Expr[] {
+export function literalsAt(services: TableServices, start: Expr): Expr[] {
   const found = new Set([services.definitions.of(start)]);
   for (const expr of found)
     for (const source of sourcesOf(services, expr)) found.add(services.definitions.of(source));
   return [...found].filter(({ kind }) => kind === 'object');
 }
 
-function sourcesOf(services: QueryServices, expr: Expr): Expr[] {
+function sourcesOf(services: TableServices, expr: Expr): Expr[] {
   const { flow, definitions } = services;
   switch (expr.kind) {
     case 'choice':
@@ -102,7 +102,7 @@ function sourcesOf(services: QueryServices, expr: Expr): Expr[] {
 }
 
 function argumentsFor(
-  { flow }: QueryServices,
+  { flow }: TableServices,
   { owner, parameter }: Variable,
   isWanted: (call: Call) => boolean,
 ): Expr[] {

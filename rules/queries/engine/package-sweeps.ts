@@ -1,5 +1,5 @@
 import type { SourceUnit } from '../../facts/unit.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import { chainNames, receiverOf } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import type { DataSite } from '../data-site.js';
@@ -7,7 +7,7 @@ import type { DataSite } from '../data-site.js';
 const EVERYDAY = /^(?:start|stop|close)$/;
 
 /** Calls of an installed package's methods that bypass the audit inside it, where nothing is analysed. */
-export function packageSweepsIn(services: QueryServices, unit: SourceUnit): DataSite[] {
+export function packageSweepsIn(services: TableServices, unit: SourceUnit): DataSite[] {
   const { adapters, flow, definitions, types } = services;
   return [...adapters.sweeps].flatMap(([name, patterns]) =>
     (unit.calls.get(name) ?? []).flatMap((call): DataSite[] => {

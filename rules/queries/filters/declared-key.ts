@@ -1,4 +1,4 @@
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import type { Term } from '../../calls/flow/frame.js';
 import { INSERT_TYPE } from '../../adapters/origins/vocabulary.js';
 import { Mention } from '../../facts/keys.js';
@@ -8,7 +8,7 @@ import { present, type Type } from '../../program/types/type.js';
 
 /** What the declared type of a filter or a row says of the tenant. Nothing, where it leaves that open. */
 export function declaredKey(
-  services: QueryServices,
+  services: TableServices,
   value: Term,
   table: string | null,
 ): { scope: 'tenant' | 'none'; reason: string } | undefined {
@@ -21,7 +21,7 @@ export function declaredKey(
 }
 
 /** The key that a type requires, or `false` if it surely requires none. */
-function keyIn({ catalogue }: QueryServices, type: Type, table: string | null): string | false | undefined {
+function keyIn({ catalogue }: TableServices, type: Type, table: string | null): string | false | undefined {
   if (type.kind !== 'object') return undefined;
   const keys = [...type.members].filter(([name]) => catalogue.isKey(table, name));
   const required = keys.find(
@@ -32,7 +32,7 @@ function keyIn({ catalogue }: QueryServices, type: Type, table: string | null): 
 
 /** A type that the library derives from the table for its inserts requires each column that the table does. */
 function byInsertType(
-  { catalogue, program }: QueryServices,
+  { catalogue, program }: TableServices,
   { expr }: Term,
   table: string | null,
 ): { scope: 'tenant'; reason: string } | undefined {

@@ -1,10 +1,7 @@
 import intersects from 'semver/ranges/intersects.js';
 import validRange from 'semver/ranges/valid.js';
 import { textOption } from '../../tables/schemas/syntax.js';
-import type { Context } from '../context.js';
-
-/** Where an object filter stands: in the options of a read, as the criteria of a write, or in a builder's step. */
-export type FilterUse = 'find' | 'write' | 'builder';
+import type { Context, FilterUse } from '../context.js';
 
 /** The values for which the project's version of a library, as it is set up, leaves a condition out. */
 export function droppedValues(context: Context, use: FilterUse): readonly ('undefined' | 'null')[] {

@@ -1,7 +1,7 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { locate } from '../../values/place.js';
 import { textsOf } from '../../values/texts.js';
-import type { QueryServices } from '../services.js';
+import type { TableServices } from '../../tables/services.js';
 import { Bindings, type Placeholder } from './bindings.js';
 import type { Variant } from './choices.js';
 import { LOST, OBJECT } from './markers.js';
@@ -51,7 +51,7 @@ const BEFORE_OPERAND =
 
 /** `args` are the arguments after the text. */
 export function render(
-  services: QueryServices,
+  services: TableServices,
   variant: Variant,
   args: Term[],
   start: 'start' | 'condition',
@@ -100,7 +100,7 @@ function holeText(variant: Variant, at: number, position: Position): string | un
 }
 
 function numbered(
-  services: QueryServices,
+  services: TableServices,
   marked: string,
   pieces: Piece[],
   pieceAt: (offset: number) => Variant[number],
