@@ -15,6 +15,8 @@ export interface Source {
   rowType?: Type[] | undefined;
   /** It is no table, but the result of these. Empty where they are sites of their own. */
   derived?: Query[] | undefined;
+  /** The condition of the outer join that brings it in. It holds only where that has found a row. */
+  on?: Predicate | undefined;
 }
 
 /** Part of what a statement stores. A later part overrides an earlier one. */

@@ -181,6 +181,7 @@ function rowWitness(typical: Row, tag: unknown): Row {
       typical,
       (witness = { ...row(typical.table, made.group), typical, included: typical.included }),
     );
+    witness.on = typical.on && substitute(typical.on, replace);
     witness.joined = typical.joined?.map((other) => rowWitness(other, tag));
   }
   return witness;

@@ -78,6 +78,8 @@ export interface Row {
   /** For a witness, which is some one row of several: the typical row. */
   typical?: Row | undefined;
   included?: Included | undefined;
+  /** For the row of an outer join: what holds once one of its columns is seen to have a value. */
+  on?: Fact | undefined;
   /** Other rows of the group, whose columns it shows as its own. */
   joined?: Row[] | undefined;
   /** Columns by their folded names, and related rows. */

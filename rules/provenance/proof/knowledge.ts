@@ -88,7 +88,7 @@ export class Knowledge {
       if (side.kind === 'constant') continue;
       append(this.#links, side, { fact, level });
       this.#undo.push(() => this.#links.set(side, this.#links.get(side)!.slice(0, -1)));
-      if (fact.holds && side.kind === 'column') this.#find(side.row, level);
+      if (fact.holds && side.kind === 'column') this.#find(side.row, level, isJoin(fact));
     }
   }
 
@@ -109,10 +109,11 @@ export class Knowledge {
   }
 
   /** A row that is there meets the filter of its query. */
-  #find(row: Row, level: number): void {
+  #find(row: Row, level: number, mayBeNull = false): void {
+    if (row.on && !mayBeNull) this.add(row.on, level);
     if (this.#added.has(row)) return;
     this.#note(row);
-    this.#settle(row, true, level);
+    if (!mayBeNull || !row.on) this.#settle(row, true, level);
     if (row.typical) this.#find(row.typical, level);
     this.add(row.group.where, level);
   }
@@ -131,6 +132,10 @@ export class Knowledge {
     map.set(key, value);
     this.#undo.push(() => map.delete(key));
   }
+}
+
+function isJoin({ left, right }: Equality): boolean {
+  return left.kind === 'column' && right.kind === 'column' && left.row.group === right.row.group;
 }
 
 function contradicts(one: Equality, other: Equality): boolean {

@@ -76,7 +76,9 @@ export function review(
     const standing = proof
       ? { kind: 'proved' as const, proof }
       : row && (isRead ? reads.standingOf(row, facts, faulty) : judge.standingOf(row, facts));
-    const ruling = judge.rule(statement, facts, standing);
+    // Without its table, nothing shows that the rows are a tenant's.
+    const isUnnamed = standing?.kind === 'exposed' && row!.table === null;
+    const ruling = judge.rule(statement, facts, isUnnamed ? { kind: 'open', reason: '' } : standing);
     earlier.set(statement, { facts, ruling });
     return ruling;
   };

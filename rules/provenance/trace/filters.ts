@@ -18,7 +18,7 @@ import { fold, stemOf } from '../../tables/names.js';
 import { isWhereMissing } from '../../values/presence.js';
 import { armOf, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
-import { asList, row } from '../origins/containers.js';
+import { asList, row, witnessOf } from '../origins/containers.js';
 import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
 import { isNothing, textOf, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
 import type { Activation } from './activation.js';
@@ -60,6 +60,7 @@ export class Filter {
 
   /** What holds of a query's rows, by its filter and by the subqueries that stand in for tables. */
   of({ where }: Pick<Query, 'where'>, view: View, outer: View = []): Fact {
+    for (const { source, row: joined } of view) joined.on = source.on && this.predicate(source.on, [...view, ...outer]);
     const derived = view.map(({ source, row: shown }) =>
       source.derived?.length ? any(source.derived.map((inner) => this.#derived(inner, shown))) : ALWAYS,
     );
@@ -228,8 +229,13 @@ export class Filter {
         return canDrop && value ? any([equal, this.#shortCircuit(value, origin)]) : equal;
       }
       const items = asList(origin);
-      const among = (right: Origin): Fact =>
-        isNothing(right) ? NEVER : { kind: 'equal', left, right, holds: true, isFilter: true, isAmong: true };
+      const among = (right: Origin): Fact => {
+        if (isNothing(right)) return NEVER;
+        const atom: Fact = { kind: 'equal', left, right, holds: true, isFilter: true, isAmong: true };
+        // A match is with some one of the rows that the list was taken from, so a proof may go on to that row.
+        const witness = right.kind === 'column' ? witnessOf(right, this.at) : right;
+        return witness === right ? atom : all([atom, { kind: 'equal', left, right: witness, holds: true }]);
+      };
       return items.items.length === 0
         ? NEVER
         : all([items.whenFilled, inEachOption(oneOf(items.items), among)]);
