@@ -540,6 +540,12 @@ export const LIMIT_TABLE = {
     reason: 'A larger helper is no wrapper.',
     past: 'It is traced like any other.',
   },
+  witnessFacts: {
+    value: 150,
+    of: 'Facts about the items of a list that are restated for one item of it.',
+    reason: 'Each search of a list copies them.',
+    past: 'The rest are not known of that item.',
+  },
   idleSteps: {
     value: 2500,
     of: 'Expressions evaluated since the last query, before functions that cannot wait are passed over.',

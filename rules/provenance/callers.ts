@@ -16,14 +16,17 @@ export function isProved({ scope, faults }: Case): boolean {
 
 /**
  * The verdicts on a data call: one for each way in which a request comes to it, and one for each other caller. Those
- * are judged from the call outward, as far as the first function that proves it. `isPlain` says that callers cannot matter.
+ * are judged from the call outward, as far as the first function that proves it. `isPlain` says that its filter is the same for all callers, and `isMinor` that only requests matter.
  */
-export function casesOf(provenance: Provenance, call: Call, isPlain: boolean): Judged[] {
+export function casesOf(
+  provenance: Provenance,
+  call: Call,
+  { isPlain, isMinor }: { isPlain: boolean; isMinor: boolean },
+): Judged[] {
   const requested = provenance.requestsTo(call).map(({ entry, visit }) => caseOf(entry, visit));
   if (
     requested.length > 0 &&
-    isPlain &&
-    requested.every(({ scope }) => scope === 'tenant' || scope === 'exempt')
+    (isMinor || (isPlain && requested.every(({ scope }) => scope === 'tenant' || scope === 'exempt')))
   )
     return withBlame(provenance.services, requested);
   const walk = new CallerWalk(provenance, call);

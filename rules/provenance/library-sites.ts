@@ -55,7 +55,12 @@ export class LibrarySites {
       return { tables: own, cases: [{ scope: 'exempt', reason: own[0]!.evidence, hops: [] }] };
     const isPlain =
       !own.includes(null) && !call.queries.some((query) => hasUnreadPart(query) || hasBranches(query.where));
-    const cases = casesOf(this.services.provenance, call.call, isPlain);
+    // An unproven read is a finding only under `no-unscoped-read`, so its other callers are not worth a search.
+    const isMinor =
+      call.queries.every(({ action }) => action === 'read') &&
+      !own.includes(null) &&
+      this.services.config.rules['no-unscoped-read'] === 'off';
+    const cases = casesOf(this.services.provenance, call.call, { isPlain, isMinor });
     const tables = uniqueBy(
       cases.flatMap((each) => (each.tables.length > 0 ? each.tables : own)),
       (table) => table?.name,

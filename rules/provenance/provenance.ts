@@ -67,13 +67,13 @@ export class Provenance {
     const registration = this.services.entries.registrationOf(entry);
     if (!registration) return NOTHING;
     const trace = new Trace(this.services, LIMITS.entrySteps, registration.frame, this.#isInputSlot);
-    return this.#traced(entry.node, trace, () => traceEntry(trace, entry, registration));
+    return this.#traced(entry.node, trace, true, () => traceEntry(trace, entry, registration));
   });
 
   /** For code that no request was followed into: what a function shows by itself. */
   readonly ofFunction = derive((fn: Fn): Traced => {
     const trace = new Trace(this.services, LIMITS.functionSteps);
-    return this.#traced(fn, trace, () => traceFunction(trace, fn));
+    return this.#traced(fn, trace, false, () => traceFunction(trace, fn));
   });
 
   /** How each request comes to a data call. */
@@ -141,9 +141,9 @@ export class Provenance {
     return isOpen ? visits.map(asPublic) : visits;
   }
 
-  #traced(at: Node, trace: Trace, run: () => Activation): Traced {
+  #traced(at: Node, trace: Trace, hasRequest: boolean, run: () => Activation): Traced {
     const work = (): Traced => {
-      const { visits, isCut, isGated } = review(this.services, run().events);
+      const { visits, isCut, isGated } = review(this.services, run().events, hasRequest);
       return {
         visits,
         followed: trace.followed,

@@ -1,4 +1,5 @@
 import type { Node } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import { step } from '../../support/steps.js';
 import { ITEM, pathOf, type Origin, type Row } from './origin.js';
 
@@ -167,6 +168,8 @@ export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fac
   };
   const visit = (fact: Fact): Fact => {
     if (!isAboutItems(fact)) return fact;
+    // To forget a part is always safe.
+    if (known.size > LIMITS.witnessFacts) return known.get(fact) ?? ALWAYS;
     if (!known.has(fact)) known.set(fact, rebuild(fact));
     return known.get(fact)!;
   };

@@ -35,8 +35,9 @@ interface Placed<Kind extends Event> {
 export function review(
   services: TraceServices,
   events: readonly Event[],
+  hasRequest: boolean,
 ): { visits: Visit[]; isCut: boolean; isGated: boolean } {
-  const judge = new Judge(services);
+  const judge = new Judge(services, hasRequest);
   const { placed, isCut } = flatten(events);
   const reads = new Reads(services, judge);
   for (const { event, facts } of placed) if (event.kind === 'exposure') reads.note(event, facts);

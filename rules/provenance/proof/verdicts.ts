@@ -34,9 +34,15 @@ export class Judge {
   readonly #tenantProofs = new Map<Origin, Proof | undefined>();
 
   readonly relevance = new Relevance((atom) => isGeneral(this.services, atom));
-  readonly #allowance = { work: LIMITS.entryProofWork };
+  readonly #allowance: { work: number };
 
-  constructor(private readonly services: TraceServices) {}
+  /** Without a request there is no input, so a row is either proved or open. */
+  constructor(
+    private readonly services: TraceServices,
+    private readonly hasRequest = true,
+  ) {
+    this.#allowance = { work: hasRequest ? LIMITS.entryProofWork : LIMITS.proofWork / 2 };
+  }
 
   /** Why the row's own filter names a tenant, if it does. */
   keyOf(target: Row, facts: readonly Fact[]): string | undefined {
@@ -61,6 +67,7 @@ export class Judge {
   /** Whether a row that has no proof is shown to be open to the caller. */
   unprovedStanding(target: Row, facts: readonly Fact[], isRead: boolean): Standing {
     if (target.group.unread) return { kind: 'open', reason: target.group.unread };
+    if (!this.hasRequest && isRead) return { kind: 'open', reason: '' };
     let helper: string | undefined;
     const result = search<{ choosing: Choosing | undefined }>(
       [truthOf(target, true), ...facts],
@@ -111,7 +118,7 @@ export class Judge {
     const faults = parts.flatMap((part) => part.faults ?? []);
     const result: Ruling = { ...worst, checks: parts.flatMap(({ checks }) => checks) };
     const known = [...facts, ...(target && query.action === 'update' ? [truthOf(target, true)] : [])];
-    for (const { target: pointed, role, field, isCopied } of statement.stored) {
+    for (const { target: pointed, role, field, isCopied } of this.hasRequest ? statement.stored : []) {
       if (isCopied && role === 'reference' && !isNamed(pointed)) continue;
       const found = this.standingOf(pointed, known);
       if (found.kind === 'proved' && role === 'tenant' && !target)

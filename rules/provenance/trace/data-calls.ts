@@ -230,7 +230,11 @@ class StatementReader {
     );
     return reads.some((expr) => {
       const value = run.values.get(expr);
-      const isId = !!value && isIdName(nameOf(expr).replace(/s$/, '')) && isTracked(value);
+      const isId =
+        !!value &&
+        isIdName(nameOf(expr).replace(/s$/, '')) &&
+        isTracked(value) &&
+        !run.services.tenancy.isTenantKey(nameOf(expr));
       return isId && !used.has(value);
     });
   }

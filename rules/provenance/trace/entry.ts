@@ -80,6 +80,7 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
   if (pattern?.parameters?.includes('input') && pattern.parameters.at(-1) !== 'input')
     before.push({ part: 'input', shape: declaredShape(run, node) });
   const own = direct ? stagesOf(handlers.at(-1)!) : [];
+  trace.isBare = !!pattern && 'calls' in pattern && !isProcedure && before.length === 0;
   const position = own.findLastIndex((stage) => 'closure' in stage);
   const isWritten = position >= 0 && evaluateStatically(run, handlers.at(-1)!).kind !== 'definition';
   for (const stage of [...marks, ...named, ...before, ...own.filter((_, at) => at !== position)])

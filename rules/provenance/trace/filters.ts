@@ -60,7 +60,8 @@ export class Filter {
 
   /** What holds of a query's rows, by its filter and by the subqueries that stand in for tables. */
   of({ where }: Pick<Query, 'where'>, view: View, outer: View = []): Fact {
-    for (const { source, row: joined } of view) joined.on = source.on && this.predicate(source.on, [...view, ...outer]);
+    for (const { source, row: joined } of view)
+      joined.on = source.on && this.predicate(source.on, [...view, ...outer]);
     const derived = view.map(({ source, row: shown }) =>
       source.derived?.length ? any(source.derived.map((inner) => this.#derived(inner, shown))) : ALWAYS,
     );
@@ -242,13 +243,16 @@ export class Filter {
     });
   }
 
-  /** `req.user?.orgId` is no condition where there is no user. Code out of sight may rule that out, so it is a doubt. */
+  /** `req.user?.orgId` is no condition where there is no user. Middleware may rule that out, and it is then a doubt. */
   #shortCircuit({ expr, frame }: Term, origin: Origin): Fact {
     const optional = optionalLinkOf(expr);
     if (!optional || (origin.kind !== 'session' && origin.kind !== 'unknown')) return NEVER;
     const holder = this.originOf({ expr: optional.object, frame });
     const reason = `its ${origin.name} is read with ?. and is dropped if it is undefined`;
-    return all([truthOf(holder, false), { kind: 'doubt', reason, at: expr }]);
+    return all([
+      truthOf(holder, false),
+      !this.run.trace.isBare ? { kind: 'doubt', reason, at: expr } : ALWAYS,
+    ]);
   }
 
   #compared(left: Origin, right: Origin, canDrop: boolean, mayBeLeftOut: boolean): Fact {

@@ -36,6 +36,8 @@ export class Trace {
   readonly sessionFrom = new Set<'call' | 'slot'>();
   /** The entry says that it is open to anyone. */
   isPublic = false;
+  /** Nothing stands between the client and the handler. */
+  isBare = false;
 
   readonly #inputs = new Map<string, Input>();
   readonly #values = new Map<Fn, ReadonlyMap<Expr, Origin>>();

@@ -39,7 +39,10 @@ export function joined(
     locate(rest[0]!).root.kind === 'function' &&
     walk.apply(rest[0]!, EMPTY_DRAFT);
   const on = grouped ? filterOf(grouped) : stepFilter(context, { test }, rest, call);
-  const sources = tablesIn(target).map((table) => ({ ...sourceOf(context, table), ...(rule.join !== 'inner' && { on }) }));
+  const sources = tablesIn(target).map((table) => ({
+    ...sourceOf(context, table),
+    ...(rule.join !== 'inner' && { on }),
+  }));
   return { ...draft, joined: [...draft.joined, ...sources], on: all([draft.on, ...kept(rule, on)]) };
 }
 

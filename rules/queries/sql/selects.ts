@@ -143,7 +143,8 @@ export class Selects {
     // A row that fails the condition of an outer join is still there, with nulls beside it.
     const kept =
       jointype === 'JOIN_INNER' ? [joined] : leavesOf(joined).filter(({ kind }) => kind === 'link');
-    const added = jointype === 'JOIN_LEFT' ? right.sources.map((source) => ({ ...source, on: joined })) : right.sources;
+    const added =
+      jointype === 'JOIN_LEFT' ? right.sources.map((source) => ({ ...source, on: joined })) : right.sources;
     return { sources: [...left.sources, ...added], on: [...left.on, ...right.on, ...kept, ...links] };
   }
 
