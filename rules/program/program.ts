@@ -61,12 +61,6 @@ export class Program {
     return unit;
   }
 
-  /** The names that a file mentions, joined by newlines. */
-  keysIn(file: string): string {
-    this.#facts.observe(file);
-    return this.#project.files.get(file)!.keys;
-  }
-
   text(file: string): string {
     this.#facts.observe(file);
     this.readAsText.add(file);

@@ -10,7 +10,7 @@ import type { TraceServices } from './trace/trace.js';
 /** A case, with the tables that the call answers for in it. */
 export type Judged = Case & Pick<Visit, 'tables'>;
 
-export function isProved({ scope, faults }: Case): boolean {
+function isProved({ scope, faults }: Case): boolean {
   return !faults && (scope === 'tenant' || scope === 'guarded' || scope === 'exempt');
 }
 

@@ -115,11 +115,6 @@ export interface DataCall {
   read(frame: Frame): Query[];
 }
 
-/** The arguments through which a caller may shape a call. */
-export function inputsOf({ results }: DataCall): Expr[] {
-  return results.flatMap((result) => (result.kind === 'call' ? result.args : []));
-}
-
 export function hasUnreadPart({ where, row }: Query): boolean {
   return [where, ...(row ? [row] : [])]
     .flatMap(leavesOf)

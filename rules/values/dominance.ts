@@ -1,4 +1,4 @@
-import type { Arm, Assign, Call, Expr, Fn, Node, Statement } from '../facts/syntax.js';
+import type { Arm, Call, Expr, Fn, Node, Statement } from '../facts/syntax.js';
 import { forEachChild } from '../facts/children.js';
 import { remember, words } from '../support/collections.js';
 import type { Frame } from '../calls/flow/frame.js';
@@ -14,12 +14,10 @@ const ASSERTS = words('assert invariant ok');
 
 /** What a caller is looking for, on the way to some point. */
 export interface Evidence {
-  /** A call or an assignment has run and has not thrown. */
-  ran?(node: Call | Assign, frame: Frame | undefined): boolean;
+  /** A call has run and has not thrown. */
+  ran?(call: Call, frame: Frame | undefined): boolean;
   /** A value was found truthy or falsy. `!`, `&&` and `||` have been taken apart. */
   tested?(expr: Expr, holds: boolean, frame: Frame | undefined): boolean;
-  /** The question is about each item of a list, so a loop over it counts although it may not run. */
-  loops?: boolean;
   /** The code that may hold what is sought. The rest is skipped. */
   within?: { has(node: Node, frame: Frame | undefined): boolean };
   /** The steps that are left. Once they run out nothing more is found, which errs toward reporting. */
@@ -156,7 +154,6 @@ export class Dominance {
         // With no handler, what follows may be its `finally`, which runs after a throw too.
         return node.arms.length > 1 && node.arms.every(passes);
       case 'loop':
-        return this.evidence.loops === true && this.#eachExit(node.arms[0]!.body, frame);
       case 'function':
       case 'class':
         return false;
@@ -171,9 +168,6 @@ export class Dominance {
         );
       case 'call':
         if (ASSERTS.has(node.name) && node.args[0] && this.implies(node.args[0], true, frame)) return true;
-        if (this.evidence.ran?.(node, frame)) return true;
-        break;
-      case 'assign':
         if (this.evidence.ran?.(node, frame)) return true;
     }
     let found = false;

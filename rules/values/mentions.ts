@@ -9,7 +9,7 @@ const ofNode = derive((node: Node): ReadonlySet<Node> => enclosing([node]), { we
 const ofVariable = derive(({ reads }: Variable): ReadonlySet<Node> => enclosing(reads), { weak: true });
 
 /** These nodes and all that is written around them, then the same for each variable that one is assigned to. */
-export function enclosing(nodes: readonly Node[]): Set<Node> {
+function enclosing(nodes: readonly Node[]): Set<Node> {
   const found = new Set<Node>();
   const queue = [...nodes];
   for (const start of queue) {

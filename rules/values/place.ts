@@ -166,15 +166,6 @@ export function isPartOf(inner: Place, outer: Place): boolean {
   return hasSameRoot(inner, outer) && outer.path.every((name, at) => name === inner.path[at]);
 }
 
-export function isSame(one: Place, other: Place): boolean {
-  return one.path.length === other.path.length && isPartOf(one, other);
-}
-
-/** The place that holds this one. */
-export function holderOf(place: Place): Place {
-  return { ...place, path: place.path.slice(0, -1) };
-}
-
 /** Whether a name in a path picks an item of a list. */
 export function isPosition(name: string): boolean {
   return name === ITEM || /^\d+$/.test(name);

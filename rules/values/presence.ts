@@ -14,12 +14,12 @@ const ASSERTION = /^(?:assert|ensure|require)/;
 const VALIDATOR = /^(?:is(?:Valid|Defined|String|UUID|Uuid)|validate|test$)/;
 
 /** What a test says of a value: that it is there, or that it is not. A count is there when it is not zero. */
-export interface Presence {
+interface Presence {
   expr: Expr;
   present: boolean;
 }
 
-export function presenceOf(test: Expr, holds: boolean): Presence | undefined {
+function presenceOf(test: Expr, holds: boolean): Presence | undefined {
   if (test.kind !== 'operation') return { expr: test, present: holds };
   const [left, right] = test.operands.map(unwrap);
   const constant = [right, left].find((operand) => operand?.kind === 'literal');
@@ -39,18 +39,6 @@ export function presenceOf(test: Expr, holds: boolean): Presence | undefined {
       : other;
   if (!value || (expr !== other && value === 'undefined')) return { expr, present: !isEqual };
   return isEqual ? { expr, present: true } : undefined;
-}
-
-/** Whether a value is declared optional or read with `?.`, and nothing on the way has ruled that out. */
-export function mayBeMissing(services: ValueServices, term: Term, orNull: boolean): boolean {
-  const { types } = services;
-  const isDoubtful = ({ expr }: Term): boolean =>
-    types.mayBeUndefined(expr) || (orNull && types.of(expr).some(({ kind }) => kind === 'null'));
-  const place = locate(term);
-  const isPassed = place.source.frame !== term.frame;
-  if (!(isDoubtful(term) || (isPassed && types.of(term.expr).length === 0))) return false;
-  if (isPassed && !isDoubtful(place.source)) return false;
-  return !isNarrowed(services, term, term);
 }
 
 /** Whether a test may go this way. A tenant that is passed is not missing, nor is a list empty that has an item. */
@@ -83,7 +71,7 @@ function hasItem({ reader }: ValueServices, list: Term): boolean {
 }
 
 /** Whether a value is a tenant that the call of its frame surely passes. */
-export function isSupplied(services: ValueServices, term: Term): boolean {
+function isSupplied(services: ValueServices, term: Term): boolean {
   const { source } = locate(term);
   if (source.frame === term.frame || !services.tenancy.isTenantKey(nameOf(term.expr))) return false;
   const types = services.types.of(source.expr);
@@ -91,11 +79,11 @@ export function isSupplied(services: ValueServices, term: Term): boolean {
     types.length > 0 &&
     types.every(({ kind }) => kind === 'primitive') &&
     !services.types.mayBeUndefined(source.expr);
-  return isDeclared || isNarrowed(services, source, source);
+  return isDeclared || isNarrowed(services, source);
 }
 
-/** Whether a value has been found to be there on every path to a point. */
-function isNarrowed(services: ValueServices, value: Term, at: Term): boolean {
+/** Whether a value has been found to be there on every path to the place where it is read. */
+function isNarrowed(services: ValueServices, value: Term): boolean {
   const place = locate(value);
   let depth = 0;
   /** Looks inside a helper that is given the value. Nothing, where there is none to look into. */
@@ -138,12 +126,11 @@ function isNarrowed(services: ValueServices, value: Term, at: Term): boolean {
       );
     },
     ran: (call, frame) =>
-      call.kind === 'call' &&
-      (inHelper(call, frame, (callee) => dominance.whenReturned(callee)) ?? ASSERTION.test(call.name)),
+      inHelper(call, frame, (callee) => dominance.whenReturned(callee)) ?? ASSERTION.test(call.name),
     within: new Mentions(place),
     budget: { steps: LIMITS.presenceSteps },
   });
-  return dominance.before(at.expr, at.frame);
+  return dominance.before(value.expr, value.frame);
 }
 
 function isOptionalMember({ types }: ValueServices, expr: Expr): boolean {

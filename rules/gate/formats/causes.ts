@@ -23,7 +23,7 @@ export function commonestFirst(causes: Cause[]): Cause[] {
   return causes.toSorted((a, b) => b.length - a.length);
 }
 
-export function routesOfCause(cause: Cause): Entry[] {
+function routesOfCause(cause: Cause): Entry[] {
   return uniqueBy(cause.flatMap(openEntriesOf), entryKey);
 }
 

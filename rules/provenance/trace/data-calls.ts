@@ -107,7 +107,7 @@ function queriesOf(run: Activation, call: DataCall): Query[] {
 }
 
 /** The table that a query answers for: its own, or else the first that it joins and that may be a tenant's. */
-export function targetOf({ catalogue }: TraceServices, { sources, action }: Query): Source {
+function targetOf({ catalogue }: TraceServices, { sources, action }: Query): Source {
   const mayBeTenants = ({ table }: Source): boolean => !table || catalogue.tableOf(table)?.tenant !== false;
   return (action === 'read' ? sources.find(mayBeTenants) : undefined) ?? sources[0]!;
 }

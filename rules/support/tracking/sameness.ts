@@ -15,7 +15,7 @@ export function isSame(one: unknown, other: unknown): boolean {
 }
 
 /** Whether two records say the same. A node, which has a `parent`, and an instance are compared by identity. */
-export function isAlike(one: unknown, other: unknown): boolean {
+function isAlike(one: unknown, other: unknown): boolean {
   if (one === other) return true;
   if (Array.isArray(one)) {
     return (
