@@ -24,7 +24,7 @@ async function update(file, rewrite) {
 }
 
 function exampleFinding() {
-  const args = ['dist/rules/gate/bin.js', 'check', 'fixtures/leaky-redeliver', '--no-cache'];
+  const args = ['dist/rules/gate/bin.js', 'check', 'fixtures/gate-billing', '--no-cache'];
   const env = { ...process.env, NO_COLOR: '1' };
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: ROOT, env, encoding: 'utf8' });
   if (status !== 1) throw new Error(`The README's example gave no finding.\n${stdout}${stderr}`);
