@@ -1,3 +1,4 @@
+import { INSERT_STEP, STARTS_QUERY } from '../adapters/data/vocabulary.js';
 import type { SiteServices } from '../provenance/services.js';
 import { callGiven, callOf, describePlace, unwrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
@@ -8,10 +9,6 @@ import type { Call, Expr, Fn, Node, Statement, Variable } from '../facts/syntax.
 import type { SourceUnit } from '../facts/unit.js';
 import { atCall, type Problem } from './problem.js';
 import { actor, listed } from './support/wording.js';
-
-const INSERT = /^(?:insert|batchInsert|insertInto)$/;
-/** Methods that start a query although nothing awaits them. */
-const STARTS = /^(?:then|catch|finally|stream|pipe|asCallback|execute\w*|run)$/;
 
 export function chokepointProblemsIn(services: SiteServices, unit: SourceUnit): Problem[] {
   const { builders, scopes } = services.config.chokepoint;
@@ -54,8 +51,8 @@ class BuilderTrail {
   /** A place where the builder that this expression holds may run unscoped. */
   unscopedRun(start: Expr): Node | undefined {
     const { end, links } = chainFrom(start);
-    if (links.some((link) => INSERT.test(link.name) || this.#scopesReceiver(link))) return undefined;
-    if (links.some(({ name }) => STARTS.test(name))) return end;
+    if (links.some((link) => INSERT_STEP.test(link.name) || this.#scopesReceiver(link))) return undefined;
+    if (links.some(({ name }) => STARTS_QUERY.test(name))) return end;
     const { parent } = end;
     if (parent.kind === 'arm' || parent.kind === 'function') return undefined;
     if (parent.kind === 'choice' || (parent.kind === 'operation' && /^(?:\?\?|\|\|)$/.test(parent.operator)))
@@ -106,7 +103,7 @@ class BuilderTrail {
       const { end, links } = chainFrom(read);
       const given = callGiven(end);
       const isScoped =
-        links.some((link) => INSERT.test(link.name) || this.#scopesReceiver(link)) ||
+        links.some((link) => INSERT_STEP.test(link.name) || this.#scopesReceiver(link)) ||
         (given !== undefined && this.#scopesArgument(given, end, open));
       return isScoped && alwaysRunsIn(read, statement);
     });

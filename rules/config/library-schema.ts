@@ -1,4 +1,5 @@
 import type * as Form from '../adapters/data/library.js';
+import { SCHEMA_FORMATS } from '../adapters/data/library.js';
 import type * as Mapper from '../adapters/data/mapper.js';
 import { listOf, objectOf, type Schema, TEXT, TEXTS } from '../support/schema.js';
 
@@ -294,19 +295,7 @@ export const LIBRARY_SCHEMA = objectOf<Form.DataLibrary>(
       { missing: NOTHING, includes: TEXTS, aggregates: TEXTS, nestsJoins: YES },
       'missing',
     ),
-    schema: oneOf<Form.SchemaFormat>(
-      'prisma',
-      'drizzle',
-      'typeorm',
-      'kysely',
-      'knex',
-      'sequelize',
-      'mikro-orm',
-      'mongoose',
-      'payload',
-      'zmodel',
-      'supabase',
-    ),
+    schema: oneOf(...SCHEMA_FORMATS),
   },
   'name',
   'packages',

@@ -1,3 +1,4 @@
+import { MIGRATION_SQL_CALLS } from '../adapters/data/vocabulary.js';
 import { Mention } from '../facts/keys.js';
 import type { Node } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
@@ -11,7 +12,6 @@ import { DEFINES_TABLES, readDefinitions } from './sql-schema.js';
 
 const MIGRATIONS_FOLDER = /(?:^|\/)migrations?\//;
 const ROLLBACK_FILE = /(?:^|[/._-])(?:down|undo|rollback)\.sql$/;
-const RUNS_SQL = ['query', 'exec', 'execute', 'addSql', 'raw', 'sql', 'unsafe', 'prepare', 'run'];
 
 const files = new Map<string, { text: string; migration: Migration }>();
 
@@ -40,14 +40,14 @@ export function sqlMigrations(services: ProgramServices): Migration[] {
     }
     migrations.push(files.get(file)!.migration);
   }
-  for (const unit of services.program.unitsWithAny(Mention.call, RUNS_SQL)) {
+  for (const unit of services.program.unitsWithAny(Mention.call, MIGRATION_SQL_CALLS)) {
     migrations.push(...embedded(services, unit));
   }
   return migrations;
 }
 
 function definitionsIn(services: ProgramServices, unit: SourceUnit): Migration[] {
-  return RUNS_SQL.flatMap((name) => unit.calls.get(name) ?? []).flatMap((call) => {
+  return MIGRATION_SQL_CALLS.flatMap((name) => unit.calls.get(name) ?? []).flatMap((call) => {
     const [first] = call.args;
     const defined = first && services.definitions.of(first);
     const known = first

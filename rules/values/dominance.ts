@@ -1,16 +1,13 @@
+import { ASSERTIONS, NEVER_RETURN } from '../adapters/origins/vocabulary.js';
 import type { Arm, Call, Expr, Fn, Node, Statement } from '../facts/syntax.js';
 import { forEachChild } from '../facts/children.js';
-import { remember, words } from '../support/collections.js';
+import { remember } from '../support/collections.js';
 import type { Frame } from '../calls/flow/frame.js';
 import type { Definitions } from '../program/definitions.js';
 import { globalName, isModule, unwrap } from '../program/nodes.js';
 import { LIMITS } from '../model/limits.js';
 import { locate } from './place.js';
 import { bodyOf } from './reaching.js';
-
-/** Functions of frameworks and of Node that throw, though no analysed code says so. */
-const NEVER_RETURN = words('notFound redirect permanentRedirect forbidden unauthorized throw exit');
-const ASSERTS = words('assert invariant ok');
 
 /** What a caller is looking for, on the way to some point. */
 export interface Evidence {
@@ -167,7 +164,7 @@ export class Dominance {
           this.implies(node.operands[0]!, node.operator !== '&&', frame)
         );
       case 'call':
-        if (ASSERTS.has(node.name) && node.args[0] && this.implies(node.args[0], true, frame)) return true;
+        if (ASSERTIONS.has(node.name) && node.args[0] && this.implies(node.args[0], true, frame)) return true;
         if (this.evidence.ran?.(node, frame)) return true;
     }
     let found = false;

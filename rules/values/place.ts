@@ -1,3 +1,4 @@
+import { EACH_HELPERS } from '../adapters/origins/vocabulary.js';
 import type { Call, Expr, Fn, ObjectLiteral, Ref } from '../facts/syntax.js';
 import { words } from '../support/collections.js';
 import { derive, derivePair } from '../support/tracking/derive.js';
@@ -14,8 +15,6 @@ const SAME_VALUE = words(`
   String Number BigInt parseInt Number.parseInt Promise.resolve Promise.all Object.freeze structuredClone
   Set Array.from
 `);
-/** Helpers, of any package, that take a list and then a function for its items. */
-const EACH_HELPERS = words('pMap pEachSeries mapSeries map each forEach');
 const SAME_RECEIVER = words('catch finally toString trim');
 
 /** A value, by where it certainly comes from: `id` after `const { id } = req.params` is `req` and two names. */

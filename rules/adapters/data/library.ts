@@ -296,18 +296,21 @@ export interface FilterStyle {
 }
 
 /** Where a library keeps what it knows of tables. Each format has a reader in `tables/schemas`. */
-export type SchemaFormat =
-  | 'prisma'
-  | 'drizzle'
-  | 'typeorm'
-  | 'kysely'
-  | 'knex'
-  | 'sequelize'
-  | 'mikro-orm'
-  | 'mongoose'
-  | 'payload'
-  | 'zmodel'
-  | 'supabase';
+export const SCHEMA_FORMATS = [
+  'prisma',
+  'drizzle',
+  'typeorm',
+  'kysely',
+  'knex',
+  'sequelize',
+  'mikro-orm',
+  'mongoose',
+  'payload',
+  'zmodel',
+  'supabase',
+] as const;
+
+export type SchemaFormat = (typeof SCHEMA_FORMATS)[number];
 
 /** A list of names, written with spaces between them. */
 export function names(text: string): string[] {

@@ -67,3 +67,18 @@ export const SCHEMAS = {
   /** The option by which a validation pipe drops the keys that a class does not declare. */
   whitelist: 'whitelist',
 };
+
+/** Helpers, of any package, that hand back the rows of their first argument. */
+export const CHUNKERS = /^(?:chunk|chunks|chunked|batch|compact|uniqBy)$/;
+
+/** Functions of frameworks and of Node that throw, though no analysed code says so. */
+export const NEVER_RETURN = words('notFound redirect permanentRedirect forbidden unauthorized throw exit');
+
+/** What the links of a Zod or Valibot schema say of the type that is inferred from it. */
+export const SCHEMA_TYPES = {
+  scalars: words('string number bigint boolean int uuid cuid literal enum nativeEnum'),
+  shapes: words('object strictObject'),
+  optionals: words('optional nullish'),
+  /** After these the type is no longer what is written before them. */
+  rewriters: words('transform pipe or and catchall passthrough loose'),
+};

@@ -1,3 +1,4 @@
+import { NAME_OPTIONS } from '../../adapters/http/vocabulary.js';
 import type { CallEntry } from '../../adapters/adapter.js';
 import { MODULE_NAME, nameOf } from '../../facts/names.js';
 import type { Call, Expr, Property } from '../../facts/syntax.js';
@@ -9,8 +10,6 @@ import { linksBefore } from './arguments.js';
 import type { Mounts } from './mounts.js';
 import type { Route } from './routes.js';
 import { choicesIn, isUnread, joinPaths, type Spelling } from './spelling.js';
-
-const NAME_OPTIONS = ['id', 'name', 'command', 'topic', 'queue', 'taskQueue', 'cronTime', 'cron'];
 
 /** What a reader calls an entry that a call registers: `POST /api/users`, `cron 0 * * * *`, `query users.list`. */
 export class CallLabels {

@@ -1,3 +1,4 @@
+import { PATH_OPTIONS } from '../../adapters/http/vocabulary.js';
 import type { DecoratorEntry } from '../../adapters/adapter.js';
 import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
@@ -11,7 +12,6 @@ import { matchesAny } from '../../program/wildcards.js';
 import { describeLimit, LIMITS } from '../../model/limits.js';
 import type { Origins } from './origins.js';
 import type { Registration } from './registration.js';
-import { PATH_OPTIONS } from './route-arguments.js';
 import { isUnread, joinPaths, type Spelling } from './spelling.js';
 
 /** A decorator as it takes effect: one that is written down, or one that it is composed of. */

@@ -1,7 +1,4 @@
-/** File names that stand for their folder. */
-const FOLDER_FILE = /^(?:route|index|page|layout|\+[\w.]+)$/;
-/** `(admin)`, `@modal` and `_layout` group routes and add nothing to their URL. */
-const GROUP = /^(?:\([^$]*\)$|@|_)/;
+import { FOLDER_FILE, ROUTE_GROUP } from '../../adapters/http/vocabulary.js';
 
 /** The route that a file-based router gives a file. `roots` are the folders that such a router reads. */
 export function routeOfFile(file: string, roots: string[]): { verb: string; url: string } {
@@ -13,7 +10,7 @@ export function routeOfFile(file: string, roots: string[]): { verb: string; url:
   const segments = below
     .flatMap((name) => (name.startsWith('.') ? [name] : name.split(/\.(?![^[]*\])/)))
     .map((name) => name.replace(/[+_]$/, ''))
-    .filter((name) => name && !GROUP.test(name))
+    .filter((name) => name && !ROUTE_GROUP.test(name))
     .map((name) => name.replace(/^\[+\.\.\..*|^\$$/, '*').replace(/^\[+(\w+)\]+$|^\$(\w+)$/, ':$1$2'));
   return { verb: verb.toUpperCase(), url: `/${segments.join('/')}` };
 }

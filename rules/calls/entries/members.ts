@@ -1,3 +1,4 @@
+import { METHOD_OPTIONS, PATH_OPTIONS } from '../../adapters/http/vocabulary.js';
 import type { MemberEntry } from '../../adapters/adapter.js';
 import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
@@ -12,7 +13,6 @@ import { ownValue } from './arguments.js';
 import type { Mounts } from './mounts.js';
 import { packagesIn } from './origins.js';
 import type { Registration } from './registration.js';
-import { METHOD_OPTIONS, PATH_OPTIONS } from './route-arguments.js';
 import { isUnread, isUrlPath, joinPaths, type Spelling } from './spelling.js';
 
 type Holder = Class | ObjectLiteral;

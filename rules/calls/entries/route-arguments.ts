@@ -1,3 +1,4 @@
+import { METHOD_OPTIONS, PATH_OPTIONS } from '../../adapters/http/vocabulary.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { FlowServices } from './services.js';
 import type { Frame, Term } from '../flow/frame.js';
@@ -5,8 +6,6 @@ import { unwrap } from '../../program/nodes.js';
 import { linksBefore } from './arguments.js';
 import { isUnread, isUrlPath, type Spelling } from './spelling.js';
 
-export const PATH_OPTIONS = ['path', 'url', 'route'];
-export const METHOD_OPTIONS = ['method', 'methods'];
 export const VERB = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|ALL)$/;
 
 export interface RouteArguments {

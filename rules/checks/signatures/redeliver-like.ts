@@ -1,3 +1,4 @@
+import { REQUEST_TYPE } from '../../adapters/http/vocabulary.js';
 import type { SiteServices } from '../../provenance/services.js';
 import { callGiven, contains, isInside, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
@@ -7,8 +8,6 @@ import type { Parameter } from '../../facts/type-syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Declaration } from './declarations.js';
 import { isNamedAlways, isNamedWhenWriting } from './names.js';
-
-const REQUEST_TYPE = /(?:Request|IncomingMessage|RequestEvent|H3Event|FunctionArgs|ProxyEvent\w*)$/;
 
 export function hasRedeliverName(services: SiteServices, name: string): boolean {
   return isNamedAlways(services, name) || isNamedWhenWriting(services, name);

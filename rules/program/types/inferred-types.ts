@@ -1,21 +1,16 @@
+import { SCHEMA_TYPES } from '../../adapters/origins/vocabulary.js';
 import type { Call, Expr, ObjectLiteral } from '../../facts/syntax.js';
-import { words } from '../../support/collections.js';
 import type { Definitions } from '../definitions.js';
 import { receiverOf } from '../nodes.js';
 import { LIMITS } from '../../model/limits.js';
 import { emptyObject, OTHER, type Type, type TypeMember } from './type.js';
 import { intersect, utilityType } from './utility-types.js';
 
-const SCALARS = words('string number bigint boolean int uuid cuid literal enum nativeEnum');
-const SHAPES = words('object strictObject');
-const LOOSENERS = words('optional nullish');
-/** Links after which the type is no longer what is written before them. */
-const REWRITERS = words('transform pipe or and catchall passthrough loose');
-
 /** The type that a validation library infers from a schema, as in `z.infer<typeof Schema>`. */
 export function inferredType(definitions: Definitions, schema: Expr, depth = 0): Type[] {
   const call = definitions.of(schema);
-  if (call.kind !== 'call' || depth > LIMITS.inferredTypeDepth || REWRITERS.has(call.name)) return OTHER;
+  if (call.kind !== 'call' || depth > LIMITS.inferredTypeDepth || SCHEMA_TYPES.rewriters.has(call.name))
+    return OTHER;
   const inner = (expr: Expr | undefined): Type[] =>
     expr ? inferredType(definitions, expr, depth + 1) : OTHER;
   const [first] = call.args;
@@ -23,8 +18,9 @@ export function inferredType(definitions: Definitions, schema: Expr, depth = 0):
   const shape = (literal: ObjectLiteral): Type[] => [{ ...emptyObject(), ...membersOf(literal, inner) }];
   // A function that makes the schema on first use.
   if (given?.kind === 'function' && isStart(definitions, call)) return inner(given.returned[0]);
-  if (given?.kind === 'object' && SHAPES.has(call.name)) return shape(given);
-  if (isStart(definitions, call)) return SCALARS.has(call.name) ? [{ kind: 'primitive' }] : OTHER;
+  if (given?.kind === 'object' && SCHEMA_TYPES.shapes.has(call.name)) return shape(given);
+  if (isStart(definitions, call))
+    return SCHEMA_TYPES.scalars.has(call.name) ? [{ kind: 'primitive' }] : OTHER;
 
   const before = inner(receiverOf(call));
   if (call.name === 'extend' || call.name === 'merge')
@@ -37,7 +33,7 @@ export function inferredType(definitions: Definitions, schema: Expr, depth = 0):
     return utilityType(call.name === 'pick' ? 'Pick' : 'Omit', (at) => (at === 0 ? before : keys))!;
   }
   if (/^(?:partial|required|array|pick|omit)$/.test(call.name)) return OTHER;
-  return LOOSENERS.has(call.name) ? [...before, { kind: 'undefined' }] : before;
+  return SCHEMA_TYPES.optionals.has(call.name) ? [...before, { kind: 'undefined' }] : before;
 }
 
 /** `z.string()` starts a schema, and `.min(1)` goes on from one. */
@@ -55,7 +51,7 @@ function membersOf(
     if (item.kind !== 'property') continue;
     let optional = false;
     for (let link = item.value; link?.kind === 'call'; link = receiverOf(link))
-      optional ||= LOOSENERS.has(link.name);
+      optional ||= SCHEMA_TYPES.optionals.has(link.name);
     members.set(item.name, { optional, types: () => typeOf(item.value) });
   }
   return { members, open: members.size < literal.properties.length };

@@ -1,3 +1,4 @@
+import { GUARD_METHODS, MIDDLEWARE_OPTION } from '../../adapters/http/vocabulary.js';
 import type { ParameterRole } from '../../adapters/adapter.js';
 import { CHECK_NAME, SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import { functionsOf } from '../../calls/entries/handlers.js';
@@ -23,9 +24,6 @@ import type { Shape } from './validators.js';
 
 /** One thing that a request passes on its way to the handler. */
 type Stage = { closure: Closure; isGuard?: boolean } | { part: string; shape: Shape } | { fact: Fact };
-
-const MIDDLEWARE_OPTION = /^(?:middlewares?|onRequest|pre[A-Z]\w*|before\w*)$/;
-const GUARD_METHODS = ['canActivate', 'use'];
 
 function outermost(trace: Trace, fn: Fn): Activation {
   return new Activation(trace, fn.unit.main, new Map([['slots', emptySlots()]]));

@@ -1,3 +1,4 @@
+import { CHUNKERS } from '../../adapters/origins/vocabulary.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { globalName, receiverOf } from '../../program/nodes.js';
@@ -13,9 +14,6 @@ import { placesIn } from '../calls/options.js';
 import { condition, filterAt } from './conditions.js';
 import { eachTerm, spreadsOf } from './object-filter.js';
 import { storedField } from './operator-filter.js';
-
-/** Helpers, of any package, that hand back the rows of their first argument. */
-const CHUNKERS = /^(?:chunk|chunks|chunked|batch|compact|uniqBy)$/;
 
 /** An empty list inserts nothing, so nothing is left to scope. */
 const NO_ROWS: Predicate = { kind: 'either', parts: [] };

@@ -1,9 +1,8 @@
+import { BINDINGS_FIELD } from '../../adapters/data/vocabulary.js';
 import type { Term } from '../../calls/flow/frame.js';
 import type { Expr, Node } from '../../facts/syntax.js';
 import { callOf, unwrap } from '../../program/nodes.js';
 import { locate } from '../../values/place.js';
-
-const BINDINGS_FIELD = /^(?:values|args|params|query_params|replacements|bind)$/;
 
 /** A `?`, or a number that the code computes, as in `$${values.length}`. */
 export interface Placeholder {

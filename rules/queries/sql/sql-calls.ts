@@ -1,3 +1,4 @@
+import { ONLY_SQL, RUNS_TEMPLATE, STATEMENT_METHOD, TEXT_FIELD } from '../../adapters/data/vocabulary.js';
 import { RUNNER_NAME } from '../../adapters/data/client-names.js';
 import { Mention } from '../../facts/keys.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
@@ -16,11 +17,6 @@ import { locate } from '../../values/place.js';
 import { isOnlyRunElsewhere, preparedBehind, runNames } from './prepared.js';
 import { resultsOf } from './results.js';
 import { sqlQueries, STATEMENT } from './sql-reader.js';
-import { TEXT_FIELD } from './sql-text.js';
-
-const RUNS = /^(?:bind|run|get|all|iterate|first|raw|pluck|execute)$/;
-/** Of the calls that take a statement, those that take nothing else. */
-const ONLY_SQL = /^(?:query|prepare|unsafe|\$\w+Raw\w*)$/;
 
 /** The statements that a file writes as text. One that `isNested` is read with the query around it. */
 export function sqlCalls(context: Context, unit: SourceUnit, isNested: (call: Call) => boolean): DataCall[] {
@@ -153,9 +149,6 @@ function isFragment(call: Call): boolean {
   return isInside(call) || (call.form === 'tagged' && reads.length > 0 && reads.every(isStatement));
 }
 
-const RUNS_TEMPLATE =
-  /^(?:\$?(?:exec|query)\w*|run|all|get|values|exists|stream|(?:one|maybeOne|many|any)\w*)$/;
-
 /** `db.execute(sql`…`)` runs the template, while `res.json(await sql`…`)` is only given its rows. */
 function runnerOf(template: Call): Call | undefined {
   const outer = callGiven(template);
@@ -166,7 +159,7 @@ function runnerOf(template: Call): Call | undefined {
 
 function dataCall(context: Context, call: Call, text: Expr, run?: Call): DataCall[] {
   const first = (call.form === 'tagged' ? runnerOf(call) : undefined) ?? call;
-  const chain = [run ?? first, ...chainAfter(run ?? first).filter(({ name }) => RUNS.test(name))];
+  const chain = [run ?? first, ...chainAfter(run ?? first).filter(({ name }) => STATEMENT_METHOD.test(name))];
   const { binders = [] } = context.library.sql!;
   const binder = chain.slice(run ? 0 : 1).find(({ name, args }) => binders.includes(name) && args.length > 0);
   const last = chain.at(-1)!;

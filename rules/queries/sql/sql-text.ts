@@ -1,3 +1,4 @@
+import { TEXT_FIELD } from '../../adapters/data/vocabulary.js';
 import { argumentAt, frameOf, type Frame, type Term } from '../../calls/flow/frame.js';
 import type { Assign, Call, Expr, Ref, Template } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
@@ -15,7 +16,6 @@ import { SqlLists } from './lists.js';
 import { BEFORE_VALUE } from './position.js';
 import { eitherText, isBlank, piece, piecesOf, sizeOf, type Text } from './text.js';
 
-export const TEXT_FIELD = /^(?:text|sql|query)$/;
 const BEFORE_TABLE = /\b(?:from|join|into|update)\s*$/i;
 /** Text that is pasted where a value goes is SQL if it starts like this. */
 const SQL_VALUE = /^\s*(?:[(?$]|:\w|select\b)/i;
