@@ -546,6 +546,12 @@ export const LIMIT_TABLE = {
     reason: 'Each search of a list copies them.',
     past: 'The rest are not known of that item.',
   },
+  clientSlotValues: {
+    value: 8,
+    of: "Values that the project stores under the name of a client's slot.",
+    reason: 'Each is read to tell whose client it is.',
+    past: 'The role of the client is unknown, and so is the query.',
+  },
   idleSteps: {
     value: 2500,
     of: 'Expressions evaluated since the last query, before functions that cannot wait are passed over.',

@@ -43,6 +43,7 @@ export class Activation {
   path: Path | undefined;
   /** No execution gets here. */
   isDead = false;
+  hasLooseEnd = false;
   /** Counts the facts that were established and the executions that ended. Branches with none of either prove nothing. */
   narrowings = 0;
 

@@ -18,6 +18,8 @@ export interface Contract {
   passes: Pass[];
   /** What it needs, and where rows leave. */
   events: Event[];
+  /** It hands a row to code of the project's that could not be found, as a registry of policies does. */
+  hasLooseEnd: boolean;
   /** The origin of each of its expressions. */
   values: ReadonlyMap<Expr, Origin>;
 }

@@ -1,3 +1,4 @@
+import { CHECK_NAME } from '../../adapters/origins/vocabulary.js';
 import type { Invocation } from '../../calls/flow/frame.js';
 import { descendants } from '../../facts/children.js';
 import type { Expr, Fn, Node, Ref, This } from '../../facts/syntax.js';
@@ -134,6 +135,15 @@ export function apply(run: Activation, application: Application): Origin {
       run.mutated.add(binding);
     }
   }
+  run.hasLooseEnd ||= contract.hasLooseEnd;
+  if (contract.hasLooseEnd && CHECK_NAME.test(fn.name))
+    run.assume({
+      kind: 'doubt',
+      of: args,
+      reason: `${fn.name} could not be read to its end`,
+      at,
+      helper: fn.name,
+    });
   if (fn.async) return { kind: 'pending', value: contract.returns, ensures: contract.ensures };
   run.assume(contract.ensures);
   return fn.parent.kind === 'class'
@@ -182,6 +192,7 @@ function contractOf(run: Activation, args: readonly Origin[]): Contract {
     changes: new Map(changed.map(([binding]) => [binding, run.get(binding)!])),
     passes: run.passes,
     events: run.events,
+    hasLooseEnd: run.hasLooseEnd,
     values: run.values,
   };
 }

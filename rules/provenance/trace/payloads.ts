@@ -74,7 +74,9 @@ export class Payload {
           column && !tenants.some((key) => fold(key) === fold(column)) && catalogue.tableOf(target)?.tenant,
       );
       return [
-        ...tenants.flatMap((name) => this.#store(origin, when, name, 'tenant', table, name)),
+        ...(this.query.checksTenant ? [] : tenants).flatMap((name) =>
+          this.#store(origin, when, name, 'tenant', table, name),
+        ),
         ...references.flatMap(({ column, target, name }) =>
           [column!, ...(name && name !== column ? [name] : [])].flatMap((field) =>
             this.#store(

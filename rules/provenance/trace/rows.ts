@@ -59,7 +59,7 @@ export function namedColumn(
 export function resultOf(
   found: Row,
   outcome: 'one' | 'many' | 'throws',
-  { shape, missing, under, fields, column }: Result,
+  { shape, missing, under, fields, column, count, failure }: Result,
   resolve: (ref: ColumnRef) => Origin,
 ): Origin {
   const item = column ? resolve(column) : fields ? projection(found, fields, resolve) : found;
@@ -83,7 +83,14 @@ export function resultOf(
         : many
           ? listOf(found, item)
           : one();
-  return under === undefined ? value : struct([[under, value]], [unknown(found.group.at)]);
+  if (under === undefined) return value;
+  const members: [string, Origin][] = [[under, value]];
+  if (count) members.push([count, size]);
+  if (failure) {
+    const failed = { when: truthOf(found, false), origin: struct([], [unknown(found.group.at)]) };
+    members.push([failure, choice([{ when: truthOf(found, true), origin: NULL }, failed])]);
+  }
+  return struct(members, [unknown(found.group.at)]);
 }
 
 function projection(

@@ -1,6 +1,6 @@
 import * as known from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
-import { chainNames, rewrap } from '../../program/nodes.js';
+import { chainNames, rewrap, unwrap } from '../../program/nodes.js';
 import { mapOptions, optionsOf } from '../origins/choices.js';
 import { answer, equalityOf, isEvidence, truthOf } from '../origins/conditions.js';
 import { asList, list, namedMember } from '../origins/containers.js';
@@ -56,6 +56,7 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
 
   const value = unknown(at, [...given, ...results.map((each) => each.value)]);
   if (!given.some(isTracked) || isStep(at)) return value;
+  if (args.some(isRow) && (isOwn || isVariable(run, at))) run.hasLooseEnd = true;
   const isWaitedFor = rewrap(at) !== at && at.parent.kind === 'await';
   if (isSent(at, isWaitedFor)) for (const arg of args) if (arg.kind !== 'closure') run.expose(arg);
   if (isOwn || mayCheck(at, given, isWaitedFor)) {
@@ -95,11 +96,24 @@ function isSent({ name }: Call, isWaitedFor: boolean): boolean {
   return isWaitedFor || /^(?:send|emit|write|publish|broadcast)/.test(name);
 }
 
+function isRow(origin: Origin): boolean {
+  return optionsOf(origin).some((option) => option.origin.kind === 'row');
+}
+
+/** Whether what is called is held in a variable of the running code, and is no import. */
+function isVariable(run: Activation, { callee }: Call): boolean {
+  let root = unwrap(callee);
+  while (root.kind === 'member' || root.kind === 'index') root = unwrap(root.object);
+  return root.kind === 'ref' && run.get(root.variable)?.kind === 'unknown';
+}
+
 function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boolean {
   const names = chainNames(at.callee).slice(0, 2);
   const hasCaller = given.some((part) => carries(part, Trait.session | Trait.request));
   if (names.some((name) => known.CHECK_NAME.test(name)))
-    return hasCaller || isWaitedFor || /^(?:assert|ensure|require)/.test(at.name);
+    return (
+      hasCaller || isWaitedFor || given.filter(isRow).length > 1 || /^(?:assert|ensure|require)/.test(at.name)
+    );
   // A lookup by the caller and the client's id, in a library that has no adapter.
   return hasCaller && isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);
 }

@@ -75,6 +75,12 @@ class Roles {
     const { program, definitions } = this.context.services;
     const stored = program.calls('set').filter(({ args }) => args[0] && definitions.textOf(args[0]) === name);
     const values = [...program.properties(name), ...program.writes(name)].flatMap(({ value }) => value ?? []);
+    // A name as common as `client` is no one slot.
+    if (
+      values.length + stored.length > LIMITS.clientSlotValues &&
+      !name.toLowerCase().includes(this.context.library.name)
+    )
+      return ['unknown'];
     const roles = [...values, ...stored.flatMap(({ args }) => args[1] ?? [])].flatMap((expr) =>
       this.of({ expr }, depth),
     );
