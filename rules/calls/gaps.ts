@@ -17,7 +17,7 @@ export function allGaps(services: CallServices): Gap[] {
     ...unreadLibraries(services),
     ...dynamicGaps(services),
     // These grow while the ones above are looked for.
-    ...services.gaps,
+    ...services.gaps(),
     ...services.questions.failures,
     ...services.flow.cutShort().map((at): Gap => ({
       ...placeOf(at),

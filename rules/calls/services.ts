@@ -10,5 +10,5 @@ export interface CallServices extends FlowServices {
   readonly graph: CallGraph;
   readonly reach: Reaches;
   /** What the questions so far could not read or follow. */
-  readonly gaps: Gap[];
+  gaps(): Gap[];
 }

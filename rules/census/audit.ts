@@ -84,8 +84,12 @@ export class Audit {
     return { readAsText, installed };
   }
 
-  /** Of a census that has been updated, it lacks some gaps. */
+  /** Of a census that has been updated, ask this before anything else, or it may lack some gaps. */
   report(): Report {
+    return this.#census.gapNotes.collect(() => this.#report());
+  }
+
+  #report(): Report {
     const census = this.#census;
     const all = this.#allSites();
     const sites = all.map((site) => describeSite(census, site));

@@ -2,6 +2,7 @@ import { Adapters } from '../program/active-adapters.js';
 import type { Config } from '../config/config.js';
 import type { Node } from '../facts/syntax.js';
 import type { Project } from '../project/project.js';
+import { Notes } from '../support/tracking/notes.js';
 import { isSame } from '../support/tracking/sameness.js';
 import { Entries } from '../calls/entries/entries.js';
 import { Flow } from '../calls/flow/flow.js';
@@ -51,7 +52,7 @@ export class Census implements SiteServices {
   readonly librarySites: LibrarySites;
   readonly sites: Sites = new Sites(this);
   readonly feedback: Feedback = feedbackFrom(this);
-  readonly gaps: Gap[] = [];
+  readonly gapNotes = new Notes<Gap>();
   readonly #flowGraph: FlowGraph;
 
   constructor(
@@ -80,7 +81,7 @@ export class Census implements SiteServices {
 
   /**
    * Moves on to a project with the same layout in which these files differ, and keeps every answer that still holds.
-   * That leaves `gaps` incomplete. False if it could not, and is of no further use.
+   * False if it could not, and is of no further use.
    */
   update(project: Project, edited: readonly string[]): boolean {
     const { solver, allowances } = this.#flowGraph;
@@ -92,11 +93,15 @@ export class Census implements SiteServices {
     if (!isSame([...is.active, ...is.libraries], [...was.active, ...was.libraries])) return false;
     solver.repair();
     this.reach.forget();
-    this.gaps.length = 0;
+    this.gapNotes.doubt();
     return true;
   }
 
+  gaps(): Gap[] {
+    return this.gapNotes.all();
+  }
+
   gap(node: Node, kind: GapKind, reason: string): void {
-    this.gaps.push({ ...placeOf(node), kind, reason });
+    this.gapNotes.add({ ...placeOf(node), kind, reason });
   }
 }

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config.js';
+import type { QuestionOptions } from '../program/questions.js';
 import { isStillInstalled } from '../project/installed.js';
 import type { Project } from '../project/project.js';
 import { startTracking } from '../support/tracking/dependency.js';
@@ -23,13 +24,13 @@ export class LiveCensus {
   }
 
   /** What an earlier call gave is of no further use. */
-  of(project: Project, config: Config): Census {
+  of(project: Project, config: Config, options?: QuestionOptions): Census {
     const last = this.#census;
     const isUsable = last?.config === config && isStillInstalled(last.program.installed);
     if (isUsable && (last.project === project || this.#update(last, project))) return last;
     if (last) startTracking();
     this.#updates = 0;
-    return (this.#census = new Census(project, config));
+    return (this.#census = new Census(project, config, options));
   }
 
   #update(census: Census, project: Project): boolean {

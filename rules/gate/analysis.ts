@@ -1,6 +1,7 @@
 import type { Audit } from '../census/audit.js';
 import type { Config } from '../config/config.js';
 import { loadConfig } from '../config/load-config.js';
+import type { QuestionOptions } from '../program/questions.js';
 import type { LoadedProject } from '../project/assemble.js';
 import { CacheFile } from '../project/cache.js';
 import { findProjectRoot } from '../project/find-root.js';
@@ -24,6 +25,12 @@ export function rootOf({ folder, cwd }: Invocation, terminal: Terminal): string 
   return root;
 }
 
+/** A project that is loaded already, with a census that outlives the analysis. */
+export interface Kept {
+  project: LoadedProject;
+  audit(options: QuestionOptions): Audit;
+}
+
 /** One folder under one config. Each stage runs only when it is asked for. */
 export class Analysis {
   #project: LoadedProject | undefined;
@@ -41,7 +48,10 @@ export class Analysis {
     readonly config: Config,
     readonly options: LoadOptions,
     private readonly terminal: Terminal,
-  ) {}
+    private readonly kept?: Kept,
+  ) {
+    this.#project = kept?.project;
+  }
 
   project(): LoadedProject {
     this.#project ??= loadProject(this.root, this.config, {
@@ -63,10 +73,11 @@ export class Analysis {
     const phase = `Following calls through ${count(project.files.size, 'file')}`;
     this.terminal.progress(phase);
     const { Audit } = await import('../census/audit.js');
-    return (this.#audit ??= Audit.of(project, this.config, {
+    const options: QuestionOptions = {
       onFile: (file) => this.terminal.progress(phase, file),
       onFault: (error) => this.terminal.trace(error),
-    }));
+    };
+    return (this.#audit ??= this.kept?.audit(options) ?? Audit.of(project, this.config, options));
   }
 
   /** `vet` may refuse the project before any time goes into analysing it. */

@@ -16,6 +16,7 @@ const OPTIONS = {
   baseline: { type: 'string' },
   'no-baseline': { type: 'boolean' },
   all: { type: 'boolean' },
+  watch: { type: 'boolean' },
   prune: { type: 'boolean' },
   'no-cache': { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
@@ -28,7 +29,7 @@ type Values = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'
 const SHARED: Option[] = ['config', 'preset', 'tenant-key', 'no-cache', 'help', 'version'];
 const REPORTING: Option[] = [...SHARED, 'format', 'output', 'since', 'baseline', 'no-baseline'];
 const OPTIONS_OF = {
-  check: [...REPORTING, 'all'],
+  check: [...REPORTING, 'all', 'watch'],
   census: [...REPORTING, 'all'],
   routes: REPORTING,
   why: [...SHARED, 'format', 'output'],
@@ -55,6 +56,7 @@ export interface Invocation {
   /** A file to use in place of the usual one, or false for none. */
   baseline?: string | false;
   all: boolean;
+  watch: boolean;
   prune: boolean;
 }
 
@@ -71,6 +73,11 @@ export function parseArguments(args: string[], cwd: string): Invocation | 'help'
   }
   if (values.baseline && values['no-baseline']) {
     throw new InputError('--baseline and --no-baseline contradict each other. Give one of them.');
+  }
+  if (values.watch && values.since) {
+    throw new InputError(
+      '--watch compares each report with the last, and --since with a commit. Give one of them.',
+    );
   }
 
   const path = (given: string | undefined): string | undefined => given && resolve(cwd, given);
@@ -90,6 +97,7 @@ export function parseArguments(args: string[], cwd: string): Invocation | 'help'
     since: values.since,
     baseline: values['no-baseline'] ? false : path(values.baseline),
     all: values.all ?? false,
+    watch: values.watch ?? false,
     prune: values.prune ?? false,
   };
 }

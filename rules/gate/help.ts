@@ -17,6 +17,7 @@ Options
   --preset PRESET      recommended (default) or strict
   --tenant-key NAME    a name that holds the tenant; repeatable; replaces the defaults
   --all                check, census: give every finding in full, warnings too
+  --watch              check: keep running, and say what each change does
   --since REF          check, census, routes: also show what changed since a commit or branch
   --baseline FILE      use this baseline, not tenant-audit.baseline.json
   --no-baseline        check, census, routes: report accepted findings too

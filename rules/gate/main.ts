@@ -8,8 +8,9 @@ import { COULD_NOT_RUN, describeFault } from './failure.js';
 /** Runs one command and gives its exit code. */
 type Run = (invocation: Invocation, terminal: Terminal) => Promise<number> | number;
 
-const COMMANDS: Record<Command, () => Promise<Run>> = {
+const COMMANDS: Record<Command | 'watch', () => Promise<Run>> = {
   check: async () => (await import('./commands/check.js')).check,
+  watch: async () => (await import('./commands/watch.js')).watch,
   census: async () => (await import('./commands/check.js')).census,
   routes: async () => (await import('./commands/check.js')).routes,
   why: async () => (await import('./commands/why.js')).why,
@@ -25,7 +26,7 @@ export async function main(args: string[], host: Host): Promise<number> {
       terminal.print(invocation === 'help' ? HELP : `${ownPackage().version}\n`);
       return 0;
     }
-    const run = await COMMANDS[invocation.command]();
+    const run = await COMMANDS[invocation.watch ? 'watch' : invocation.command]();
     return await run(invocation, terminal);
   } catch (error) {
     // Left uncaught, a fault of ours would exit with 1 and pass for a finding.

@@ -28,6 +28,11 @@ export function supervise(args: string[], host: Host): Promise<number> {
   const worker = new Worker(new URL(`./command-thread${extname(import.meta.url)}`, import.meta.url), {
     workerData: { args, isTTY, memory: status.memory } satisfies Order,
   });
+  // Ctrl-C must not leave half a line of progress before the prompt. The second signal ends the process as usual.
+  process.once('SIGINT', () => {
+    progress.stop();
+    process.kill(process.pid, 'SIGINT');
+  });
   let failure: string | undefined;
   worker.on('message', ({ stream, text }: Output) => {
     progress.clear();

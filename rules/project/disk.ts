@@ -101,6 +101,10 @@ export class Disk {
     return names.every((name, depth) => this.list(join(root, ...names.slice(0, depth))).entries.has(name));
   }
 
+  listed(): string[] {
+    return [...this.observations.values()].flatMap(({ question, path }) => (question === 'list' ? path : []));
+  }
+
   hasChanged(): boolean {
     for (const observation of this.observations.values()) {
       const { question, path, about, answer } = observation;

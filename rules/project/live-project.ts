@@ -13,6 +13,8 @@ import { SourceStore, type StoreOptions } from './summaries/source-store.js';
 export interface LiveOptions extends ConfigOverrides, StoreOptions {
   /** The longest that a change on disk may go unseen. Zero looks on every call. */
   maxStaleMs?: number;
+  /** Shows a file that does not parse as it is. By default its last version that parsed stands in for it. */
+  showsBroken?: boolean;
 }
 
 /** The text of one file as an editor has it. The file need not be on disk. */
@@ -84,6 +86,11 @@ export class LiveProject {
     return this.#last;
   }
 
+  /** The folders that were listed to find the project's files. */
+  folders(): string[] {
+    return this.#layout?.disk.listed() ?? [this.root];
+  }
+
   /** Why the snapshot does not show the last overlay in full, though its file is part of the project. */
   overlayProblem(): { line: number; reason: string } | undefined {
     const { facts, refusal } = this.#overlay?.version ?? {};
@@ -128,7 +135,8 @@ export class LiveProject {
       shown.text ??= latest.text;
       return false;
     }
-    if (latest.facts?.problem && shown?.facts && !shown.facts.problem) return false;
+    const isHalfTyped = latest.facts?.problem && shown?.facts && !shown.facts.problem;
+    if (isHalfTyped && !this.options.showsBroken) return false;
     this.#shown.set(file, { ...latest });
     return true;
   }

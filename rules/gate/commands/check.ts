@@ -4,7 +4,7 @@ import { Analysis } from '../analysis.js';
 import type { Invocation } from '../arguments.js';
 import { Baseline } from '../../baseline/baseline.js';
 import { isStale } from '../../baseline/update.js';
-import { type Context, loadReporter } from '../formats/index.js';
+import { type Context, loadReporter, type Reporter } from '../formats/index.js';
 import { overflowOf, verdictOf } from '../formats/summary.js';
 import { judge, openFindings } from '../judge.js';
 import { errorsIn, type Outcome } from '../outcome.js';
@@ -32,14 +32,15 @@ export async function routes(invocation: Invocation, terminal: Terminal): Promis
 }
 
 /** The three commands report the same facts. Only `check` gives a verdict, so only it needs grounds for one. */
-async function survey(
+export async function survey(
   command: Context['command'],
   invocation: Invocation,
   terminal: Terminal,
+  given?: { analysis: Analysis; reporter: Reporter },
 ): Promise<Outcome> {
   const { format, output, since } = invocation;
-  const reporter = await loadReporter(format, command);
-  const analysis = Analysis.of(invocation, terminal);
+  const reporter = given?.reporter ?? (await loadReporter(format, command));
+  const analysis = given?.analysis ?? Analysis.of(invocation, terminal);
   const { root, config } = analysis;
   const baseline = baselineOf(root, invocation);
   const revision = since === undefined ? undefined : findRevision(root, since);
@@ -81,7 +82,7 @@ async function survey(
   return outcome;
 }
 
-function baselineOf(root: string, { baseline }: Invocation): Baseline {
+export function baselineOf(root: string, { baseline }: Invocation): Baseline {
   if (baseline === false) return new Baseline(root);
   return baseline ? Baseline.readFile(root, baseline) : Baseline.read(root);
 }

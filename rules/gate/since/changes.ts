@@ -128,6 +128,6 @@ function acceptsNoMore(before: BaselineRecord, after: BaselineRecord): boolean {
   return new Pairing(before.entries, after.entries).by((label) => [label]).added.length === 0;
 }
 
-function withoutLines(reason: string): string {
+export function withoutLines(reason: string): string {
   return reason.replace(/:\d+/g, '');
 }

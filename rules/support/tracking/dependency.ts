@@ -36,6 +36,21 @@ export class Dependency {
   #dependents: Computation[] | undefined;
   #pruneAt = FIRST_PRUNING;
 
+  /** A test of whether `result` read a dependency, however indirectly, when each step between them last ran. */
+  static feeding(result: Computation): (dependency: Dependency) => boolean {
+    const feeders = new Set(result.inputs);
+    return (dependency) => {
+      const reached = new Set([dependency]);
+      for (const next of reached) {
+        if (feeders.has(next)) return true;
+        // A computation stays listed after a run in which it read other things.
+        for (const dependent of next.#dependents ?? [])
+          if (!reached.has(dependent) && dependent.inputs.includes(next)) reached.add(dependent);
+      }
+      return false;
+    };
+  }
+
   observe(): void {
     if (current && this.#admit(current)) current.inputs.push(this);
   }

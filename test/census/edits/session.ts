@@ -41,7 +41,7 @@ export class Session {
   }
 }
 
-/** All that an audit says. An editor shows no gaps, and a census that was updated does not keep them. */
+/** All that an audit says. */
 export function verdictOf(audit: Audit, file: string): string {
-  return JSON.stringify([audit.diagnostics(file), { ...audit.report(), gaps: [] }], null, 1);
+  return JSON.stringify([audit.report(), audit.diagnostics(file)], null, 1);
 }

@@ -29,12 +29,15 @@ export function text(outcome: Outcome, { command, palette, all }: Context): stri
   );
   addFindings(page, outcome.findings, all);
   if (outcome.changes) addChanges(page, outcome.changes, listChanges(outcome.changes));
+  return addVerdict(page, outcome).toString();
+}
 
+export function addVerdict(page: Page, outcome: Outcome): Page {
+  const { palette } = page;
   const doubtful = outcome.findings.length + outcome.warnings.length + unreadIn(outcome).length > 0;
   const colour = errorsIn(outcome) > 0 ? palette.red : doubtful ? palette.yellow : palette.green;
   return page
     .blank()
     .line(0, [`${verdictOf(outcome)}.`, (verdict) => palette.bold(colour(verdict))])
-    .line(0, [`${coverageOf(outcome)}.`, palette.dim])
-    .toString();
+    .line(0, [`${coverageOf(outcome)}.`, palette.dim]);
 }
