@@ -23,7 +23,7 @@ export function listEntries(services: SiteServices, entries: Entry[], sites: Dat
   const keyOf = ({ kind, label, file, line }: Entry): string => [kind, label, file, line].join('\n');
   const requests = services.entries.all().filter(({ kind }) => kind === 'request');
   const points = groupBy(requests, (point) => keyOf(entryOf(point)));
-  const byCall = new Map(sites.map((site) => [site.call, site]));
+  const byCall = new Map(sites.map((site) => [site.runBy ?? site.call, site]));
   return entries.map((entry) => {
     if (entry.kind !== 'request') return entry;
     const visits = (points.get(keyOf(entry)) ?? [])
@@ -38,7 +38,7 @@ export function listEntries(services: SiteServices, entries: Entry[], sites: Dat
       (a, b) => SCOPE_ORDER.indexOf(scopeOf(a)) - SCOPE_ORDER.indexOf(scopeOf(b)),
     );
     const reached = uniqueBy(worstFirst, ({ call }) => call).map((visit) => {
-      const { call } = visit;
+      const { call } = byCall.get(visit.call)!;
       const unit = unitOf(call);
       return {
         file: unit.file,

@@ -1,4 +1,5 @@
 import type { SourceUnit } from '../facts/unit.js';
+import { unitOf } from '../program/nodes.js';
 import { derive } from '../support/tracking/derive.js';
 import type { SiteServices } from './services.js';
 import { type Case, type DataSite, unknownSite } from '../queries/data-site.js';
@@ -39,7 +40,7 @@ export class LibrarySites {
     const query = call.queries.find(({ action }) => action !== 'read') ?? call.queries[0]!;
     const isOneTable = tables.length === 1 || (own.length === call.queries.length && !own.includes(null));
     return {
-      call: call.call,
+      ...this.#placeOf(call, cases),
       form: call.form,
       operation: query.operation,
       access: query.action === 'read' ? 'read' : 'write',
@@ -49,6 +50,15 @@ export class LibrarySites {
       cases: (bypass ?? isExempt(own)) ? cases : withWrappedCallers(services, call, cases),
     };
   });
+
+  /** A prepared statement that one call runs, for requests alone, is reported where it is written and can be mended. */
+  #placeOf({ call, prepared }: DataCall, cases: Case[]): Pick<DataSite, 'call' | 'runBy'> {
+    const isNear = prepared && unitOf(prepared) === unitOf(call) && cases.every(({ route }) => route);
+    const isOnlyRun =
+      isNear &&
+      this.services.dataCalls.in(unitOf(call)).filter((other) => other.prepared === prepared).length === 1;
+    return isOnlyRun ? { call: prepared, runBy: call } : { call };
+  }
 
   #judged(call: DataCall, own: (Table | null)[]): { tables: (Table | null)[]; cases: Case[] } {
     if (isExempt(own))

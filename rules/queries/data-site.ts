@@ -51,6 +51,8 @@ export interface Case extends Verdict {
 export interface DataSite {
   /** The whole call, or the last call of a builder's chain. */
   call: Call;
+  /** The call that runs it, where `call` only prepares it. */
+  runBy?: Call;
   /** `engine`, or the data library's name. */
   form: string;
   operation: string;

@@ -31,6 +31,9 @@ export const CHECK_NAME =
 /** They give a function that calls the one that they are given. */
 export const WRAPPER_NAME = /wrap|promisify|debounce|throttle|memo|once|handler|middleware|cache/i;
 
+/** Middleware that lets through only those who know the secret that it is given. */
+export const SECRET_GATES = words('bearerAuth basicAuth');
+
 /** Nothing that these are given reaches a client. */
 export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|identify|record\w*)$/;
 

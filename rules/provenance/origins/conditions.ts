@@ -1,5 +1,5 @@
 import { armOf, choice, inEachOption } from './choices.js';
-import { asList } from './containers.js';
+import { asList, columnOf, witnessOf } from './containers.js';
 import { all, ALWAYS, any, atomsOf, hasAtom, NEVER, type Equality, type Fact } from './fact.js';
 import { FALSE, isNothing, TRUE, type Constant, type Origin, type Size } from './origin.js';
 
@@ -76,6 +76,7 @@ function equalsConstant(origin: Origin, fixed: Constant, holds: boolean, isLoose
     if (!isLoose && missing && missing !== String(value)) return holds ? NEVER : ALWAYS;
     return presenceOf(origin, !holds);
   }
+  if (origin.kind === 'size' && value === 1 && holds) return all([truthOf(origin, true), allAlike(origin)]);
   if (origin.kind === 'size')
     return value === 0 ? truthOf(origin, !holds) : holds ? truthOf(origin, true) : ALWAYS;
   if (typeof value === 'boolean') return truthOf(origin, value === holds);
@@ -88,6 +89,8 @@ export function orderOf(one: Origin, other: Origin, holds: boolean): Fact {
   return inEachOption(one, (left) =>
     inEachOption(other, (right): Fact => {
       if (left.kind === 'size' && right.kind === 'size') return holds ? ALWAYS : sameSize(left, right);
+      if (left.kind === 'constant' && left.value === 1 && right.kind === 'size')
+        return holds ? truthOf(right, true) : allAlike(right);
       if (left.kind === 'constant' && left.value === 0 && right.kind !== 'constant')
         return truthOf(right, holds);
       if (right.kind === 'constant' && right.value === 1 && left.kind !== 'constant')
@@ -95,6 +98,17 @@ export function orderOf(one: Origin, other: Origin, holds: boolean): Fact {
       return ALWAYS;
     }),
   );
+}
+
+/** In a list of at most one item, such as a set of the rows' tenants, what holds of the first holds of all. */
+function allAlike({ of }: Size): Fact {
+  const [item, other] = asList(of).items;
+  if (!item || other) return ALWAYS;
+  const named = item.kind === 'row' ? columnOf(item, 'id') : item;
+  const isNamed = named.kind === 'column' || named.kind === 'input';
+  return isNamed && witnessOf(named, '0') !== named
+    ? { kind: 'equal', left: named, right: witnessOf(named, '0'), holds: true }
+    : ALWAYS;
 }
 
 /** A query for `id IN ids` that finds as many rows as there are ids has found each of them. */

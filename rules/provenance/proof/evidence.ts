@@ -41,6 +41,19 @@ export class Evidence {
     if (this.#deciding.has(row)) return undefined;
     this.#deciding.add(row);
     if (row.group.unread ?? row.group.hasOtherIds) this.isOpaque = true;
+    // A condition on another table of the query may name its rows, through a join that is not modelled.
+    const namesOther = ({ fact }: Held<Atom>): boolean =>
+      fact.kind === 'equal' &&
+      !!fact.isFilter &&
+      fact.left.kind === 'column' &&
+      fact.left.row !== row &&
+      fact.left.row.group === row.group &&
+      fact.right.kind !== 'input' &&
+      (fact.right.kind !== 'column' || fact.right.row.group !== row.group) &&
+      this.#namesRows(fact.left);
+    const other = this.knowledge.atoms.find(namesOther);
+    if (other) this.support.push(other);
+    this.isOpaque ||= other !== undefined;
     const { catalogue } = this.services;
     const rank = (column: Column): number =>
       catalogue.roleOf(row.table, column.name).isKey ? 0 : this.#namesRows(column) ? 1 : 2;

@@ -19,6 +19,7 @@ import { awaited } from './promises.js';
 import { ANSWERED, emptySlots } from './request.js';
 import { evaluateStatically, staticValue } from './statics.js';
 import type { Trace } from './trace.js';
+import { secretGate } from './unread-calls.js';
 import { shapeOf, validated } from './validation.js';
 import type { Shape } from './validators.js';
 
@@ -187,6 +188,7 @@ function stagesIn(run: Activation, value: Origin, at: Expr, isChain = false): St
       },
     ];
   }
+  if (made && secretGate(made, args) !== ALWAYS) return [{ fact: secretGate(made, args) }];
   const stages = [
     ...earlier,
     ...args.flatMap((arg) => (arg.kind === 'unknown' && !arg.wraps ? [] : inner(arg))),

@@ -32,6 +32,7 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
       : (fromSource(run, made) ?? validatedCall(run, made) ?? byName(run, made));
   if (special) return special;
   const { at, args, receiver } = made;
+  if (!run.link.isStatic) run.assume(secretGate(at, args));
   const given = receiver ? [receiver, ...args] : args;
   const callbacks = args.flatMap(callbacksIn);
   const isWrapper =
@@ -65,6 +66,16 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
     run.assume({ kind: 'doubt', of, reason: `${helper} could not be read`, at, helper });
   }
   return value;
+}
+
+/** `bearerAuth({ token: process.env.CRON_SECRET })` admits only the platform's own callers. */
+export function secretGate(at: Call, args: readonly Origin[]): Fact {
+  const isGate =
+    known.SECRET_GATES.has(at.name) &&
+    args.some((arg) => carries(arg, Trait.secret) && !carries(arg, Trait.code));
+  return isGate
+    ? { kind: 'authority', reason: `${at.name} asks for one of the server's secrets`, at }
+    : ALWAYS;
 }
 
 /** Runs the functions that unread code is given, on arguments of its own. What they establish is not kept. */
