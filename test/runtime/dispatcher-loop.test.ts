@@ -76,7 +76,8 @@ describeOnBoth(
         answer(receiver.requests.length < 3 ? 500 : 200)(request),
       );
       const rt = await open(db, { pollIntervalMs: 20, retryBaseMs: 10 });
-      await startIdle(rt);
+      rt.httpDispatcher.start();
+      await eventually(() => expect(rt.httpDispatcher.health().lastPassAt).not.toBeNull());
       await rt.engine.insert('sys_http_delivery', { url: receiver.url, payload: {} }, ACME);
       await settlesAt(rt, { 'success/3': 1 });
 

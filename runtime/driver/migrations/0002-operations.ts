@@ -14,7 +14,8 @@ export async function up(knex: Knex): Promise<void> {
       `update ${table} set cancelled = 1 where status = 'failed' and error = 'Cancelled.'`,
       `create index ${table}_reference on ${table} (organization_id, ${reference}, id)
         where ${reference} is not null`,
-      `create index ${table}_dead on ${table} (organization_id, id) where status = 'dead'`,
+      // Without `status` as a column, SQLite's planner fails on some filters that hold an `or`.
+      `create index ${table}_dead on ${table} (organization_id, status, id) where status = 'dead'`,
     ];
     for (const statement of statements) await knex.raw(statement);
   }

@@ -24,11 +24,11 @@ alter table sys_http_delivery add column claimed_ahead smallint not null default
 update sys_http_delivery set due_at = coalesce(next_attempt_at, updated_at) where status in ('pending', 'in_flight');
 update sys_http_delivery set cancelled = 1 where status = 'failed' and error = 'Cancelled.';
 create index sys_http_delivery_reference on sys_http_delivery (organization_id, ref_id, id) where ref_id is not null;
-create index sys_http_delivery_dead on sys_http_delivery (organization_id, id) where status = 'dead';
+create index sys_http_delivery_dead on sys_http_delivery (organization_id, status, id) where status = 'dead';
 alter table sys_notification_delivery add column due_at bigint;
 alter table sys_notification_delivery add column cancelled smallint not null default 0;
 alter table sys_notification_delivery add column claimed_ahead smallint not null default 0;
 update sys_notification_delivery set due_at = coalesce(next_attempt_at, updated_at) where status in ('pending', 'in_flight');
 update sys_notification_delivery set cancelled = 1 where status = 'failed' and error = 'Cancelled.';
 create index sys_notification_delivery_reference on sys_notification_delivery (organization_id, notification_id, id) where notification_id is not null;
-create index sys_notification_delivery_dead on sys_notification_delivery (organization_id, id) where status = 'dead';
+create index sys_notification_delivery_dead on sys_notification_delivery (organization_id, status, id) where status = 'dead';
