@@ -9,8 +9,7 @@ import { actorOf, listed, tableOf } from './support/wording.js';
 
 export const noInertPredicate: SiteCheck = (services, subject) => {
   const { site, cases } = subject;
-  if (site.form !== 'engine' || (site.operation !== 'update' && site.operation !== 'delete'))
-    return undefined;
+  if (!site.options || (site.operation !== 'update' && site.operation !== 'delete')) return undefined;
   const ignored = optionsOf(services, site, cases)
     .filter((options) => options.fields.has('where') && !mayBeMulti(services, options))
     .flatMap((options) => filtersOf(services, options))

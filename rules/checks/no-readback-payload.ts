@@ -9,9 +9,9 @@ import { actorOf, tableOf } from './support/wording.js';
 
 export const noReadbackPayload: SiteCheck = (services, subject) => {
   const { site } = subject;
-  const { payload, form, operation } = site;
+  const { payload, operation } = site;
   const cases = subject.cases.filter(({ system, scope }) => system && scope !== 'exempt');
-  if (form !== 'engine' || operation !== 'update' || !payload || cases.length === 0) return undefined;
+  if (operation !== 'update' || !payload || cases.length === 0) return undefined;
   const source = uniqueBy(cases, ({ frame }) => frame)
     .flatMap(({ frame }) => services.reader.read({ expr: payload, frame }))
     .flatMap(wholeValuesIn)

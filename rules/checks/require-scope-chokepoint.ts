@@ -1,6 +1,6 @@
 import { INSERT_STEP, STARTS_QUERY } from '../adapters/data/vocabulary.js';
 import type { SiteServices } from '../provenance/services.js';
-import { callGiven, callOf, describePlace, unwrap } from '../program/nodes.js';
+import { callGiven, callOf, describePlace, mayReturn, unwrap } from '../program/nodes.js';
 import { matchesAny } from '../program/wildcards.js';
 import { leaves } from '../values/read/control.js';
 import type { Gap } from '../model/report.js';
@@ -166,10 +166,4 @@ function alwaysRunsIn(node: Node, statement: Statement): boolean {
   let at = node;
   while (at !== statement && !/^(?:arm|function|choice|operation)$/.test(at.kind)) at = at.parent;
   return at === statement && !/^(?:choice|operation|function)$/.test(at.kind);
-}
-
-function mayReturn(statement: Statement): boolean {
-  return 'arms' in statement
-    ? statement.arms.some(({ body }) => body.some(mayReturn))
-    : statement.kind === 'return';
 }

@@ -1,5 +1,5 @@
 import { nameOf } from '../facts/names.js';
-import type { Call, Class, Expr, Fn, Node, ObjectLiteral, Property } from '../facts/syntax.js';
+import type { Call, Class, Expr, Fn, Node, ObjectLiteral, Property, Statement } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { compareText } from '../support/paths.js';
 import type { Place, Span } from '../model/report.js';
@@ -150,4 +150,11 @@ export function functionName(fn: Fn): string {
   const stored = holder && rewrap(holder).parent;
   const owner = stored?.kind === 'assign' ? nameOf(stored.target) : '';
   return owner ? `${owner}.${fn.name}` : fn.name;
+}
+
+/** Whether a statement is a `return`, or has one in some branch. */
+export function mayReturn(statement: Statement): boolean {
+  return 'arms' in statement
+    ? statement.arms.some(({ body }) => body.some(mayReturn))
+    : statement.kind === 'return';
 }

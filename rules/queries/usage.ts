@@ -5,7 +5,7 @@ import { deriveOnce } from '../support/tracking/derive.js';
 import type { TableServices } from '../tables/services.js';
 import { describePlace, isModule, placeOf } from '../program/nodes.js';
 import type { Table } from '../model/report.js';
-import { fold } from '../tables/names.js';
+import { fold } from '../support/names.js';
 import type { DataCalls } from './calls/data-calls.js';
 import { leavesOf } from './predicate.js';
 import type { DataCall } from './query.js';

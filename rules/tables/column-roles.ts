@@ -1,7 +1,7 @@
 import { derivePair } from '../support/tracking/derive.js';
 import type { Catalogue } from './catalogue.js';
 import { isSecretColumn, isUserColumn } from './membership.js';
-import { fold, isIdName } from './names.js';
+import { fold, isIdName } from '../support/names.js';
 import type { TableSchema } from './table-schema.js';
 
 /** What a column means for the question of whose row it is. */

@@ -3,7 +3,7 @@ import { compareText } from '../support/paths.js';
 import type { ProgramServices } from '../program/services.js';
 import { MigratedTables } from './migrated-tables.js';
 import { sqlMigrations } from './migration-files.js';
-import { fold, stemOf, tableNamesFor } from './names.js';
+import { fold, stemOf, tableNamesFor } from '../support/names.js';
 import { schemaReaderOf } from './schemas/readers.js';
 import { UNREAD_NAME } from './sql-script.js';
 import type { TableSchema } from './table-schema.js';

@@ -1,5 +1,5 @@
 import type { Catalogue } from './catalogue.js';
-import { fold, isIdName, words } from './names.js';
+import { fold, isIdName, words } from '../support/names.js';
 import type { TableSchema } from './table-schema.js';
 
 const USER_TABLE = /^(?:auth|app)?(?:users?|accounts?|persons?|people|profiles?|identit(?:y|ies))$/;

@@ -1,5 +1,5 @@
 import { remember } from '../support/collections.js';
-import { fold } from './names.js';
+import { fold } from '../support/names.js';
 import type { Security } from './security/policies.js';
 import { UNREAD_NAME } from './sql-script.js';
 import { TableSchema, type Located, type Relation } from './table-schema.js';

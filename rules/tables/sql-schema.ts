@@ -1,5 +1,5 @@
 import type { Change, MigratedTables } from './migrated-tables.js';
-import { fold } from './names.js';
+import { fold } from '../support/names.js';
 import { securityChange } from './security/policies.js';
 import { bodyOf, inBlock, literalsIn, statementsOf } from './sql-script.js';
 import type { Located, TableSchema } from './table-schema.js';

@@ -1,7 +1,7 @@
 import type { Node } from '../facts/syntax.js';
 import type { Place } from '../model/report.js';
 import type { Security } from './security/policies.js';
-import { fold } from './names.js';
+import { fold } from '../support/names.js';
 import type { TableScope } from './table-scope.js';
 
 /** Where something is defined: in code, or on a line of a schema file. */

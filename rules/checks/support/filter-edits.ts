@@ -5,7 +5,7 @@ import { receiverOf, unitOf, unwrap } from '../../program/nodes.js';
 import { spellingOf } from '../../provenance/access-paths.js';
 import type { SiteServices } from '../../provenance/services.js';
 import type { DataSite } from '../../queries/data-site.js';
-import { fold, stemOf } from '../../tables/names.js';
+import { fold, stemOf } from '../../support/names.js';
 import { type Edit, endOfLastItem, insertion, setProperty } from './text-edits.js';
 
 /** The condition to add, and the file that it goes into. */

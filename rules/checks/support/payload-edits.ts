@@ -5,7 +5,7 @@ import { spellingOf } from '../../provenance/access-paths.js';
 import type { SiteServices } from '../../provenance/services.js';
 import type { DataSite } from '../../queries/data-site.js';
 import { unique } from '../../support/collections.js';
-import { isIdName, words } from '../../tables/names.js';
+import { isIdName, words } from '../../support/names.js';
 
 /** Replaces the one object that a call stores whole with the table's plain columns, each read from that object. */
 export function nameFields(services: SiteServices, site: DataSite): Suggestion[] {

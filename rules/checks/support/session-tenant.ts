@@ -13,7 +13,7 @@ export function sessionTenantsAt(services: SiteServices, call: Call): string[] {
   const parameters = functionsAround(call).flatMap((fn) => fn.parameters.map(({ name }) => name));
   const isTenant = (member: Member): boolean => {
     const path = accessPathOf(member);
-    const isIdOfTenant = member.name === 'id' && sources.speaksOfTenant(path.names.at(-2) ?? '');
+    const isIdOfTenant = member.name === 'id' && tenancy.speaksOfTenant(path.names.at(-2) ?? '');
     return (
       (tenancy.isTenantKey(member.name) || isIdOfTenant) &&
       (isSessionPath(sources, path) || declared.holdsSession(member))

@@ -1,7 +1,7 @@
 import { remember } from '../../support/collections.js';
 import { mapOptions } from './choices.js';
 import { all, ALWAYS, any, NEVER, substitute, type Fact } from './fact.js';
-import { fold } from '../../tables/names.js';
+import { fold } from '../../support/names.js';
 import {
   ITEM,
   unknown,

@@ -1,6 +1,6 @@
 import { describePlace } from '../../program/nodes.js';
 import { isInvitation } from '../../tables/membership.js';
-import { fold } from '../../tables/names.js';
+import { fold } from '../../support/names.js';
 import { atomsOf, type Atom, type Equality } from '../origins/fact.js';
 import { columnOf } from '../origins/containers.js';
 import { pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
@@ -51,7 +51,7 @@ export class Ownership {
 
   /** A caller is taken to have their tenant, so the branch of a helper that does without one is never taken. */
   #tenantless(): Proof | undefined {
-    const { sources, catalogue } = this.services;
+    const { tenancy, catalogue } = this.services;
     const missing = this.knowledge.atoms.find(({ fact, level }) => {
       if (level === 0 || fact.kind !== 'truth' || fact.holds) return false;
       const { of } = fact;
@@ -59,7 +59,7 @@ export class Ownership {
         return (
           catalogue.roleOf(of.row.table, of.name).isKey && catalogue.roleOf(of.row.table, of.name).isRequired
         );
-      return of.kind === 'session' && sources.speaksOfTenant(pathOf(of).slice(-2).join('.'));
+      return of.kind === 'session' && tenancy.speaksOfTenant(pathOf(of).slice(-2).join('.'));
     });
     return missing && { support: [missing], reason: '', isCheck: false };
   }
@@ -239,10 +239,10 @@ export class Ownership {
 
   /** Whether a column holds the signed-in user. */
   #caller(column: Column): Proof | undefined {
-    const { catalogue, sources } = this.services;
+    const { catalogue, tenancy } = this.services;
     return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
       if (origin.kind === 'session')
-        return sources.speaksOfTenant(pathOf(origin).slice(-2).join('.')) ? undefined : proof('', support);
+        return tenancy.speaksOfTenant(pathOf(origin).slice(-2).join('.')) ? undefined : proof('', support);
       if (origin.kind === 'unknown') {
         const isUser = /user|owner|actor|viewer|author|account|session/i.test(
           pathOf(origin).slice(-2).join('.'),

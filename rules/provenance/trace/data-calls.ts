@@ -1,7 +1,7 @@
 import { descendants } from '../../facts/children.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Expr } from '../../facts/syntax.js';
-import { isIdName } from '../../tables/names.js';
+import { isIdName } from '../../support/names.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
 import { rewrap, unitOf } from '../../program/nodes.js';

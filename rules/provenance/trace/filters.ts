@@ -14,7 +14,7 @@ import {
 import type { Query, Source } from '../../queries/query.js';
 import { remember } from '../../support/collections.js';
 import { primaryKeyOf } from '../../tables/column-roles.js';
-import { fold, stemOf } from '../../tables/names.js';
+import { fold, stemOf } from '../../support/names.js';
 import { isWhereMissing } from '../../values/presence.js';
 import { armOf, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
@@ -290,7 +290,7 @@ export class Filter {
       leavesOf(this.query.where).some((leaf) => isCompared(leaf, term)) ||
       services.tenancy.isTenantKey(name) ||
       fold(name).includes(stem) ||
-      services.sources.speaksOfTenant(name);
+      services.tenancy.speaksOfTenant(name);
     const isOwn = !at || isWhereMissing(services, at, isTenant);
     return isOwn
       ? { kind: 'scoped', row: tested.row, reason: `${column.name} is null where the tenant is` }

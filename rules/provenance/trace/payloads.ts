@@ -1,7 +1,7 @@
 import type { Query, Written } from '../../queries/query.js';
 import { unique } from '../../support/collections.js';
 import { primaryKeyOf } from '../../tables/column-roles.js';
-import { fold } from '../../tables/names.js';
+import { fold } from '../../support/names.js';
 import { inEachOption, optionsOf } from '../origins/choices.js';
 import { asList, row, struct } from '../origins/containers.js';
 import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';

@@ -1,5 +1,5 @@
 import { primaryKeyOf } from '../../tables/column-roles.js';
-import { fold, stemOf, tableNamesFor } from '../../tables/names.js';
+import { fold, stemOf, tableNamesFor } from '../../support/names.js';
 import type { TableSchema } from '../../tables/table-schema.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
 import type { Row } from '../origins/origin.js';

@@ -1,7 +1,7 @@
 import type { Result } from '../../queries/query.js';
 import type { ColumnRef } from '../../queries/predicate.js';
 import { remember } from '../../support/collections.js';
-import { fold } from '../../tables/names.js';
+import { fold } from '../../support/names.js';
 import { choice } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { columnOf, exactList, listOf, row, struct } from '../origins/containers.js';

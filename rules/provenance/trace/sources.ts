@@ -1,7 +1,6 @@
 import type { OriginPattern } from '../../adapters/adapter.js';
 import type { ProgramServices } from '../../program/services.js';
 import { matchesAny } from '../../program/wildcards.js';
-import { stemOf } from '../../tables/names.js';
 
 type Listed = {
   [Key in keyof OriginPattern]-?: OriginPattern[Key] extends string[] | undefined ? Key : never;
@@ -10,15 +9,8 @@ type Listed = {
 /** Where input and the session come from, by all the adapters that are on. */
 export class Sources {
   readonly #lists = new Map<Listed, string[]>();
-  readonly #tenantWord: RegExp;
 
-  constructor(private readonly services: ProgramServices) {
-    const stems = services.config.tenantKeys.map((key) => (stemOf(key) || key).replace(/\W/g, ''));
-    this.#tenantWord = new RegExp(
-      ['tenant', '^org', 'organi[sz]ation', 'workspace', 'team', ...stems].join('|'),
-      'i',
-    );
-  }
+  constructor(private readonly services: ProgramServices) {}
 
   has(list: Listed, name: string): boolean {
     let names = this.#lists.get(list);
@@ -36,12 +28,7 @@ export class Sources {
     return parts.find(([, names]) => matchesAny(names, name))?.[0];
   }
 
-  /** `tenant`, `activeOrganizationId`, `currentTeam`. */
-  speaksOfTenant(name: string): boolean {
-    return this.#tenantWord.test(name);
-  }
-
   isSessionSlot(name: string): boolean {
-    return this.has('slots', name.toLowerCase()) || this.speaksOfTenant(name);
+    return this.has('slots', name.toLowerCase()) || this.services.tenancy.speaksOfTenant(name);
   }
 }

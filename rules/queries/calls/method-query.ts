@@ -11,7 +11,7 @@ import { ANY_ROW, either, mapLeaves, unknownName, unread, type Predicate } from 
 import type { Query, Result, Source, Written } from '../query.js';
 import { locate } from '../../values/place.js';
 import { scopeBehind } from '../filters/trusted.js';
-import { isIdName } from '../../tables/names.js';
+import { isIdName } from '../../support/names.js';
 import { includedBy } from './included.js';
 import { withNestedWrites } from './nested-writes.js';
 import { possibleReadings, valuesAt, type Found } from './options.js';

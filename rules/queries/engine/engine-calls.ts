@@ -1,3 +1,4 @@
+import { isEngineTenantOption } from '../../program/tenancy.js';
 import { ENGINE_NAME, PLAIN_CLIENT_NAME } from '../../adapters/data/client-names.js';
 import type { DataCallPattern } from '../../adapters/adapter.js';
 import { nameOf } from '../../facts/names.js';
@@ -122,7 +123,7 @@ function optionEvidence(
     position > pattern.table && !isPayload(position) ? (keysIn(services, arg, 0) ?? []).concat('') : [],
   );
   const keys = literals.filter(Boolean);
-  if (keys.some((key) => tenancy.isBypassFlag(key) || /^tenantIds?$/.test(key))) return 'audited';
+  if (keys.some((key) => tenancy.isBypassFlag(key) || isEngineTenantOption(key))) return 'audited';
   if (keys.some((key) => QUERY_OPTIONS.has(key))) return 'query';
   if (keys.length > 0) return 'foreign';
   return literals.length > 0 ? 'empty' : undefined;

@@ -1,5 +1,5 @@
 import type { Term } from '../../calls/flow/frame.js';
-import { fold, tableNamesFor } from '../../tables/names.js';
+import { fold, tableNamesFor } from '../../support/names.js';
 import type { Relation } from '../../tables/table-schema.js';
 import { locate } from '../../values/place.js';
 import type { Bag } from '../../values/read/reading.js';

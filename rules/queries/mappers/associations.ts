@@ -2,7 +2,7 @@ import type { AssociationVerb } from '../../adapters/data/mapper.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Call } from '../../facts/syntax.js';
 import { derive } from '../../support/tracking/derive.js';
-import { fold, tableNamesFor } from '../../tables/names.js';
+import { fold, tableNamesFor } from '../../support/names.js';
 import type { Relation } from '../../tables/table-schema.js';
 import { textsOf } from '../../values/texts.js';
 import { meaningOf, type Context } from '../context.js';

@@ -1,6 +1,6 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { nameOf } from '../../facts/names.js';
-import { isIdName } from '../../tables/names.js';
+import { isIdName } from '../../support/names.js';
 import { locate } from '../../values/place.js';
 import type { Context } from '../context.js';
 import { condition } from '../filters/conditions.js';

@@ -1,7 +1,7 @@
 import type { Action, Outcome } from '../../adapters/data/library.js';
 import type { ArgumentPath, MapperMethod } from '../../adapters/data/mapper.js';
 import type { Term } from '../../calls/flow/frame.js';
-import { fold } from '../../tables/names.js';
+import { fold } from '../../support/names.js';
 import { itemsOf, membersOf, possibleReadings, valuesAt, type Found } from '../calls/options.js';
 import { meaningOf, type Context } from '../context.js';
 import { scopeBehind } from '../filters/trusted.js';

@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.js';
 import { callGiven, chainNames, receiverOf, thisClass, thisOwner, unwrap } from '../../program/nodes.js';
 import type { Type } from '../../program/types/type.js';
 import { matchesAny } from '../../program/wildcards.js';
-import { fold } from '../../tables/names.js';
+import { fold } from '../../support/names.js';
 import { locate } from '../../values/place.js';
 import { entityBehind } from '../calls/entities.js';
 import { meaningOf, type Context } from '../context.js';

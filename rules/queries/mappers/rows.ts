@@ -5,7 +5,7 @@ import { LIMITS } from '../../model/limits.js';
 import { ADDERS, ITEM_METHODS, SAME_ITEMS } from '../../program/built-ins.js';
 import { callGiven, callOf, globalName, receiverOf, rewrap, thisClass, unwrap } from '../../program/nodes.js';
 import { uniqueBy } from '../../support/collections.js';
-import { isIdName } from '../../tables/names.js';
+import { isIdName } from '../../support/names.js';
 import type { Relation } from '../../tables/table-schema.js';
 import { calleesOf } from '../../values/callees.js';
 import { isPosition, locate } from '../../values/place.js';

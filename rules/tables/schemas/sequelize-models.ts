@@ -3,7 +3,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Call, Class, Expr, Property } from '../../facts/syntax.js';
 import { receiverOf, thisClass, unwrap } from '../../program/nodes.js';
 import type { ProgramServices } from '../../program/services.js';
-import { fold, tableNamesFor } from '../names.js';
+import { fold, tableNamesFor } from '../../support/names.js';
 import { TableSchema } from '../table-schema.js';
 import { decoratorCalls, isDecorated } from './decorators.js';
 import { addSequelizeScopes } from './sequelize-scopes.js';

@@ -3,7 +3,7 @@ import { POSTGRES_SECURITY } from '../../adapters/data/postgres.js';
 import type { Command, RowSecurity } from '../../model/report.js';
 import { unique } from '../../support/collections.js';
 import type { Catalogue } from '../catalogue.js';
-import { fold } from '../names.js';
+import { fold } from '../../support/names.js';
 import { bare, calledName, namesIn, view, within } from '../postgres/syntax.js';
 import type { TableSchema } from '../table-schema.js';
 import type { Policy } from './policies.js';

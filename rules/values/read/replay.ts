@@ -1,6 +1,6 @@
 import { forEachChild } from '../../facts/children.js';
 import type { Block, Expr, Fn, Node, Statement, Variable } from '../../facts/syntax.js';
-import { callGiven, isModule, spanOf } from '../../program/nodes.js';
+import { callGiven, isModule, mayReturn, spanOf } from '../../program/nodes.js';
 import { leaves, turnsInto, type Turn } from './control.js';
 
 /** One of the ways to a point, with the turns that were taken on it. */
@@ -208,11 +208,4 @@ class Replay<State> {
 
 function way<State>(state: State | undefined, turns: Turn[] = []): Way<State>[] {
   return state === undefined ? [] : [{ state, turns }];
-}
-
-function mayReturn(statement: Statement): boolean {
-  return (
-    statement.kind === 'return' ||
-    ('arms' in statement && statement.arms.some(({ body }) => body.some(mayReturn)))
-  );
 }

@@ -1,4 +1,4 @@
-import { remember } from '../support/collections.js';
+import { remember } from './collections.js';
 
 const folded = new Map<string, string>();
 
