@@ -123,7 +123,7 @@ const testsSender = hasAtom((atom) => {
   );
 });
 
-/** Where input picks a row that is changed, the reads of that row and the references to it are the same mistake. */
+/** Where input picks a row that is changed, references to that row are the same mistake. */
 function withoutEchoes(visits: Visit[]): Visit[] {
   const isPrimary = ({ isChange }: Visit, { kind }: Fault): boolean =>
     !!isChange && (kind === 'row' || kind === 'tenant');
@@ -132,12 +132,11 @@ function withoutEchoes(visits: Visit[]): Visit[] {
       (visit.faults ?? []).flatMap((fault) => (isPrimary(visit, fault) ? (fault.input?.text ?? []) : [])),
     ),
   );
-  const isEcho = (visit: Visit, fault: Fault): boolean =>
-    !isPrimary(visit, fault) && fault.kind !== 'tenant' && primary.has(fault.input?.text ?? '');
+  const isEcho = (fault: Fault): boolean => fault.kind === 'reference' && primary.has(fault.input?.text ?? '');
   return visits.map((visit) =>
     withoutFaults(
       visit,
-      (fault) => isEcho(visit, fault),
+      isEcho,
       'the input that picks it is reported at another query',
     ),
   );
