@@ -30,6 +30,12 @@ export function isUserColumn(catalogue: Catalogue, table: string | null, column:
     : USER_COLUMN.test(fold(column)) || fold(column).endsWith('email');
 }
 
+/** Sign-in begins by finding a user by their address, and OAuth by finding an application by its client id. */
+export function isPublicName(table: string, column: string): boolean {
+  if (isUserTable(table)) return /^(?:email|username)$/.test(fold(column));
+  return fold(column) === 'clientid' && /oauth|oidc/.test(fold(table));
+}
+
 /** An invitation to the caller's own address was made by someone in the tenant. */
 export function isInvitation(table: string, column: string): boolean {
   return /invit/.test(fold(table)) && /email/.test(fold(column));

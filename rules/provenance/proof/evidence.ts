@@ -1,5 +1,5 @@
 import { remember } from '../../support/collections.js';
-import { isUserTable } from '../../tables/membership.js';
+import { isPublicName } from '../../tables/membership.js';
 import { atomsOf, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
 import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
 import { carries, isTracked, Trait } from '../origins/traits.js';
@@ -78,9 +78,7 @@ export class Evidence {
       if (origin.kind === 'column' && fact.left !== column && subjectOf(origin) !== subjectOf(column))
         continue;
       this.#deciding.add(origin);
-      // Finding a user by their address is how sign-in and its recovery begin.
-      if (/^(?:email|username)$/i.test(column.name) && isUserTable(column.row.table ?? ''))
-        this.isOpaque = true;
+      if (isPublicName(column.row.table ?? '', column.name)) this.isOpaque = true;
       else if (origin.kind === 'input') input ??= this.#namesRows(column) ? origin : undefined;
       else if (origin.kind === 'column' && !this.#deciding.has(origin.row)) {
         const isApart = subjectOf(origin) !== subjectOf(column);

@@ -132,13 +132,10 @@ function withoutEchoes(visits: Visit[]): Visit[] {
       (visit.faults ?? []).flatMap((fault) => (isPrimary(visit, fault) ? (fault.input?.text ?? []) : [])),
     ),
   );
-  const isEcho = (fault: Fault): boolean => fault.kind === 'reference' && primary.has(fault.input?.text ?? '');
+  const isEcho = (fault: Fault): boolean =>
+    fault.kind === 'reference' && primary.has(fault.input?.text ?? '');
   return visits.map((visit) =>
-    withoutFaults(
-      visit,
-      isEcho,
-      'the input that picks it is reported at another query',
-    ),
+    withoutFaults(visit, isEcho, 'the input that picks it is reported at another query'),
   );
 }
 

@@ -62,6 +62,7 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
   const names = [...decoratorsAround(node), ...(node.kind === 'call' ? [node.callee] : [])].flatMap(
     chainNames,
   );
+  trace.label = entry.label;
   trace.isPublic =
     names.some((name) => /^(?:possiblyP|[pP])ublic(?![a-z])/.test(name)) ||
     /\/public(?:\/|$)/.test(entry.label);

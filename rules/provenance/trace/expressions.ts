@@ -230,6 +230,13 @@ function shortCircuit(run: Activation, expr: Operation, position: number): Origi
   if (position >= operands.length) return UNDEFINED;
   const left = evaluate(run, operands[position]!);
   if (position === operands.length - 1) return left;
+  // Middleware for many routes tries `params.id || body.id`, and this route's path has no such parameter.
+  const isForeignParam =
+    operator !== '&&' &&
+    left.kind === 'input' &&
+    left.holder?.name === 'params' &&
+    run.trace.lacksParam(left.name);
+  if (isForeignParam) return shortCircuit(run, expr, position + 1);
   const test = operator === '&&' || operator === '||' ? truthOf : presenceOf;
   const stops = operator !== '&&';
   const kept = (): Origin => {

@@ -36,6 +36,8 @@ export class Trace {
   readonly sessionFrom = new Set<'call' | 'slot'>();
   /** The entry says that it is open to anyone. */
   isPublic = false;
+  /** The entry's label, such as `GET /berths/:id`. */
+  label = '';
   /** Nothing stands between the client and the handler. */
   isBare = false;
 
@@ -58,6 +60,11 @@ export class Trace {
   /** One part of the request, such as `body`. */
   input(part: string): Input {
     return remember(this.#inputs, part, (): Input => ({ kind: 'input', name: part }));
+  }
+
+  /** Only a route whose path is known can be seen to lack one. */
+  lacksParam(name: string): boolean {
+    return /^[A-Z]+ \/[^*]*$/.test(this.label) && !this.label.includes(name);
   }
 
   isFiltered(origin: Origin | undefined): boolean {
