@@ -13,6 +13,7 @@ import type {
   Exit,
   Expr,
   Index,
+  Operation,
   Template,
   This,
   Wrapper,
@@ -118,7 +119,7 @@ function lowerNode(file: Lowering, node: TS.Expression, name: TS.Node | undefine
     case Kind.DeleteExpression:
       return operation('delete', lowerExpression(file, (node as TS.DeleteExpression).expression));
     case Kind.TypeOfExpression:
-      return operation('other', lowerExpression(file, (node as TS.TypeOfExpression).expression));
+      return other('typeof', lowerExpression(file, (node as TS.TypeOfExpression).expression));
     case Kind.YieldExpression: {
       const { expression } = node as TS.YieldExpression;
       const exit = draft<Exit>({ kind: 'yield', value: expression && lowerExpression(file, expression) });
@@ -161,10 +162,14 @@ function lowerUnary(file: Lowering, node: TS.PrefixUnaryExpression): Expr {
   if (node.operator === Kind.PlusPlusToken || node.operator === Kind.MinusMinusToken) {
     return lowerAssignment(file, node.operand, operation('other'), node);
   }
-  return operation(
-    node.operator === Kind.ExclamationToken ? '!' : 'other',
-    lowerExpression(file, node.operand),
-  );
+  const operand = lowerExpression(file, node.operand);
+  if (node.operator === Kind.PlusToken) return other('plus', operand);
+  if (node.operator === Kind.MinusToken) return other('minus', operand);
+  return operation(node.operator === Kind.ExclamationToken ? '!' : 'other', operand);
+}
+
+export function other(symbol: NonNullable<Operation['symbol']>, ...operands: Expr[]): Expr {
+  return Object.assign(operation('other', ...operands), { symbol });
 }
 
 function lowerCall(
@@ -270,6 +275,10 @@ function combine(token: TS.SyntaxKind, operands: Expr[]): Expr {
       return operation('!', operation('<', ...operands));
     case Kind.LessThanEqualsToken:
       return operation('!', operation('<', ...operands.reverse()));
+    case Kind.InKeyword:
+      return other('in', ...operands);
+    case Kind.InstanceOfKeyword:
+      return other('instanceof', ...operands);
     case Kind.CommaToken:
       return operation(',', ...operands);
     default:

@@ -2,7 +2,7 @@ import { hasModifier, Kind, ts, type TS } from './compiler.js';
 import { Mention } from './keys.js';
 import { lowerAssignment, lowerBinding } from './lower-bindings.js';
 import { isOverload, lowerClass, lowerEnum, lowerFunction } from './lower-declarations.js';
-import { lowerExpression } from './lower-expressions.js';
+import { lowerExpression, other } from './lower-expressions.js';
 import * as modules from './lower-modules.js';
 import { lowerTypeDeclaration, optionalType } from './lower-types.js';
 import { literal, operation, ref, type Lowering } from './lowering.js';
@@ -171,9 +171,7 @@ function lowerIf(file: Lowering, first: TS.IfStatement): Block {
 
 function lowerIteration(file: Lowering, node: TS.ForOfStatement | TS.ForInStatement): Statement[] {
   const value = lowerExpression(file, node.expression);
-  const item = ts.isForOfStatement(node)
-    ? draft<Element>({ kind: 'element', value })
-    : operation('other', value);
+  const item = ts.isForOfStatement(node) ? draft<Element>({ kind: 'element', value }) : other('keys', value);
   const head = ts.isVariableDeclarationList(node.initializer)
     ? lowerVariables(file, node.initializer, node, item)
     : [lowerAssignment(file, node.initializer, item, node.initializer)];

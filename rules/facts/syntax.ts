@@ -131,6 +131,8 @@ export interface Operation extends Links {
   operands: Expr[];
   /** Written `==` or `!=`, so that `null` equals `undefined`. */
   loose?: true;
+  /** For some `other` operators, which one it is. `keys` gives the keys of a `for…in`. */
+  symbol?: 'typeof' | 'plus' | 'minus' | 'in' | 'instanceof' | 'keys';
 }
 
 export interface Assign extends Links, Span {

@@ -97,7 +97,7 @@ describe('input', () => {
     ],
     [
       'a server action',
-      'params.org',
+      'org',
       `'use server'; export async function boards(org: string) { return ${list('org')}; }`,
     ],
     [
@@ -146,7 +146,7 @@ describe('input', () => {
     ],
     [
       'Socket.IO',
-      'params.message.org',
+      'message.org',
       `import { Server } from 'socket.io'; new Server().on('connection', (socket) => socket.on('boards', async (message) => socket.emit('boards', await ${list('message.org')})));`,
     ],
     [

@@ -37,6 +37,12 @@ export const SECRET_GATES = words('bearerAuth basicAuth');
 /** Nothing that these are given reaches a client. */
 export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|identify|record\w*)$/;
 
+/** Their static methods make a response. */
+export const RESPONSE_CLASS = /^(?:Next)?Response$/;
+
+/** It keeps a value for all the work that a request starts. */
+export const STORE_CLASS = 'AsyncLocalStorage';
+
 /** Types that Prisma, Kysely and Drizzle derive from a table, for its new rows. */
 export const INSERT_TYPE =
   /Create\w*Input$|^Insert(?:able|Object)$|^InferInsertModel$|\.\$infer(?:Insert|Select)$/;
@@ -58,6 +64,10 @@ export const SCHEMAS = {
   opening: words('passthrough loose catchall unknown'),
   /** Packages whose objects keep unknown keys, unless a `closing` method or the `stripping` option says otherwise. */
   lenientPackages: words('yup'),
+  /** Packages whose objects refuse unknown keys, and whose `validate` gives its result under `value`. */
+  strictPackages: words('joi @hapi/joi'),
+  /** They refuse unknown keys, so the input itself has none once it has passed. */
+  refusing: words('strict strictObject'),
   closing: words('noUnknown exact stripUnknown'),
   stripping: 'stripUnknown',
   /** Schemas for all the columns of a table. */

@@ -11,9 +11,11 @@ export function truthOf(tested: Origin, holds: boolean): Fact {
         return !!origin.value === holds ? ALWAYS : NEVER;
       case 'size':
         return asList(origin.of)[holds ? 'whenFilled' : 'whenEmpty'];
+      case 'unknown':
+        if (origin.class) return holds ? ALWAYS : NEVER;
+        return { kind: 'truth', of: origin, holds };
       case 'input':
       case 'session':
-      case 'unknown':
       case 'row':
       case 'column':
         return { kind: 'truth', of: origin, holds };
@@ -91,6 +93,9 @@ export function orderOf(one: Origin, other: Origin, holds: boolean): Fact {
       if (left.kind === 'size' && right.kind === 'size') return holds ? ALWAYS : sameSize(left, right);
       if (left.kind === 'constant' && left.value === 1 && right.kind === 'size')
         return holds ? truthOf(right, true) : allAlike(right);
+      // What `indexOf` gives for a missing item.
+      if (left.kind === 'constant' && right.kind === 'constant' && (left.value === -1 || right.value === -1))
+        return Number(left.value) < Number(right.value) === holds ? ALWAYS : NEVER;
       if (left.kind === 'constant' && left.value === 0 && right.kind !== 'constant')
         return truthOf(right, holds);
       if (right.kind === 'constant' && right.value === 1 && left.kind !== 'constant')

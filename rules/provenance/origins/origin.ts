@@ -65,6 +65,10 @@ export interface Unknown extends Named {
   at?: Node | undefined;
   /** What it was computed from. */
   from: readonly Origin[];
+  /** For what is certainly an object: the name of its class. */
+  class?: string | undefined;
+  /** For the typical key of an object: that object. */
+  keyOf?: Origin | undefined;
   /** Functions that a package was given, and that calling this may run: `cache(fn)`. */
   wraps?: readonly Closure[] | undefined;
 }

@@ -5,6 +5,7 @@ import { struct } from '../origins/containers.js';
 import { REQUEST, textOf, unknown, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { evaluate } from './expressions.js';
+import { copiedBy } from './key-copies.js';
 import { withItems } from './lists.js';
 import { assigned, withFields } from './members.js';
 import { respond } from './request.js';
@@ -15,13 +16,14 @@ export function assign(run: Activation, target: Expr, value: Origin): Origin {
     run.set(target.variable, value);
   } else if (target.kind === 'member' || target.kind === 'index') {
     const holder = evaluate(run, target.object);
-    const name = target.kind === 'member' ? target.name : textOf(evaluate(run, target.key));
+    const key = target.kind === 'index' ? evaluate(run, target.key) : undefined;
+    const name = target.kind === 'member' ? target.name : textOf(key);
     // Koa's response is `ctx.body`, where Express has the request's.
     if (holder === REQUEST && name === 'body') respond(run, [value], false);
     const changed = (option: Origin): Origin => {
       if (option.kind === 'list') return withItems(option, [value]);
       return name === undefined
-        ? assigned(run, option, struct([], [unknown(target, [value])]))
+        ? assigned(run, option, copiedBy(key) ?? struct([], [unknown(target, [value])]))
         : withFields(run, option, [[name, value]]);
     };
     replace(run, target.object, holder, mapOptions(holder, changed));

@@ -4,18 +4,19 @@ import { rewrap } from '../../program/nodes.js';
 import { words } from '../../support/collections.js';
 import { mapOptions, oneOf } from '../origins/choices.js';
 import { answer, truthOf } from '../origins/conditions.js';
-import { asList, list, struct } from '../origins/containers.js';
+import { asList, exactList, list, struct } from '../origins/containers.js';
 import { constant, FALSE, textOf, TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import { callBack, type Made } from './calls.js';
+import { copiedBy, keyOf } from './key-copies.js';
 import { listMethod, mapped } from './lists.js';
-import { assigned, member } from './members.js';
+import { assigned, member, withSpread } from './members.js';
 import { allOf, later } from './promises.js';
 
 /** They give the same value in another form. */
 const CONVERSIONS = words(`
-  String Number BigInt parseInt Number.parseInt parseFloat decodeURIComponent decodeURI structuredClone
+  String Number BigInt parseInt Number.parseInt parseFloat decodeURIComponent decodeURI atob structuredClone
   Object.freeze Promise.resolve JSON.parse JSON.stringify URL URLSearchParams Headers
 `);
 const SAME_TEXT = words(`
@@ -61,11 +62,15 @@ export function globalCall(run: Activation, { at, args }: Made, name: string): O
       return merged;
     }
     case 'Object.fromEntries':
-      return first.kind === 'input' ? first : struct([], [unknown(at, [first])]);
+      return first.kind === 'input' ? first : fromEntries(run, first, at);
+    case 'Object.entries':
+      return first.kind === 'input' || first.kind === 'struct'
+        ? list([exactList([keyOf(first, at), unknown(at, args)])])
+        : unknown(at, args);
     case 'Object.keys':
       return first.kind === 'struct' && first.spreads.length === 0
         ? list([...first.fields.keys()].map(constant))
-        : unknown(at);
+        : list([keyOf(first, at)]);
     case 'Object.values':
       return first.kind === 'struct' && first.spreads.length === 0
         ? list([...first.fields.values()])
@@ -82,6 +87,11 @@ export function globalCall(run: Activation, { at, args }: Made, name: string): O
     : args.filter(({ kind }) => kind === 'closure' || kind === 'next'))
     later(run, () => callBack(run, at, callback, [unknown(at), unknown(at)]));
   return unknown(at, args);
+}
+
+function fromEntries(run: Activation, pairs: Origin, at: Made['at']): Origin {
+  const source = copiedBy(member(run, oneOf(asList(pairs).items), '0'));
+  return source ? withSpread(run, struct(), source) : struct([], [unknown(at, [pairs])]);
 }
 
 /** A method of a list, a string, or of input such as a form. Nothing, if it may be the project's own. */

@@ -15,6 +15,7 @@ import { dataCall, engineCall } from './data-calls.js';
 import { evaluate } from './expressions.js';
 import { apply } from './functions.js';
 import { member } from './members.js';
+import { classMadeBy } from './object-tests.js';
 import { chained } from './promises.js';
 import { passOn, requestMethod } from './request.js';
 import { isOutward, targetsOf } from './targets.js';
@@ -40,7 +41,10 @@ export function call(run: Activation, at: Call): Origin {
     engineCall(run, made) ??
     inEach(run, held, (one) => (isMethod ? method(run, { ...made, receiver: one }) : invoke(run, made, one)));
   const result = (): Origin => dataCall(run, made, ordinary) ?? ordinary();
-  return declared.givesSession(at) ? declared.session(run, at.name) : declared.around(run, made, result);
+  if (declared.givesSession(at)) return declared.session(run, at.name);
+  const value = declared.around(run, made, result);
+  if (value.kind === 'unknown' && value.at === at && !value.holder) value.class = classMadeBy(at);
+  return value;
 }
 
 /** `logger.warn(...)`, whose code is long and never matters. */

@@ -1,3 +1,4 @@
+import { nameOf } from '../../facts/names.js';
 import type { Expr, Index, Member, ObjectLiteral, Operation, Template } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
 import { remember } from '../../support/collections.js';
@@ -10,7 +11,10 @@ import type { Activation } from './activation.js';
 import { assign } from './assignments.js';
 import { call } from './calls.js';
 import { closureOf } from './functions.js';
+import { keyOf, noteUse } from './key-copies.js';
+import { lookedUp } from './lists.js';
 import { member, withFields, withSpread } from './members.js';
+import { instanceTest, keyTest } from './object-tests.js';
 import { awaited } from './promises.js';
 import { outerVariable, staticValue } from './statics.js';
 
@@ -20,6 +24,7 @@ export function evaluate(run: Activation, expr: Expr): Origin {
   if (run.isDead) return UNDEFINED;
   const origin = originOf(run, expr);
   if (origin.kind === 'input') origin.at ??= expr;
+  noteUse(origin, expr);
   run.values.set(expr, origin);
   return origin;
 }
@@ -118,11 +123,12 @@ function indexAt(run: Activation, expr: Index): Origin {
   return mapOptions(evaluate(run, expr.key), (key) => {
     const name = textOf(key);
     if (name !== undefined) return member(run, object, name);
-    return mapOptions(object, (holder) =>
-      holder.kind === 'list' || holder.kind === 'input'
+    return mapOptions(object, (holder) => {
+      if (holder.kind === 'session' && key.kind === 'input') return lookedUp(holder, key, expr);
+      return holder.kind === 'list' || holder.kind === 'input'
         ? oneOf(asList(holder).items)
-        : unknown(expr, [holder, key]),
-    );
+        : unknown(expr, [holder, key]);
+    });
   });
 }
 
@@ -193,7 +199,25 @@ function operate(run: Activation, expr: Operation): Origin {
     case ',':
       return values.at(-1)!;
     default:
-      return (operands[0]?.kind as string) === 'yield' ? left : unknown(expr, values);
+      if ((operands[0]?.kind as string) === 'yield') return left;
+      return bySymbol(expr, left, right) ?? unknown(expr, values);
+  }
+}
+
+function bySymbol(expr: Operation, left: Origin, right: Origin): Origin | undefined {
+  switch (expr.symbol) {
+    case 'plus':
+      return left.kind === 'constant' ? undefined : left;
+    case 'minus':
+      return left.kind === 'constant' && left.value === 1 ? constant(-1) : undefined;
+    case 'keys':
+      return keyOf(left, expr);
+    case 'in':
+      return keyTest(right, textOf(left));
+    case 'instanceof':
+      return instanceTest(left, nameOf(unwrap(expr.operands[1]!)));
+    default:
+      return undefined;
   }
 }
 
@@ -207,7 +231,7 @@ function yielded(run: Activation, { value }: Expr & { value?: unknown }): Origin
 /** `typeof value === 'string'`: what holds if it does, and if it does not. */
 function typeTest(run: Activation, { operands: [left] }: Operation, right: Origin): [Fact, Fact] | undefined {
   const type = textOf(right);
-  const tested = left?.kind === 'operation' && left.operator === 'other' && left.operands.length === 1;
+  const tested = left?.kind === 'operation' && left.symbol === 'typeof';
   const value = tested ? run.values.get(left.operands[0]!) : undefined;
   if (!value || type === undefined) return undefined;
   if (type === 'undefined') return [presenceOf(value, false), presenceOf(value, true)];

@@ -61,6 +61,8 @@ export function listMethod(run: Activation, { at, args, receiver }: Made, items:
     case 'includes':
     case 'has':
       return answer(isAmong(first, items.isMap ? parts('0') : items, at), ALWAYS);
+    case 'indexOf':
+      return positionIf(isAmong(first, items, at), ALWAYS, at);
     case 'get':
       return choice([
         { when: isAmong(first, parts('0'), at), origin: oneOf(parts('1').items) },
@@ -143,6 +145,22 @@ function isAmong(value: Origin, { items, whenFilled, isExact }: List, tag: unkno
   return all([whenFilled, any(items.map(matches))]);
 }
 
+function positionIf(found: Fact, missing: Fact, at: Call): Origin {
+  return choice([
+    { when: found, origin: unknown(at) },
+    { when: missing, origin: constant(-1) },
+  ]);
+}
+
+/** `session.roles[key]` has a value only if the key is one that the session holds. */
+export function lookedUp(holder: Origin, key: Origin, tag: unknown): Origin {
+  const items = asList(holder);
+  return choice([
+    { when: isAmong(key, items, tag), origin: oneOf(items.items) },
+    { when: ALWAYS, origin: UNDEFINED },
+  ]);
+}
+
 /** Methods that put a test to each item. */
 function searched(run: Activation, at: Call, items: List, callback: Origin): Origin | undefined {
   if (!/^(?:some|every|filter|find|findLast|findIndex)$/.test(at.name)) return undefined;
@@ -190,7 +208,7 @@ function searched(run: Activation, at: Call, items: List, callback: Origin): Ori
       return list(kept, whenEmpty === NEVER ? ALWAYS : whenEmpty, ofOne(found.passes));
     }
     case 'findIndex':
-      return unknown(at, [items]);
+      return positionIf(ofOne(found.passes), ofEach(each.fails), at);
     default:
       return choice([
         { when: ofOne(found.passes), origin: witness },

@@ -67,6 +67,8 @@ export function chained(
     return awaited(run, callBack(run, at, onValue, [value]));
   };
   if (at.name === 'finally') later(run, () => callBack(run, at, first, []));
-  const fail = (): Origin => awaited(run, callBack(run, at, onError!, [unknown(at)]));
+  // `.catch(next)` hands on an error, which skips the handler.
+  const fail = (): Origin =>
+    onError?.kind === 'next' ? UNDEFINED : awaited(run, callBack(run, at, onError!, [unknown(at)]));
   return later(run, () => (onError ? run.fork([ALWAYS, succeed], [ALWAYS, fail]) : succeed()));
 }

@@ -46,7 +46,7 @@ export function unsetSlot({ trace, services: { sources } }: Activation, name: st
 export function respond(run: Activation, values: readonly Origin[], isFinal = true): Origin {
   for (const value of values) run.expose(value);
   if (isFinal) withFields(run, REQUEST, [[ANSWERED, TRUE]]);
-  return unknown(undefined);
+  return { ...unknown(undefined), class: 'Response' };
 }
 
 /** A method of `req`, `res` or a context. Nothing, for one that the project may have added. */

@@ -2,8 +2,8 @@ import type { Arm, Block, Element, Exit, Statement } from '../../facts/syntax.js
 import { LIMITS } from '../../model/limits.js';
 import { oneOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
-import { asList, list } from '../origins/containers.js';
-import { ALWAYS } from '../origins/fact.js';
+import { asList, list, witnessOf } from '../origins/containers.js';
+import { all, ALWAYS, factsSince, substitute } from '../origins/fact.js';
 import { UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
 import type { Activation, JumpTarget, Outcome, State } from './activation.js';
 import { assign } from './assignments.js';
@@ -88,12 +88,26 @@ function attempt(run: Activation, { arms: [body, handler] }: Block, finalizers: 
 function loop(run: Activation, { body }: Arm): void {
   const [head, ...rest] = body;
   const element = head?.kind === 'assign' && head.value.kind === 'element' ? head : undefined;
-  if (!element) return void repeat(run, list([UNDEFINED]), () => execute(run, body));
+  if (!element) return void repeat(run, roundsOf(run, head), () => execute(run, body));
   const items = asList(evaluate(run, (element.value as Element).value));
   repeat(run, items, (item) => {
     assign(run, element.target, item);
     execute(run, rest);
   });
+}
+
+/** `for (let i = 0; i < ids.length; i++)` has a round for each id, in which `ids[i]` is the typical one. */
+function roundsOf(run: Activation, test: Statement | undefined): List {
+  const [counter, bound] = test?.kind === 'operation' && test.operator === '<' ? test.operands : [];
+  const start = counter?.kind === 'ref' ? run.get(counter.variable) : undefined;
+  const size =
+    start?.kind === 'constant' && start.value === 0 && bound?.kind === 'member'
+      ? evaluate(run, bound)
+      : undefined;
+  if (size?.kind !== 'size') return list([UNDEFINED]);
+  assign(run, counter!, unknown(counter));
+  const { whenEmpty, whenFilled } = asList(size.of);
+  return list([UNDEFINED], whenEmpty, whenFilled);
 }
 
 /**
@@ -128,11 +142,16 @@ export function repeat(run: Activation, items: List, body: (item: Origin) => Ori
       ends = pass({ variables: run.save().variables, path: start.path });
     }
     results.push(...ends.map(({ value }) => value));
-    // A `break` has seen only some of the items, so its facts are about none of them.
+    // A `break` has seen only some of the items, so its facts are about one row, or else about nothing.
+    const ofOne = ({ path }: State): State['path'] => {
+      if (item.kind !== 'row' && item.kind !== 'column') return start.path;
+      const fact = substitute(all(factsSince(path, start.path)), (origin) => witnessOf(origin, target));
+      return { fact, before: start.path };
+    };
     run.merge(start, [
       ...ends,
       ...skipped(),
-      ...target.breaks.map((each) => ({ ...each, path: start.path })),
+      ...target.breaks.map((each) => ({ ...each, path: ofOne(each) })),
     ]);
   }
   run.targets.pop();

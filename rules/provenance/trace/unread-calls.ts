@@ -22,6 +22,7 @@ import { mapped } from './lists.js';
 import { assigned, member, withFields, withSpread } from './members.js';
 import { allOf, awaited, later } from './promises.js';
 import { struct } from '../origins/containers.js';
+import { storeCall } from './stores.js';
 import { validatedCall } from './validation.js';
 
 /** A call of a package, or of code that could not be found. `isOwn` says that it is the project's. */
@@ -29,7 +30,7 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
   const special =
     isOwn || run.link.isStatic
       ? undefined
-      : (fromSource(run, made) ?? validatedCall(run, made) ?? byName(run, made));
+      : (storeCall(run, made) ?? fromSource(run, made) ?? validatedCall(run, made) ?? byName(run, made));
   if (special) return special;
   const { at, args, receiver } = made;
   if (!run.link.isStatic) run.assume(secretGate(at, args));

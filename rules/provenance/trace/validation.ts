@@ -18,11 +18,14 @@ export function validatedCall(run: Activation, { at, args, receiver }: Made): Or
   const options = args[args.indexOf(value) + 1];
   const strips = options?.kind === 'struct' && options.fields.get(SCHEMAS.stripping) === TRUE;
   const result = validated(run, value, strips ? { ...shape, keepsAllBut: undefined } : shape);
-  if (!isSafe) return result;
+  const made = schema?.kind === 'unknown' && schema.at?.kind === 'call' ? schema.at : undefined;
+  const from = made ? run.services.validators.packageOf(made) : '';
+  if (!isSafe && !(at.name === 'validate' && SCHEMAS.strictPackages.has(from))) return result;
   return struct(
     [
       ['data', result],
       ['output', result],
+      ['value', result],
     ],
     [unknown(at)],
   );
@@ -53,7 +56,8 @@ export function validated(run: Activation, given: Origin, shape: Shape): Origin 
       return { ...items, items: items.items.map((item) => validated(run, item, shape.item!)) };
     }
     const sources = value.kind === 'struct' ? value.spreads : [value];
-    if (shape.isPartial) for (const source of sources) run.trace.filtered.add(source);
+    if (shape.isPartial === true || (shape.isStrict && !shape.keepsAllBut))
+      for (const source of sources) run.trace.filtered.add(source);
     if (!shape.fields || value.kind === 'list' || (shape.isPartial && shape.fields.size === 0)) return value;
 
     const isOpen = shape.isPartial === true || shape.keepsAllBut !== undefined;

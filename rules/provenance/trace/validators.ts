@@ -1,7 +1,7 @@
 import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import type { Call, Class, Expr } from '../../facts/syntax.js';
 import type { ProgramServices } from '../../program/services.js';
-import { receiverOf } from '../../program/nodes.js';
+import { chainNames, receiverOf } from '../../program/nodes.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
 
 /** What a validation schema lets through. */
@@ -12,6 +12,8 @@ export interface Shape {
   keepsAllBut?: readonly string[] | undefined;
   /** It has further fields that could not be read. */
   isPartial?: boolean | undefined;
+  /** It refuses unknown keys, where others drop them. */
+  isStrict?: boolean | undefined;
   item?: Shape | undefined;
   isOptional?: boolean | undefined;
 }
@@ -86,8 +88,12 @@ export class Validators {
     const keys = (): string[] | undefined => (operand ? this.#keys(operand) : undefined);
     if (SCHEMAS.objects.has(name)) {
       const shape = args[0] ? this.shapeOf(args[0]) : UNREAD;
-      return this.#isLenient(call) ? { ...shape, keepsAllBut: [] } : shape;
+      const from = this.packageOf(call);
+      if (SCHEMAS.lenientPackages.has(from) && !chainNames(call).some((link) => SCHEMAS.closing.has(link)))
+        return { ...shape, keepsAllBut: [] };
+      return { ...shape, isStrict: SCHEMAS.refusing.has(name) || SCHEMAS.strictPackages.has(from) };
     }
+    if (isChained && SCHEMAS.refusing.has(name)) return { ...base(), isStrict: true };
     if (isChained && SCHEMAS.closing.has(name)) return { ...base(), keepsAllBut: undefined };
     if (SCHEMAS.openObjects.has(name) || (isChained && SCHEMAS.opening.has(name)))
       return { ...base(), keepsAllBut: [] };
@@ -116,17 +122,15 @@ export class Validators {
       : UNREAD;
   }
 
-  /** Whether a chain starts at a package whose objects keep unknown keys, and no link of it says otherwise. */
-  #isLenient(call: Call): boolean {
+  /** The package that a schema's chain starts at. */
+  packageOf(schema: Expr): string {
     const seen = new Set<Expr>();
-    for (let link: Expr = call; !seen.has(link);) {
+    let link = schema;
+    while ((link.kind === 'call' || link.kind === 'member') && !seen.has(link)) {
       seen.add(link);
-      if (link.kind === 'module') return SCHEMAS.lenientPackages.has(link.specifier ?? '');
-      if (link.kind !== 'call' && link.kind !== 'member') break;
-      if (SCHEMAS.closing.has(link.name)) break;
       link = this.services.definitions.of(link.kind === 'call' ? link.callee : link.object);
     }
-    return false;
+    return link.kind === 'module' ? (link.specifier ?? '') : '';
   }
 
   /** `{ a: true }` or `['a']`. */

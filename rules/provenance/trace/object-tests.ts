@@ -1,0 +1,42 @@
+import { RESPONSE_CLASS } from '../../adapters/origins/vocabulary.js';
+import type { Call } from '../../facts/syntax.js';
+import { chainNames } from '../../program/nodes.js';
+import { optionsOf } from '../origins/choices.js';
+import { answer } from '../origins/conditions.js';
+import { any, type Fact } from '../origins/fact.js';
+import type { Origin } from '../origins/origin.js';
+
+// A helper may return its refusal where another would throw it. These tell the refusal from the result.
+
+/** The class of what a call certainly makes: `new Forbidden()`, `Response.json()`. */
+export function classMadeBy({ form, name, callee }: Call): string | undefined {
+  return form === 'new' ? name : chainNames(callee).find((link, at) => at === 1 && RESPONSE_CLASS.test(link));
+}
+
+/** `value instanceof Response`. Nothing, for a class that ordinary data may have. */
+export function instanceTest(value: Origin, name: string): Origin | undefined {
+  const kind = /(?:Response|Error|Exception)$/.exec(name)?.[0];
+  if (!kind) return undefined;
+  return answerFor(value, (origin) => {
+    if (origin.kind === 'struct') return origin.class ? undefined : false;
+    if (origin.kind !== 'unknown') return false;
+    return origin.class === name || (name === kind && origin.class?.endsWith(kind)) ? true : undefined;
+  });
+}
+
+/** `'error' in value`. Nothing, unless the value was built in sight. */
+export function keyTest(value: Origin, key: string | undefined): Origin | undefined {
+  if (key === undefined || !optionsOf(value).some(({ origin }) => origin.kind === 'struct')) return undefined;
+  return answerFor(value, (origin) => {
+    if (origin.kind !== 'struct') return undefined;
+    return origin.fields.has(key) || (origin.spreads.length > 0 || origin.class ? undefined : false);
+  });
+}
+
+/** `matches` gives nothing for an option that may go either way. */
+function answerFor(value: Origin, matches: (option: Origin) => boolean | undefined): Origin | undefined {
+  if (value.kind !== 'choice') return undefined;
+  const unless = (wrong: boolean): Fact =>
+    any(value.options.flatMap(({ when, origin }) => (matches(origin) === wrong ? [] : when)));
+  return answer(unless(false), unless(true));
+}
