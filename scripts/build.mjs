@@ -2,4 +2,4 @@ import { compile } from './compile.mjs';
 import { install } from './install.mjs';
 
 install();
-compile({ checkTypes: true });
+await compile({ checkTypes: true });

@@ -8,10 +8,13 @@ const RECEIPT = join(ROOT, 'node_modules/.cache/tenant-audit-build');
 const COMMAND = join(DIST, 'rules/gate/bin.js');
 
 /** Compiles rules/ and runtime/ into dist/. */
-export function compile({ checkTypes }) {
+export async function compile({ checkTypes }) {
   const sources = digestSources();
   node([join(ROOT, 'node_modules/typescript/bin/tsc'), ...(checkTypes ? [] : ['--noCheck'])], TO_STDERR);
   removeOrphans();
+  // Not at the top: on a fresh clone this file is loaded before anything is installed.
+  const { bundle } = await import('./bundle.mjs');
+  await bundle(join(DIST, 'rules/gate/main.js'));
   if (existsSync(COMMAND)) chmodSync(COMMAND, 0o755);
   mkdirSync(dirname(RECEIPT), { recursive: true });
   writeFileSync(RECEIPT, sources);

@@ -7,5 +7,5 @@ if (!['install', 'ci'].includes(process.env.npm_command)) install();
 if (process.argv.includes('--sqlite')) installSqlite();
 if (!isCompiled()) {
   console.error('Building.');
-  compile({ checkTypes: false });
+  await compile({ checkTypes: false });
 }

@@ -1,5 +1,5 @@
+import Module from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
-import { main } from './main.js';
 import { Status } from './progress.js';
 import type { Order, Output } from './supervise.js';
 import type { Stream } from './terminal.js';
@@ -14,6 +14,10 @@ function stream(name: Output['stream']): Stream {
     write: (text) => parentPort!.postMessage({ stream: name, text } satisfies Output),
   };
 }
+
+// From Node 22 on. It covers only what is loaded after it, which is why the import waits.
+(Module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+const { main } = await import('./main.js');
 
 process.exitCode = await main(args, {
   stdout: stream('stdout'),
