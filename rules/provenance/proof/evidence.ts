@@ -5,7 +5,8 @@ import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row }
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
-import { isFixedMembership, showsSecret, type Ownership } from './ownership.js';
+import { isFixedMembership, showsSecret } from './authority.js';
+import type { Ownership } from './ownership.js';
 import { subjectOf } from './relevance.js';
 
 /** How the client picks a row. */

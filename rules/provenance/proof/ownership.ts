@@ -1,14 +1,15 @@
 import { describePlace } from '../../program/nodes.js';
 import { isInvitation } from '../../tables/membership.js';
 import { fold } from '../../support/names.js';
-import { atomsOf, type Atom, type Equality } from '../origins/fact.js';
+import { atomsOf, type Atom } from '../origins/fact.js';
 import { columnOf } from '../origins/containers.js';
 import { pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
+import { authorityIn } from './authority.js';
 import { Knowledge, type Held } from './knowledge.js';
+import { first, proof, withSupport, type Proof } from './proof.js';
 import { subjectOf } from './relevance.js';
-import type { Proof } from './search.js';
 
 /**
  * `key`: the query's own filter names a tenant, whatever its origin. `proof`: the row is the caller's.
@@ -43,7 +44,9 @@ export class Ownership {
 
   mayTouch(): Proof | undefined {
     return (
-      (this.standard === 'key' ? undefined : this.#authority()) ??
+      (this.standard === 'key'
+        ? undefined
+        : authorityIn(this.services, this.knowledge.atoms, this, this.target)) ??
       this.owned(this.target, 'touch') ??
       this.#tenantless()
     );
@@ -148,7 +151,7 @@ export class Ownership {
       grade === 'touch' ||
       (row.table !== null &&
         (catalogue.isRoot(row.table) || catalogue.isMembership(row.table) || isInvitation(row.table, name)));
-    const own = mayBeUser && isEnough ? this.#caller(column) : undefined;
+    const own = mayBeUser && isEnough ? this.holdsCaller(column) : undefined;
     if (own)
       return {
         ...own,
@@ -238,7 +241,7 @@ export class Ownership {
   }
 
   /** Whether a column holds the signed-in user. */
-  #caller(column: Column): Proof | undefined {
+  holdsCaller(column: Column): Proof | undefined {
     const { catalogue, tenancy } = this.services;
     return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
       if (origin.kind === 'session')
@@ -266,7 +269,7 @@ export class Ownership {
     this.#tried.set(row, tried.add('caller'));
     const found = first(this.columnsOf(row), (column) => {
       if (/^(?:id|email)$/i.test(column.name) || catalogue.roleOf(row.table, column.name).isUser)
-        return this.#caller(column) ?? this.#secret(column);
+        return this.holdsCaller(column) ?? this.#secret(column);
       return this.#secret(column);
     });
     if (found ?? row.group.isNew) tried.delete('caller');
@@ -329,77 +332,9 @@ export class Ownership {
         : undefined;
     });
   }
-
-  /** A declared authority, a staff flag of the caller's, or a secret that only the platform has. */
-  #authority(): Proof | undefined {
-    const { staffFlags } = this.services.config;
-    return first(this.knowledge.atoms, (held) => {
-      const { fact } = held;
-      if (fact.kind === 'authority') return authority(fact.reason, [held]);
-      if (fact.kind === 'equal' && fact.holds && showsSecret(fact))
-        return { ...proof("the request shows one of the server's secrets", [held]), isAuthority: true };
-      if (fact.kind === 'equal' && fact.isFilter) return withSupport(this.#operator(fact), [held]);
-      if (fact.kind !== 'truth' || !fact.holds || !('name' in fact.of) || !staffFlags.includes(fact.of.name))
-        return undefined;
-      const flag = fact.of;
-      const isOwn =
-        flag.kind === 'column' ? this.isCallers(flag.row) : flag.kind === 'input' ? undefined : proof('');
-      return isOwn && authority(`the caller has ${flag.name}`, [held, ...isOwn.support]);
-    });
-  }
-
-  /** Membership of one fixed tenant, which the code or a setting names, marks the platform's own staff. */
-  #operator(atom: Equality): Proof | undefined {
-    const { left } = atom;
-    if (left.kind !== 'column' || left.row === this.target || !isFixedMembership(this.services, atom))
-      return undefined;
-    const own = first(this.columnsOf(left.row), (column) =>
-      column === left ? undefined : this.#caller(column),
-    );
-    return own && authority("the caller is a member of the operator's own tenant", own.support);
-  }
-}
-
-export function isFixedMembership({ catalogue }: TraceServices, { left, right, isAmong }: Equality): boolean {
-  const isFixed =
-    (right.kind === 'constant' && !isAmong) ||
-    (right.kind === 'unknown' && /^[A-Z][A-Z\d_]+$/.test(right.name));
-  if (!isFixed || left.kind !== 'column' || !left.row.table) return false;
-  return catalogue.roleOf(left.row.table, left.name).isKey && catalogue.isMembership(left.row.table);
-}
-
-/** Whether a comparison is of something from the request with something made from a secret setting. */
-export function showsSecret({ left, right, isFilter }: Equality): boolean {
-  const isShown = (given: Origin, expected: Origin): boolean =>
-    expected.kind === 'unknown' &&
-    carries(expected, Trait.secret) &&
-    !carries(expected, Trait.row) &&
-    carries(given, Trait.input);
-  return !isFilter && (isShown(left, right) || isShown(right, left));
 }
 
 /** The same column compared with another option of one value, as in `id: query.id ?? body.id`. */
 function isOtherBranch(atom: Atom, lookup: Atom): boolean {
   return atom.kind === 'equal' && lookup.kind === 'equal' && atom.left === lookup.left;
-}
-
-function proof(reason: string, support: readonly Held[] = []): Proof {
-  return { reason, support, isCheck: true };
-}
-
-/** Letting staff through is no check of the row, so it says nothing for the callers who are not staff. */
-function authority(reason: string, support: readonly Held[]): Proof {
-  return { reason, support, isCheck: false, isAuthority: true };
-}
-
-function withSupport(found: Proof | undefined, more: readonly Held[]): Proof | undefined {
-  return found && { ...found, support: [...found.support, ...more] };
-}
-
-function first<Item>(items: readonly Item[], proofOf: (item: Item) => Proof | undefined): Proof | undefined {
-  for (const item of items) {
-    const found = proofOf(item);
-    if (found) return found;
-  }
-  return undefined;
 }

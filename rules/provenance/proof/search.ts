@@ -1,17 +1,9 @@
 import { LIMITS } from '../../model/limits.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { Any, Fact } from '../origins/fact.js';
-import { Knowledge, type Held, type Support } from './knowledge.js';
+import { Knowledge, type Held } from './knowledge.js';
+import type { Proof } from './proof.js';
 import type { Relevance } from './relevance.js';
-
-/** Why a goal holds in one case. */
-export interface Proof {
-  support: Support;
-  reason: string;
-  /** It rests on a check, and not on the case being harmless or unknown. */
-  isCheck: boolean;
-  isAuthority?: boolean | undefined;
-}
 
 /** A case in which the goal fails. */
 export interface Failure<Fault> {

@@ -12,8 +12,9 @@ import type { Statement } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
 import { Evidence, hasStoredTest, isGeneral, type Choosing } from './evidence.js';
 import { Ownership, type Standard } from './ownership.js';
+import type { Proof } from './proof.js';
 import { Relevance, subjectOf } from './relevance.js';
-import { POLICY, search, type Proof } from './search.js';
+import { POLICY, search } from './search.js';
 
 /** How a row stands under some facts. */
 export type Standing =

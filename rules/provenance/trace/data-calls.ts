@@ -28,12 +28,13 @@ import {
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
 import type { Statement, Stored, Use } from './contract.js';
-import { Filter, optionalLinkOf, type View } from './filters.js';
+import { Filter, optionalLinkOf } from './filters.js';
 import { member } from './members.js';
 import { Payload } from './payloads.js';
 import { resultOf } from './rows.js';
 import type { TraceServices } from './trace.js';
 import { runCallbacks } from './unread-calls.js';
+import type { View } from './views.js';
 
 const callsOf = derivePair(
   ({ dataCalls }: TraceServices, unit: ReturnType<typeof unitOf>): Map<Call, DataCall> =>

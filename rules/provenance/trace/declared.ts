@@ -6,10 +6,15 @@ import type { QueryServices } from '../../queries/services.js';
 import { remember } from '../../support/collections.js';
 import { choice, mapOptions } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
-import { all, ALWAYS, factsSince, type Fact } from '../origins/fact.js';
+import { all, ALWAYS, factsSince, type Fact, type Path } from '../origins/fact.js';
 import { FALSE, ingredientsOf, unknown, type Origin } from '../origins/origin.js';
-import type { Activation } from './activation.js';
-import type { Made } from './calls.js';
+
+/** The part of an activation that a declaration adds to. */
+interface Run {
+  readonly trace: { readonly sessionFrom: Set<'call' | 'slot'>; readonly statics: Map<unknown, Origin> };
+  path: Path | undefined;
+  assume(fact: Fact): void;
+}
 
 /** What the config and the directives vouch for: guards, authorities and the session. */
 export class Declared {
@@ -19,7 +24,7 @@ export class Declared {
     this.#sessions = [...services.config.session.user, ...services.config.session.tenant];
   }
 
-  session({ trace }: Activation, name: string): Origin {
+  session({ trace }: Run, name: string): Origin {
     trace.sessionFrom.add('call');
     return remember(trace.statics, `session ${name}`, (): Origin => ({ kind: 'session', name }));
   }
@@ -88,7 +93,7 @@ export class Declared {
   }
 
   /** Makes a call. An authority covers the call itself, its callbacks and what follows it. */
-  around(run: Activation, { at, args }: Made, make: () => Origin): Origin {
+  around(run: Run, { at, args }: { at: Call; args: readonly Origin[] }, make: () => Origin): Origin {
     const authority = this.#authorityOf(at);
     if (authority) {
       const before = run.path;
@@ -110,7 +115,7 @@ export class Declared {
   }
 
   /** A check that answers counts where it says yes, and one that throws counts once it has returned. */
-  whenPassed(run: Activation, at: Call, fact: Fact, result: Origin): Origin {
+  whenPassed(run: Run, at: Call, fact: Fact, result: Origin): Origin {
     const answers = isAsked(at);
     if (result.kind === 'pending')
       return answers

@@ -27,9 +27,7 @@ import { member } from './members.js';
 import { linkBetween } from './relations.js';
 import { namedColumn } from './rows.js';
 import { staticValue } from './statics.js';
-
-/** The tables that a part of a query can name, each with the row that stands for it. */
-export type View = readonly { source: Source; row: Row }[];
+import { resolveColumn, selectedBy, type View } from './views.js';
 
 /** The first link of a chain that is read with `?.`. */
 export function optionalLinkOf(expr: Expr): Member | undefined {
@@ -96,26 +94,8 @@ export class Filter {
     return path.reduce((holder, name) => member(run, holder, name), whole);
   }
 
-  resolve({ name, of }: ColumnRef, view: View): Origin {
-    const { catalogue } = this.run.services;
-    const schema = catalogue.schemaOf(of);
-    const isTable = ({ table }: Source): boolean =>
-      !!table && (fold(table) === fold(of!) || (!!schema && catalogue.schemaOf(table) === schema));
-    const found =
-      of === undefined
-        ? (view.find(({ source }) => catalogue.schemaOf(source.table)?.column(name)) ?? view[0])
-        : (view.find(({ source }) => source.alias?.toLowerCase() === of.toLowerCase()) ??
-          view.find(({ source }) => !source.alias && isTable(source)) ??
-          view.find(({ source }) => isTable(source)) ??
-          // The name of the table, or of its alias, was not read.
-          view.find(
-            ({ source }) => !source.alias && (source.table === null || (view.length === 1 && !schema)),
-          ));
-    if (!found || name === '') return unknown(this.at, view[0] ? [view[0].row] : []);
-    // The result of a subquery that is a site of its own.
-    if (found.source.derived?.length === 0 && found !== view[0])
-      return unknown(this.at, [], `${found.source.alias ?? ''}.${name}`);
-    return name === '*' ? found.row : namedColumn(this.run, found.row, name);
+  resolve(column: ColumnRef, view: View): Origin {
+    return resolveColumn(this.run, this.at, column, view);
   }
 
   #leaf(leaf: Exclude<Predicate, { parts: unknown }>, view: View): Fact {
@@ -143,7 +123,7 @@ export class Filter {
         const left = this.resolve(leaf.column, view);
         return all([
           rows,
-          ...this.#selected(leaf.query, inner, left).map((right): Fact => ({
+          ...selectedBy(this.run, this.at, leaf.query, inner, left).map((right): Fact => ({
             kind: 'equal',
             left,
             right,
@@ -167,30 +147,6 @@ export class Filter {
     return left.kind === 'row' && right.kind === 'row'
       ? linkBetween(this.run, left, right).fact
       : { kind: 'equal', left, right, holds: true, isFilter: true };
-  }
-
-  /** The column that a subquery gives. Where it does not say, it is the one that fits. */
-  #selected({ result }: Query, inner: View, wanted: Origin): Origin[] {
-    const [ref] = result?.column ? [result.column] : Object.values(result?.fields ?? {});
-    if (ref?.name && ref.name !== '*') return [this.resolve(ref, inner)];
-    if (wanted.kind !== 'column') return [];
-    const { catalogue } = this.run.services;
-    const own = catalogue.schemaOf(wanted.row.table);
-    const meant =
-      catalogue.schemaOf(own?.foreignKey(wanted.name)?.target) ??
-      (own?.isPrimary(wanted.name) ? own : undefined);
-    return inner.map(({ row: other }) => {
-      const schema = catalogue.schemaOf(other.table);
-      const pointing = schema?.relations.find(
-        ({ column, target }) => column && catalogue.schemaOf(target) === meant,
-      )?.column;
-      const isOwn = schema && schema === meant;
-      const name = isOwn
-        ? primaryKeyOf(schema)
-        : (pointing ??
-          (schema?.column(wanted.name) || catalogue.isKey(null, wanted.name) ? wanted.name : 'id'));
-      return namedColumn(this.run, other, name);
-    });
   }
 
   /** A table that is the result of a subquery shows that query's rows. */
