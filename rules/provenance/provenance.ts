@@ -127,9 +127,12 @@ export class Provenance {
     { visits, sessionFrom, isPublic, isGated }: Traced,
     signsInByRoute: boolean,
   ): Visit[] {
-    const [role] = this.services.entries.registrationOf(entry)?.pattern?.parameters ?? [];
+    const roles = this.services.entries.registrationOf(entry)?.pattern?.parameters ?? ['request'];
     const isAnonymous = sessionFrom?.size === 0;
-    if (role === 'other' || (isAnonymous && isGated && MACHINE_ROUTE.test(entry.label)))
+    if (
+      roles.every((role) => role === 'other') ||
+      (isAnonymous && isGated && MACHINE_ROUTE.test(entry.label))
+    )
       return visits.map((visit) =>
         withoutFaults(
           visit,
@@ -137,7 +140,7 @@ export class Provenance {
           'a package or another service calls it, and how that is checked was not read',
         ),
       );
-    const isOpen = isPublic === true || (signsInByRoute && isAnonymous && role !== 'input');
+    const isOpen = isPublic === true || (signsInByRoute && isAnonymous && roles[0] !== 'input');
     return isOpen ? visits.map(asPublic) : visits;
   }
 

@@ -288,6 +288,8 @@ describe('programs that are full of data', () => {
       route(write('job', 'options0()')),
     );
     expect(verdicts(report)).toEqual({ job: 'unknown request' });
-    expect(report.gaps.map(({ line }) => line)).toEqual([report.sites[0]!.line]);
+    // One is for its options, and one for the input of its route.
+    const { line } = report.sites[0]!;
+    expect(report.gaps).toMatchObject([0, 1].map(() => ({ kind: 'limit', line })));
   });
 });

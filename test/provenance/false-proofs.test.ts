@@ -72,6 +72,9 @@ describe('with Prisma', () => {
     ['id: req.params.id, board', 'board', 'no-unchecked-reference params.id'],
   );
 
+  const DROPPED = 'await prisma.board.deleteMany({ where: { id: req.params.id, orgId: req.user?.orgId } });';
+  reports('a tenant that is read with ?., and no middleware', WRITE, route(DROPPED));
+
   describe('a warning, and no error, for a check', () => {
     const WARNING = 'no-unproven-scope';
     reports(
@@ -90,7 +93,7 @@ describe('with Prisma', () => {
     reports(
       'by a tenant that is dropped where there is no session',
       WARNING,
-      route('await prisma.board.deleteMany({ where: { id: req.params.id, orgId: req.user?.orgId } });'),
+      route(DROPPED, "import passport from 'passport';", "passport.authenticate('jwt')"),
       { reason: 'is read with ?.' },
     );
     reports(
