@@ -5,7 +5,7 @@ import { matchesAny } from '../program/wildcards.js';
 import type { Case, Verdict } from '../queries/data-site.js';
 import { listedClient } from '../queries/calls/clients.js';
 import type { DataCall } from '../queries/query.js';
-import { locate } from '../values/place.js';
+import { locate } from '../values/locate.js';
 import { callsNamed } from '../queries/filters/trusted.js';
 import { onEveryPath, wrappersOf } from './every-path.js';
 

@@ -1,6 +1,6 @@
 import { uniqueBy } from '../support/collections.js';
 import type { Term } from '../calls/flow/frame.js';
-import { locate } from '../values/place.js';
+import { locate } from '../values/locate.js';
 import { textsOf } from '../values/texts.js';
 import type { Context } from './context.js';
 import type { Source } from './query.js';

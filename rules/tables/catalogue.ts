@@ -9,7 +9,7 @@ import { columnRoles } from './column-roles.js';
 import { gatherTables, type Gathered } from './gather.js';
 import { isUserTable, looksLikeMembership } from './membership.js';
 import { fold, stemOf, tableNamesFor } from '../support/names.js';
-import { evidencePlace } from './places.js';
+import { evidencePlace } from './evidence-place.js';
 import { rowSecurityOf } from './security/row-security.js';
 import type { Column, TableSchema } from './table-schema.js';
 

@@ -4,7 +4,7 @@ import { LIMITS } from '../model/limits.js';
 import { globalName, receiverOf } from '../program/nodes.js';
 import type { ProgramServices } from '../program/services.js';
 import { unique } from '../support/collections.js';
-import { isPosition, ITEM, locate } from '../values/place.js';
+import { isPosition, ITEM, locate } from '../values/locate.js';
 import { UNREAD_NAME } from './sql-script.js';
 
 /**

@@ -6,7 +6,7 @@ import type { Frame } from '../calls/flow/frame.js';
 import type { Definitions } from '../program/definitions.js';
 import { globalName, isModule, unwrap } from '../program/nodes.js';
 import { LIMITS } from '../model/limits.js';
-import { locate } from './place.js';
+import { locate } from './locate.js';
 import { bodyOf } from './reaching.js';
 
 /** What a caller is looking for, on the way to some point. */

@@ -3,7 +3,7 @@ import { remember } from '../support/collections.js';
 import { derive } from '../support/tracking/derive.js';
 import type { Frame } from '../calls/flow/frame.js';
 import { unitOf } from '../program/nodes.js';
-import type { Place } from './place.js';
+import type { Located } from './locate.js';
 
 const ofNode = derive((node: Node): ReadonlySet<Node> => enclosing([node]), { weak: true });
 const ofVariable = derive(({ reads }: Variable): ReadonlySet<Node> => enclosing(reads), { weak: true });
@@ -29,7 +29,7 @@ export class Mentions {
   readonly #own: ReadonlySet<Node>;
   readonly #byFrame = new Map<Frame | undefined, ReadonlySet<Node>[]>();
 
-  constructor({ root, path }: Place) {
+  constructor({ root, path }: Located) {
     if (root.kind === 'ref') this.#own = ofVariable(root.variable);
     else if (root.kind === 'this') this.#own = enclosing(unitOf(root).reads.get(path[0] ?? '') ?? []);
     else this.#own = ofNode(root);

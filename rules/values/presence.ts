@@ -8,7 +8,7 @@ import type { Condition } from './read/reading.js';
 import { calleesOf } from './callees.js';
 import { Dominance } from './dominance.js';
 import { Mentions } from './mentions.js';
-import { isPartOf, locate } from './place.js';
+import { isPartOf, locate } from './locate.js';
 
 const ASSERTION = /^(?:assert|ensure|require)/;
 const VALIDATOR = /^(?:is(?:Valid|Defined|String|UUID|Uuid)|validate|test$)/;

@@ -3,7 +3,7 @@ import { unique } from '../support/collections.js';
 import { LIMITS } from '../model/limits.js';
 import type { ValueServices } from './services.js';
 import type { Frame, Term } from '../calls/flow/frame.js';
-import { locate } from './place.js';
+import { locate } from './locate.js';
 import { reachingWrites } from './reaching.js';
 
 /**

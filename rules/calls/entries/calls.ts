@@ -11,7 +11,7 @@ import { globalName, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { CallLabels } from './call-labels.js';
 import type { Mounts } from './mounts.js';
-import { GLOBAL, importsAny, type Origins } from './origins.js';
+import { GLOBAL, importsAny, type Packages } from './packages.js';
 import type { Registration } from './registration.js';
 import { VERB } from './route-arguments.js';
 import { Routes } from './routes.js';
@@ -27,10 +27,10 @@ export class CallEntries {
   constructor(
     private readonly services: FlowServices,
     spelling: Spelling,
-    private readonly origins: Origins,
+    private readonly packages: Packages,
     private readonly mounts: Mounts,
   ) {
-    this.#routes = new Routes(services, spelling, origins);
+    this.#routes = new Routes(services, spelling, packages);
     this.#labels = new CallLabels(services, spelling, mounts);
     for (const pattern of services.adapters.entries) {
       if ('calls' in pattern) for (const name of pattern.calls) append(this.#patterns, name, pattern);
@@ -130,7 +130,7 @@ export class CallEntries {
 
   #isFrom(packages: string[], { callee }: Call, frame: Frame | undefined): boolean {
     if (globalName(callee) !== undefined) return packages.includes(GLOBAL);
-    return this.origins.isFrom({ expr: callee, frame }, packages);
+    return this.packages.isFrom({ expr: callee, frame }, packages);
   }
 
   #isOn(receivers: string[], call: Call): boolean {

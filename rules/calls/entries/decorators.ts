@@ -10,7 +10,7 @@ import type { Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { describeLimit, LIMITS } from '../../model/limits.js';
-import type { Origins } from './origins.js';
+import type { Packages } from './packages.js';
 import type { Registration } from './registration.js';
 import { isUnread, joinPaths, type Spelling } from './spelling.js';
 
@@ -27,7 +27,7 @@ export class DecoratorEntries {
   constructor(
     private readonly services: FlowServices,
     private readonly spelling: Spelling,
-    private readonly origins: Origins,
+    private readonly packages: Packages,
   ) {
     for (const pattern of services.adapters.entries) {
       if ('decorators' in pattern)
@@ -96,7 +96,7 @@ export class DecoratorEntries {
   }
 
   #isFrom({ from }: DecoratorEntry, { expr }: Applied): boolean {
-    return !from || this.origins.isFrom({ expr }, from);
+    return !from || this.packages.isFrom({ expr }, from);
   }
 
   #label({ label, prefix, base }: DecoratorEntry, applied: Applied, property: Property): string {

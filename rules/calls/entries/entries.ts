@@ -10,19 +10,19 @@ import { compareNodes, contains, functionName, isModule, offsetOf, unitOf } from
 import type { EntryKind } from '../../model/report.js';
 import { functionsOf } from './handlers.js';
 import type { Registration } from './registration.js';
-import { Sources } from './sources.js';
+import { Recognisers } from './recognisers.js';
 import { Uses } from './uses.js';
 
 /** Where the program is entered: by a request, or in the background. */
 export class Entries {
-  readonly #sources: Sources;
+  readonly #recognisers: Recognisers;
   readonly #uses: Uses;
   readonly #points = new Map<Registration, Map<EntryKind, EntryPoint>>();
   readonly #registrations = new Map<EntryPoint, Registration>();
 
   constructor(private readonly services: FlowServices) {
-    this.#sources = new Sources(services);
-    this.#uses = new Uses(services, this.#sources);
+    this.#recognisers = new Recognisers(services);
+    this.#uses = new Uses(services, this.#recognisers);
   }
 
   /** What starts a function from outside the program. */
@@ -39,7 +39,7 @@ export class Entries {
 
   /** Whether a call registers the functions that it is given, so that they neither escape nor listen. */
   claims(call: Call, frame?: Frame): boolean {
-    return this.#sources.calls.at(call, frame) !== undefined;
+    return this.#recognisers.calls.at(call, frame) !== undefined;
   }
 
   registrationOf(entry: EntryPoint): Registration | undefined {
@@ -55,7 +55,7 @@ export class Entries {
   /** What every request to an entry passes before its handler: middleware, hooks and guards. */
   middleware(entry: EntryPoint): Term[] {
     const { middleware, paths = [] } = this.#registrations.get(entry) ?? {};
-    return middleware?.().flatMap((term) => this.#sources.spelling.itemsOf(term, paths)) ?? [];
+    return middleware?.().flatMap((term) => this.#recognisers.spelling.itemsOf(term, paths)) ?? [];
   }
 
   /** Every entry of the project. It reads every file that may hold one. */
@@ -64,7 +64,7 @@ export class Entries {
       .unitsWith(Mention.trait, Trait.directives)
       .flatMap((unit) => unit.functions);
     const entries = [
-      ...this.#sources.all().flatMap((registration) =>
+      ...this.#recognisers.all().flatMap((registration) =>
         this.services.questions.ask(
           registration.node,
           'looking for this handler',
@@ -102,7 +102,7 @@ export class Entries {
     const expr = handlers.at(-1)!;
     const mayBeWrapped = node.kind === 'call' && !mounts;
     const fn = mayBeWrapped
-      ? this.#sources.spelling.functionIn({ expr })
+      ? this.#recognisers.spelling.functionIn({ expr })
       : this.services.definitions.functionOf(expr);
     return fn !== undefined && !fn.bodiless;
   }
@@ -141,7 +141,7 @@ export class Entries {
     const around = this.services.directives.covering(node, 'entry');
     const own = around.find(({ covers }) => isModule(node.owner) || !contains(covers!, node.owner));
     if (own) return own.entry;
-    const handler = this.#sources.spelling.functionIn({ expr: handlers.at(-1)!, frame });
+    const handler = this.#recognisers.spelling.functionIn({ expr: handlers.at(-1)!, frame });
     return handler && this.statedOn(handler);
   }
 }

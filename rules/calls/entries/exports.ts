@@ -9,7 +9,7 @@ import type { FlowServices } from './services.js';
 import { functionName, isModule, unitOf } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { routeOfFile } from './file-routes.js';
-import { importsAny } from './origins.js';
+import { importsAny } from './packages.js';
 import type { Registration } from './registration.js';
 import { VERB } from './route-arguments.js';
 

@@ -11,7 +11,7 @@ import { callGiven, rewrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { ownValue } from './arguments.js';
 import type { Mounts } from './mounts.js';
-import { packagesIn } from './origins.js';
+import { packagesIn } from './packages.js';
 import type { Registration } from './registration.js';
 import { isUnread, isUrlPath, joinPaths, type Spelling } from './spelling.js';
 

@@ -4,7 +4,7 @@ import type { Frame, Term } from '../flow/frame.js';
 import { compareNodes, offsetOf, receiverOf, rewrap } from '../../program/nodes.js';
 import { describeLimit, LIMITS } from '../../model/limits.js';
 import { linksBefore } from './arguments.js';
-import type { Origins } from './origins.js';
+import type { Packages } from './packages.js';
 import type { Registration } from './registration.js';
 import { Routers } from './routers.js';
 import { soundsLikePath, type RouteArguments } from './route-arguments.js';
@@ -28,7 +28,7 @@ export class Mounts {
   constructor(
     private readonly services: FlowServices,
     private readonly spelling: Spelling,
-    private readonly origins: Origins,
+    private readonly packages: Packages,
     private readonly registrationAt: (call: Call) => Registration | undefined,
   ) {
     this.#routers = new Routers(services, spelling);
@@ -114,7 +114,7 @@ export class Mounts {
   /** The middleware that a router was given before the route, for a path that covers it. */
   #usedAt({ origin, at }: Stop, path: string): Expr[] {
     const { mounts, routers } = this.services.adapters;
-    const isExact = (call: Call): boolean => this.origins.isFrom({ expr: call.callee }, routers.exact);
+    const isExact = (call: Call): boolean => this.packages.isFrom({ expr: call.callee }, routers.exact);
     const names = [...mounts, ...routers.hooks];
     const calls = names.flatMap((name) => this.#routers.callsOn(origin, name)).sort(compareNodes);
     return calls.flatMap((call) => {

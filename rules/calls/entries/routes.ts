@@ -5,7 +5,7 @@ import type { Frame, Term } from '../flow/frame.js';
 import { callOf, chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { present } from '../../program/types/type.js';
-import { GLOBAL, type Origins } from './origins.js';
+import { GLOBAL, type Packages } from './packages.js';
 import { routeArguments, soundsLikePath, type RouteArguments } from './route-arguments.js';
 import { isUnread, isUrlPath, type Spelling } from './spelling.js';
 
@@ -31,7 +31,7 @@ export class Routes {
   constructor(
     private readonly services: FlowServices,
     private readonly spelling: Spelling,
-    private readonly origins: Origins,
+    private readonly packages: Packages,
   ) {}
 
   at(call: Call, frame: Frame | undefined): Route | undefined {
@@ -87,7 +87,7 @@ export class Routes {
     if (!expr) return 'unknown';
     const declared = present(types.of(expr));
     if (declared.length > 0 && declared.every(({ kind }) => kind === 'collection')) return 'unlike';
-    const packages = this.origins.of({ expr, frame }).filter((name) => name !== GLOBAL);
+    const packages = this.packages.of({ expr, frame }).filter((name) => name !== GLOBAL);
     if (packages.length === 0) return this.#byName(call);
     return packages.some((name) => matchesAny(adapters.routers.from, name)) ? 'router' : 'foreign';
   }

@@ -8,7 +8,7 @@ import { LIMITS } from '../../model/limits.js';
 import { linksBefore } from './arguments.js';
 import { functionsOf, showsMembers, takes } from './handlers.js';
 import type { Registration } from './registration.js';
-import type { Sources } from './sources.js';
+import type { Recognisers } from './recognisers.js';
 
 /** A registration that is given something, which holds what is being followed under these keys. */
 interface Use {
@@ -23,7 +23,7 @@ export class Uses {
 
   constructor(
     private readonly services: FlowServices,
-    private readonly sources: Sources,
+    private readonly recognisers: Recognisers,
   ) {}
 
   registrationsOf(fn: Fn): Registration[] {
@@ -37,7 +37,7 @@ export class Uses {
     const isNew = ({ kind }: Registration): boolean => !own.some((use) => use.registration.kind === kind);
     return unique([
       ...own.map(({ registration, keys }) => this.#narrow(registration, keys, property)),
-      ...this.sources.exports.ofPragma(fn),
+      ...this.recognisers.exports.ofPragma(fn),
       ...(this.#wholesaleIndex().get(fn)?.filter(isNew) ?? []),
     ]);
   }
@@ -58,7 +58,7 @@ export class Uses {
   });
 
   #at(place: Place, depth: number): Use[] {
-    const { calls, exports, members, decorators } = this.sources;
+    const { calls, exports, members, decorators } = this.recognisers;
     const expr = rewrap(place.expr);
     const { parent } = expr;
     const use = (registration: Registration): Use => ({ registration, keys: [], place });
@@ -91,7 +91,7 @@ export class Uses {
     return ['default', '=', holder.name]
       .flatMap((exported) => exports.get(exported) ?? [])
       .filter(({ value }) => this.services.definitions.of(value) === holder)
-      .flatMap((node) => this.sources.exports.at(node))
+      .flatMap((node) => this.recognisers.exports.at(node))
       .map((registration) => ({ registration, keys: [name], place: { expr: holder } }));
   }
 
@@ -129,7 +129,7 @@ export class Uses {
   /** The exports of a module and the methods of an instance have no place in the call that is given it. */
   readonly #wholesaleIndex = deriveOnce((): Map<Fn, Registration[]> => {
     const index = new Map<Fn, Registration[]>();
-    for (const registration of this.sources.calls.wholesale()) {
+    for (const registration of this.recognisers.calls.wholesale()) {
       if (!registration.handlers.some((expr) => showsMembers(this.services, expr))) continue;
       for (const [fn, keys] of functionsOf(this.services, registration)) {
         append(index, fn, this.#narrow(registration, keys));

@@ -13,7 +13,7 @@ import { KINDS, type Callers, type EntryPoint, type Escape, type Hop } from './h
 import { Indirect } from './indirect.js';
 import { Listeners } from './listeners.js';
 import { survey } from './routes.js';
-import { split, type Branch, type Effort, type Judge } from './split.js';
+import { split, type Branch, type Effort, type Answerer } from './split-by-callers.js';
 import { uncalledExport } from './uncalled.js';
 
 const SAME_HOPS = reusing<Hop>(({ at }) => at);
@@ -106,8 +106,8 @@ export class CallGraph {
   );
 
   /** Judges expressions of a function once for each chain of callers that makes a difference. */
-  split<Answer>(exprs: Expr[], fn: Fn, judge: Judge<Answer>, effort?: Effort): Branch<Answer>[] {
-    return split(this.services, { exprs, fn, judge, effort, edges: (inner) => this.edges(inner) });
+  split<Answer>(exprs: Expr[], fn: Fn, answerFor: Answerer<Answer>, effort?: Effort): Branch<Answer>[] {
+    return split(this.services, { exprs, fn, answerFor, effort, edges: (inner) => this.edges(inner) });
   }
 
   #isCalled(fn: Fn): boolean {

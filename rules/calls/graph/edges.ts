@@ -11,7 +11,7 @@ import { constantValue } from '../../program/definitions.js';
 import { holderOf, unwrap } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Entered, Hop } from './hop.js';
-import { BRIEF, split } from './split.js';
+import { BRIEF, split } from './split-by-callers.js';
 
 /** A chain of calls into a function, innermost first. Whatever reaches its outermost caller reaches the function. */
 export interface Edge {
@@ -134,7 +134,7 @@ export class Edges {
       effort: isPassed
         ? { splits: 24 + Math.min(all.length, 200), width: Infinity, chains: 96 + all.length * 8 }
         : { ...BRIEF, width: BRIEF.width + all.length, chains: 24 + all.length },
-      judge(frame) {
+      answerFor(frame) {
         const answer = run(frame);
         // Even a lone callback belongs to the callers that pass it, and not to those that pass none.
         return { answer, gist: answer.length, settled: answer.length <= (isPassed ? 0 : 1) };

@@ -7,7 +7,7 @@ import { receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
 import { ANY_ROW, leavesOf } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { attempted } from '../calls/attempt.js';
 import { EMPTY_DRAFT, finish, type Draft } from './draft.js';
 import { isRunElsewhere, preparedRun, preparedRunsIn } from './prepared.js';

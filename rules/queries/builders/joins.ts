@@ -1,7 +1,7 @@
 import type { StepRule } from '../../adapters/data/library.js';
 import type { Term } from '../../calls/flow/frame.js';
 import type { Call } from '../../facts/syntax.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import type { Context } from '../context.js';
 import { stepFilter } from '../filters/step-filter.js';

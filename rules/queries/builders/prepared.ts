@@ -4,7 +4,7 @@ import type { Call, Expr } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { PROMISE_METHODS } from '../../program/built-ins.js';
 import { receiverOf, unitOf } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { membersOf, optionOf } from '../calls/options.js';
 import type { Context } from '../context.js';
 import { mapLeaves, type Predicate } from '../predicate.js';

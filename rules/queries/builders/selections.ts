@@ -2,7 +2,7 @@ import type { StepRule } from '../../adapters/data/library.js';
 import type { Term } from '../../calls/flow/frame.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { itemsOf, membersOf } from '../calls/options.js';
 import type { Context } from '../context.js';

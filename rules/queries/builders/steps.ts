@@ -12,7 +12,7 @@ import { defaultFilters } from '../mappers/default-filters.js';
 import { all, ANY_ROW, unknownName, unread, type Predicate } from '../predicate.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { callsNamed } from '../filters/trusted.js';
 import { EMPTY_DRAFT, merge, withFilter, type Draft } from './draft.js';

@@ -6,7 +6,7 @@ import { isLibraryExport } from '../calls/clients.js';
 import { meaningOf } from '../context.js';
 import { unknownName, unread } from '../predicate.js';
 import { calleesOf } from '../../values/callees.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { callsNamed } from '../filters/trusted.js';
 import { LIMITS } from '../../model/limits.js';
 import { chainLinks } from './chains.js';

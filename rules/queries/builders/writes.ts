@@ -1,6 +1,6 @@
 import type { StepRule } from '../../adapters/data/library.js';
 import type { Term } from '../../calls/flow/frame.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { membersOf } from '../calls/options.js';
 import type { Context } from '../context.js';

@@ -8,7 +8,7 @@ import { matchesAny } from '../../program/wildcards.js';
 import { meaningOf, type Context } from '../context.js';
 import type { Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { describeLimit, LIMITS } from '../../model/limits.js';
 
 /** The entity whose repository, or whose class, a value is. Its table is null where it could not be read. */

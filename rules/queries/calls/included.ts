@@ -1,6 +1,6 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { LIMITS } from '../../model/limits.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import type { Context } from '../context.js';
 import { filterAt } from '../filters/conditions.js';

@@ -6,7 +6,7 @@ import { callGiven, chainNames, receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
 import type { DataCall, Query, Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { isProjectCall, originOf } from './clients.js';
 import { entityBehind, entityOfValue } from './entities.js';
 import { withFluentCalls } from './fluent-calls.js';

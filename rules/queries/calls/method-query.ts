@@ -9,7 +9,7 @@ import { rowsOf } from '../filters/rows.js';
 import type { Context } from '../context.js';
 import { ANY_ROW, either, mapLeaves, unknownName, unread, type Predicate } from '../predicate.js';
 import type { Query, Result, Source, Written } from '../query.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { scopeBehind } from '../filters/trusted.js';
 import { isIdName } from '../../support/names.js';
 import { includedBy } from './included.js';

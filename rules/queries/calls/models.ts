@@ -4,7 +4,7 @@ import { nameOf } from '../../facts/names.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
 import { callGiven, chainNames, propertyOf, thisOwner, unwrap } from '../../program/nodes.js';
 import { unique } from '../../support/collections.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import type { Context } from '../context.js';
 import type { Source } from '../query.js';

@@ -2,7 +2,7 @@ import type { NestedWrite } from '../../adapters/data/library.js';
 import type { Term } from '../../calls/flow/frame.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Relation, TableSchema } from '../../tables/table-schema.js';
-import { isNothing, locate } from '../../values/place.js';
+import { isNothing, locate } from '../../values/locate.js';
 import type { Reading } from '../../values/read/reading.js';
 import { meaningOf, type Context } from '../context.js';
 import { filterAt } from '../filters/conditions.js';

@@ -4,7 +4,7 @@ import type { Call, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { callGiven, receiverOf, thisClass, unwrap } from '../../program/nodes.js';
 import { calleesOf } from '../../values/callees.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import type { Context } from '../context.js';
 import { alternativesOf } from '../mappers/alternatives.js';

@@ -2,7 +2,7 @@ import type { Frame } from '../../calls/flow/frame.js';
 import type { Call } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { receiverOf } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import type { Context } from '../context.js';
 import { unread } from '../predicate.js';
 import type { DataCall, Query } from '../query.js';

@@ -7,7 +7,7 @@ import { derive } from '../../support/tracking/derive.js';
 import { ifAlike } from '../../support/tracking/sameness.js';
 import type { QueryServices } from '../services.js';
 import type { Frame } from '../../calls/flow/frame.js';
-import { BRIEF, THOROUGH, type Effort } from '../../calls/graph/split.js';
+import { BRIEF, THOROUGH, type Effort } from '../../calls/graph/split-by-callers.js';
 import { unitOf, unwrap } from '../../program/nodes.js';
 import { turnsAt } from '../../values/read/control.js';
 import { truthOf } from '../../values/read/reading.js';

@@ -1,7 +1,7 @@
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Call } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { subqueryOf } from '../builders/builder-calls.js';
 import { itemsOf } from '../calls/options.js';

@@ -11,7 +11,7 @@ import { BuilderWalk } from '../builders/walk.js';
 import { meaningOf, type Context } from '../context.js';
 import { ANY_ROW, either, isBareOr, unknownName, unread, type Predicate } from '../predicate.js';
 import { sqlCondition } from '../sql/sql-reader.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { isLibraryExport } from '../calls/clients.js';
 import { possibleReadings, type Found } from '../calls/options.js';
 import { LIMITS } from '../../model/limits.js';

@@ -13,7 +13,7 @@ import {
   type ColumnRef,
   type Predicate,
 } from '../predicate.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { operatorField } from './operator-filter.js';
 import { scopeBehind } from './trusted.js';
 import { comparison, unwrapped } from './comparisons.js';

@@ -1,7 +1,7 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { fold, tableNamesFor } from '../../support/names.js';
 import type { Relation } from '../../tables/table-schema.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import type { Bag } from '../../values/read/reading.js';
 import { itemsOf, possibleReadings } from '../calls/options.js';
 import { meaningOf, type Context } from '../context.js';

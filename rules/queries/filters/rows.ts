@@ -6,7 +6,7 @@ import type { Bag, Opaque, Reading } from '../../values/read/reading.js';
 import { matchArms } from '../builders/chains.js';
 import { meaningOf, type Context } from '../context.js';
 import { all, ANY_ROW, either, unread, type Predicate } from '../predicate.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { LIMITS } from '../../model/limits.js';
 import { scopeBehind } from './trusted.js';
 import { declaredKey } from './declared-key.js';

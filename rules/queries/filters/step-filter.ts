@@ -18,7 +18,7 @@ import {
 } from '../predicate.js';
 import { postgrestFilter } from '../postgrest/filters.js';
 import { sqlCondition } from '../sql/sql-reader.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { comparison } from './comparisons.js';
 import { condition } from './conditions.js';

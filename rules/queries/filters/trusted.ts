@@ -4,7 +4,7 @@ import type { Term } from '../../calls/flow/frame.js';
 import { chainNames, functionName } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import type { Predicate } from '../predicate.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 
 /** Whether a setting names an expression: by its last name, or with its holder as in `teams.assertMember`. */
 export function isNamed(services: TableServices, patterns: readonly string[], expr: Expr): boolean {

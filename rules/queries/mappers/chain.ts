@@ -2,7 +2,7 @@ import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Call, Expr, Node } from '../../facts/syntax.js';
 import { PROMISE_METHODS } from '../../program/built-ins.js';
 import { callOf, offsetOf } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { isWithin } from '../../values/reaching.js';
 import { textsOf } from '../../values/texts.js';
 import { meaningOf, type Context } from '../context.js';

@@ -1,7 +1,7 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { nameOf } from '../../facts/names.js';
 import { isIdName } from '../../support/names.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import type { Context } from '../context.js';
 import { condition } from '../filters/conditions.js';
 import { isList, referredId } from '../filters/operator-filter.js';

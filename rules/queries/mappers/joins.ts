@@ -1,6 +1,6 @@
 import type { Term } from '../../calls/flow/frame.js';
 import { LIMITS } from '../../model/limits.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { itemsOf, optionOf, possibleReadings, type Found } from '../calls/options.js';
 import type { Context } from '../context.js';

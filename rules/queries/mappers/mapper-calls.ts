@@ -3,7 +3,7 @@ import type { Frame } from '../../calls/flow/frame.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { receiverOf, rewrap, unwrap } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { attempted } from '../calls/attempt.js';
 import { isProjectCall } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';

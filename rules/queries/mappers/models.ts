@@ -7,7 +7,7 @@ import { callGiven, chainNames, receiverOf, thisClass, thisOwner, unwrap } from 
 import type { Type } from '../../program/types/type.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { fold } from '../../support/names.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { entityBehind } from '../calls/entities.js';
 import { meaningOf, type Context } from '../context.js';
 import type { Source } from '../query.js';

@@ -8,7 +8,7 @@ import { uniqueBy } from '../../support/collections.js';
 import { isIdName } from '../../support/names.js';
 import type { Relation } from '../../tables/table-schema.js';
 import { calleesOf } from '../../values/callees.js';
-import { isPosition, locate } from '../../values/place.js';
+import { isPosition, locate } from '../../values/locate.js';
 import { meaningOf, type Context } from '../context.js';
 import type { Source } from '../query.js';
 import { definedSource } from '../sources.js';

@@ -4,7 +4,7 @@ import type { Expr } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
 import type { Switch, TableScope } from '../../tables/table-scope.js';
 import { mentionsTenant } from '../../tables/schemas/tenant-hooks.js';
-import { isNothing, locate } from '../../values/place.js';
+import { isNothing, locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { membersOf, optionOf, possibleReadings, type Found } from '../calls/options.js';
 import type { Context } from '../context.js';

@@ -1,5 +1,5 @@
 import type { Term } from '../../calls/flow/frame.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { membersOf, possibleReadings, type Found } from '../calls/options.js';
 import { meaningOf, type Context } from '../context.js';
 import { columnOf, referredId, storedField } from '../filters/operator-filter.js';

@@ -1,7 +1,7 @@
 import type { Term } from '../../calls/flow/frame.js';
 import type { Expr } from '../../facts/syntax.js';
 import { splitList } from '../../tables/sql-schema.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { optionOf } from '../calls/options.js';
 import type { Context } from '../context.js';

@@ -5,7 +5,7 @@ import type { Command } from '../../model/report.js';
 import { chainNames } from '../../program/nodes.js';
 import { once } from '../../support/collections.js';
 import { checksNewTenant } from '../../tables/security/row-security.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import { optionOf } from '../calls/options.js';
 import type { Context } from '../context.js';

@@ -5,7 +5,7 @@ import type { Call, Expr, Node, Property } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { receiverOf, unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import type { Opaque, Reading } from '../../values/read/reading.js';
 import { meaningOf, type Context } from '../context.js';
 

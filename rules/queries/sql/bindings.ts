@@ -2,7 +2,7 @@ import { BINDINGS_FIELD } from '../../adapters/data/vocabulary.js';
 import type { Term } from '../../calls/flow/frame.js';
 import type { Expr, Node } from '../../facts/syntax.js';
 import { callOf, unwrap } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 
 /** A `?`, or a number that the code computes, as in `$${values.length}`. */
 export interface Placeholder {

@@ -1,7 +1,7 @@
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Call } from '../../facts/syntax.js';
 import { compareNodes, globalName, receiverOf } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import type { Context } from '../context.js';
 import { eitherText, piece, piecesOf, sizeOf, type Text } from './text.js';
 

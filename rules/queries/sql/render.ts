@@ -1,5 +1,5 @@
 import type { Term } from '../../calls/flow/frame.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { textsOf } from '../../values/texts.js';
 import type { TableServices } from '../../tables/services.js';
 import { Bindings, type Placeholder } from './bindings.js';

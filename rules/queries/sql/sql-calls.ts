@@ -13,7 +13,7 @@ import { attempted } from '../calls/attempt.js';
 import { isProjectCall, originOf } from '../calls/clients.js';
 import type { Context } from '../context.js';
 import type { DataCall, Query } from '../query.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { isOnlyRunElsewhere, preparedBehind, runNames } from './prepared.js';
 import { resultsOf } from './results.js';
 import { sqlQueries, STATEMENT } from './sql-reader.js';

@@ -4,7 +4,7 @@ import type { Assign, Call, Expr, Ref, Template } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { receiverOf } from '../../program/nodes.js';
 import { remember } from '../../support/collections.js';
-import { locate, type Place } from '../../values/place.js';
+import { locate, type Located } from '../../values/locate.js';
 import { isPossible } from '../../values/presence.js';
 import { isWithin, reachingWrites } from '../../values/reaching.js';
 import { textsOf } from '../../values/texts.js';
@@ -58,7 +58,7 @@ export class SqlText {
     return texts.length > 0 ? texts.reduce(merge) : undefined;
   }
 
-  #ofPlace({ root, path, frame, source }: Place, given: Term, isBound: boolean): Text | undefined {
+  #ofPlace({ root, path, frame, source }: Located, given: Term, isBound: boolean): Text | undefined {
     const term = { expr: root, frame };
     const each = (exprs: Expr[]): Text | undefined =>
       this.either(exprs.map((expr) => this.of({ expr, frame }, isBound)));

@@ -4,7 +4,7 @@ import type { Call, Expr, Property } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Definitions } from '../../program/definitions.js';
 import { receiverOf } from '../../program/nodes.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 
 /** The library's own call that makes a table, as one use of the project's helpers reaches it. */
 export interface Definition {

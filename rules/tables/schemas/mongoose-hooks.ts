@@ -2,7 +2,7 @@ import type { Call, Expr, Fn, Variable } from '../../facts/syntax.js';
 import { callGiven, receiverOf, unwrap } from '../../program/nodes.js';
 import type { ProgramServices } from '../../program/services.js';
 import { append } from '../../support/collections.js';
-import { isPosition, locate } from '../../values/place.js';
+import { isPosition, locate } from '../../values/locate.js';
 import type { TableScope } from '../table-scope.js';
 import { flagOption, functionBehind, listedIn } from './syntax.js';
 import { scopesOfHook } from './tenant-hooks.js';

@@ -2,7 +2,7 @@ import { descendants } from '../../facts/children.js';
 import type { Call, Expr, Fn, Member, Node } from '../../facts/syntax.js';
 import { chainNames, unwrap } from '../../program/nodes.js';
 import type { ProgramServices } from '../../program/services.js';
-import { locate } from '../../values/place.js';
+import { locate } from '../../values/locate.js';
 import { isWithin } from '../../values/reaching.js';
 import type { Switch, TableScope } from '../table-scope.js';
 

@@ -2,8 +2,8 @@ import type { Expr } from '../../facts/syntax.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { ValueServices } from '../services.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
-import { BRIEF, FULL, GLANCE, LOCAL, OPTIONS } from './limits.js';
-import { Question } from './question.js';
+import { BRIEF, FULL, GLANCE, LOCAL, OPTIONS } from './efforts.js';
+import { Evaluation } from './evaluation.js';
 import type { Focus, Reading, Stored } from './reading.js';
 
 /** Evaluates options, tables and filters: in order, branch by branch, and for one caller where a frame is given. */
@@ -18,35 +18,35 @@ export class Reader {
 
   readonly #withFocus = derive((focus: Focus) =>
     derivePair((frame: Frame | undefined, expr: Expr): Reading[] =>
-      new Question(this.services, focus ? OPTIONS : FULL).readFor(focus, { expr, frame }),
+      new Evaluation(this.services, focus ? OPTIONS : FULL).readFor(focus, { expr, frame }),
     ),
   );
 
   /** A parameter that no frame binds stays opaque. */
   readLocally(term: Stored): Reading[] {
-    return new Question(this.services, LOCAL).read(term);
+    return new Evaluation(this.services, LOCAL).read(term);
   }
 
   /** For what is of use only if it is close at hand, such as a table's name. */
   readBriefly(term: Term): Reading[] {
-    return new Question(this.services, BRIEF).read(term);
+    return new Evaluation(this.services, BRIEF).read(term);
   }
 
   /** For what matters only if it is a constant. */
   glance(term: Stored): Reading[] {
-    return new Question(this.services, GLANCE).read(term);
+    return new Evaluation(this.services, GLANCE).read(term);
   }
 
   member(readings: Reading[], name: string): Reading[] {
-    return new Question(this.services, FULL).member(readings, name);
+    return new Evaluation(this.services, FULL).member(readings, name);
   }
 
   /** Every string that it may be, or nothing if it may be anything else. */
   texts(term: Term): string[] | undefined {
-    return new Question(this.services, OPTIONS).texts(term);
+    return new Evaluation(this.services, OPTIONS).texts(term);
   }
 
   truth(term: Term): boolean | undefined {
-    return new Question(this.services, FULL).truth(term);
+    return new Evaluation(this.services, FULL).truth(term);
   }
 }

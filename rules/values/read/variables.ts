@@ -6,7 +6,7 @@ import { frameOf, type Frame } from '../../calls/flow/frame.js';
 import { callGiven, callOf, globalName, isModule, rewrap, unwrap } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
 import { bounded, spread, withEither, withField } from './bags.js';
-import type { Question } from './question.js';
+import type { Evaluation } from './evaluation.js';
 import { emptyBag, isInFocus, opaque, under, type Bag, type Field, type Reading } from './reading.js';
 import { replay } from './replay.js';
 
@@ -74,7 +74,7 @@ export class Variables {
 
   constructor(
     private readonly services: ValueServices,
-    private readonly question: Question,
+    private readonly evaluation: Evaluation,
   ) {}
 
   read(ref: Ref, frame: Frame | undefined): Reading[] {
@@ -82,23 +82,23 @@ export class Variables {
     const { writes, parameter } = variable;
     const home = frameOf(variable.owner, frame) ?? (isModule(variable.owner) ? undefined : frame);
     if (!parameter && writes.length === 0) return [opaque({ expr: ref, frame })];
-    const initial = parameter ? this.question.parameter(ref, home) : [];
+    const initial = parameter ? this.evaluation.parameter(ref, home) : [];
     if (writes.length <= (parameter ? 0 : 1) && changesOf(variable).size === 0) {
-      const readings = parameter ? initial : this.question.read({ expr: writes[0]!.value, frame: home });
+      const readings = parameter ? initial : this.evaluation.read({ expr: writes[0]!.value, frame: home });
       const isChangeable = readings.some(({ kind }) => kind === 'bag' || kind === 'list');
       if (!isChangeable || helperCallsOf(this.services, variable).length === 0) return readings;
     }
     const readings = this.#replay(variable, ref, initial, frame);
     return readings?.length
       ? readings
-      : gather(writes, ({ value }) => this.question.read({ expr: value, frame: home }));
+      : gather(writes, ({ value }) => this.evaluation.read({ expr: value, frame: home }));
   }
 
   readAtEnd(ref: Ref): Reading[] {
     const { variable } = ref;
     const isChanged = variable.writes.length > 1 || changesOf(variable).size > 0;
     return (
-      (isChanged && this.#replay(variable, undefined, [], undefined)) || this.question.read({ expr: ref })
+      (isChanged && this.#replay(variable, undefined, [], undefined)) || this.evaluation.read({ expr: ref })
     );
   }
 
@@ -108,11 +108,11 @@ export class Variables {
     initial: Reading[],
     frame: Frame | undefined,
   ): Reading[] | undefined {
-    const { question } = this;
+    const { evaluation } = this;
     const inPlace = changesOf(variable);
     const isWanted = ([, part]: [Node, Expr]): boolean => {
       const [first] = stepsTo(part);
-      return first?.kind !== 'member' || isInFocus(question.focus, first.name);
+      return first?.kind !== 'member' || isInFocus(evaluation.focus, first.name);
     };
     const events = [
       ...variable.writes,
@@ -120,19 +120,19 @@ export class Variables {
       ...helperCallsOf(this.services, variable),
     ];
     if (events.length === 0) return initial;
-    if (!question.spend(events.length * 2))
+    if (!evaluation.spend(events.length * 2))
       return [{ ...opaque({ expr: at ?? variable.reads[0]!, frame }), limit: true }];
     return replay<Reading[]>(variable, at, {
       events,
       initial,
-      decide: (test) => question.truth({ expr: test, frame }),
+      decide: (test) => evaluation.truth({ expr: test, frame }),
       join: (ways) =>
-        bounded(gather(ways, ({ state, turns }) => under(state, question.conditions(turns, frame)))),
+        bounded(gather(ways, ({ state, turns }) => under(state, evaluation.conditions(turns, frame)))),
       apply: (state, event) => {
         const part = inPlace.get(event);
         if (part) return bounded(this.#change(state, event, stepsTo(part), frame));
         if (event.kind === 'call') return this.#throughHelper(state, event, variable, frame);
-        return question.read({ expr: (event as Assign).value, frame });
+        return evaluation.read({ expr: (event as Assign).value, frame });
       },
     });
   }
@@ -163,7 +163,7 @@ export class Variables {
         reading.kind === 'bag' ? reading : { ...emptyBag({ expr: reading.node, frame }), unread: [reading] };
       const names =
         step.kind === 'index'
-          ? this.question.texts({ expr: step.key, frame })
+          ? this.evaluation.texts({ expr: step.key, frame })
           : [(step as Expr & { name: string }).name];
       if (!names) return [{ ...bag, unread: [...bag.unread, opaque({ expr: step, frame })] }];
       const set = (changed: Bag, name: string): Bag => {
@@ -186,8 +186,8 @@ export class Variables {
       return { terms: [{ expr: event.value, frame }], at: event };
     const field = bag.fields.get(name);
     const readings = this.#change(
-      field?.terms.flatMap((term) => this.question.readFor(undefined, term)) ??
-        this.question.member([bag], name),
+      field?.terms.flatMap((term) => this.evaluation.readFor(undefined, term)) ??
+        this.evaluation.member([bag], name),
       event,
       deeper,
       frame,
@@ -197,11 +197,11 @@ export class Variables {
 
   #changeWhole(reading: Reading, call: Call, frame: Frame | undefined): Reading[] {
     if (call.name !== 'assign')
-      return reading.kind === 'list' ? this.question.append([reading], call.args, frame) : [reading];
+      return reading.kind === 'list' ? this.evaluation.append([reading], call.args, frame) : [reading];
     const start = spread([emptyBag({ expr: reading.node, frame })], [reading]);
     return call.args
       .slice(1)
-      .reduce((bags, expr) => spread(bags, this.question.read({ expr, frame })), start);
+      .reduce((bags, expr) => spread(bags, this.evaluation.read({ expr, frame })), start);
   }
 }
 

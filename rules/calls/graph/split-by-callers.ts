@@ -9,7 +9,7 @@ import type { Edge } from './edges.js';
 import type { Entered, Hop } from './hop.js';
 
 /** The answer for one chain of callers. */
-export interface Judgement<Answer> {
+export interface ChainAnswer<Answer> {
   answer: Answer;
   /** No caller further up could change it. */
   settled: boolean;
@@ -17,7 +17,7 @@ export interface Judgement<Answer> {
   gist?: unknown;
 }
 
-export type Judge<Answer> = (frame: Frame | undefined) => Judgement<Answer>;
+export type Answerer<Answer> = (frame: Frame | undefined) => ChainAnswer<Answer>;
 
 export interface Branch<Answer> extends Edge {
   answer: Answer;
@@ -40,7 +40,7 @@ type InputsOf = (expr: Expr) => readonly Input[];
 interface Problem<Answer> {
   exprs: Expr[];
   fn: Fn;
-  judge: Judge<Answer>;
+  answerFor: Answerer<Answer>;
   edges: (fn: Fn) => Edge[];
   effort?: Effort | undefined;
   /** What an expression depends on, as far as this question goes. */
@@ -50,7 +50,7 @@ interface Problem<Answer> {
 interface Chain<Answer> extends Edge {
   inputs: Input[];
   /** Missing where the chain cannot happen. */
-  judged?: Judgement<Answer> & { frame: Frame | undefined };
+  answered?: ChainAnswer<Answer> & { frame: Frame | undefined };
   below?: Chain<Answer>;
   above?: Chain<Answer>[] | undefined;
 }
@@ -63,7 +63,7 @@ export const BRIEF: Effort = { splits: 5, width: 24, chains: 48 };
  * they pass. A chain that meets a limit keeps its mixed answer, which errs toward reporting.
  */
 export function split<Answer>(services: CallServices, problem: Problem<Answer>): Branch<Answer>[] {
-  const { exprs, fn, judge, effort = THOROUGH, inputsOf = allInputsOf } = problem;
+  const { exprs, fn, answerFor, effort = THOROUGH, inputsOf = allInputsOf } = problem;
   const chains: Chain<Answer>[] = [{ hops: [], inputs: unique(gather(exprs, inputsOf)) }];
   let splits = 0;
   let open = 0;
@@ -72,15 +72,15 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
     const { hops, inputs, entered } = chain;
     // So many callers leave it mixed that the mix is the function's own.
     if (open > effort.splits * 2 + LIMITS.mixedChains) {
-      chain.judged = { ...chain.below!.judged!, frame: undefined };
+      chain.answered = { ...chain.below!.answered!, frame: undefined };
       isCutShort = true;
       continue;
     }
     const top = hops.at(-1)?.at.owner ?? fn;
     const frame = frameFor(services, hops, entered ? enteredFrame(services, top, entered) : undefined);
     if (frame === false) continue;
-    chain.judged = { ...judge(frame), frame };
-    if (chain.judged.settled || entered || inputs.length === 0 || services.flow.isDataMethod(top)) continue;
+    chain.answered = { ...answerFor(frame), frame };
+    if (chain.answered.settled || entered || inputs.length === 0 || services.flow.isDataMethod(top)) continue;
     // A function with one caller leaves nothing to choose, so a long chain of those costs nothing.
     const isFree =
       (effort.isDeep ?? effort.width === Infinity) &&
@@ -106,12 +106,13 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
     for (const above of chain.above ?? []) chains.push(above);
   }
   for (const chain of chains.toReversed()) {
-    const gist = chain.judged?.gist;
-    if (gist !== undefined && chain.above?.every(({ above, judged }) => !above && judged?.gist === gist))
+    const gist = chain.answered?.gist;
+    if (gist !== undefined && chain.above?.every(({ above, answered }) => !above && answered?.gist === gist))
       chain.above = undefined;
   }
-  const leaves = ({ hops, entered, judged, above }: Chain<Answer>): Branch<Answer>[] =>
-    above?.flatMap(leaves) ?? (judged ? [{ hops, entered, answer: judged.answer, frame: judged.frame }] : []);
+  const leaves = ({ hops, entered, answered, above }: Chain<Answer>): Branch<Answer>[] =>
+    above?.flatMap(leaves) ??
+    (answered ? [{ hops, entered, answer: answered.answer, frame: answered.frame }] : []);
   if (
     isCutShort &&
     effort.width === Infinity &&
@@ -120,7 +121,7 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
     services.gap(
       exprs[0]!,
       'limit',
-      'too many callers pass this on to tell them all apart, so some are judged together',
+      'too many callers pass this on to tell them all apart, so some are answered together',
     );
   }
   return leaves(chains[0]!);

@@ -13,8 +13,8 @@ interface Known {
 
 type Truths = Map<Expr, boolean | undefined>;
 
-/** What one question has found so far. Most questions are short, so each table is made on first use. */
-export class Recall {
+/** What one evaluation has found so far. Most evaluations are short, so each table is made on first use. */
+export class Memo {
   #known: Map<Expr, Known> | undefined;
   #truths: Map<Frame | undefined, Truths> | undefined;
 

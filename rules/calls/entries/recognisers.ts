@@ -4,12 +4,12 @@ import { DecoratorEntries } from './decorators.js';
 import { ExportEntries } from './exports.js';
 import { MemberEntries } from './members.js';
 import { Mounts } from './mounts.js';
-import { Origins } from './origins.js';
+import { Packages } from './packages.js';
 import type { Registration } from './registration.js';
 import { Spelling } from './spelling.js';
 
 /** One recogniser for each form of entry pattern. None asks the call graph, which asks them. */
-export class Sources {
+export class Recognisers {
   readonly spelling: Spelling;
   readonly calls: CallEntries;
   readonly decorators: DecoratorEntries;
@@ -18,15 +18,15 @@ export class Sources {
 
   constructor(services: FlowServices) {
     const spelling = (this.spelling = new Spelling(services));
-    const origins = new Origins(services, spelling);
-    const mounts = new Mounts(services, spelling, origins, (call) => this.calls.at(call));
-    this.calls = new CallEntries(services, spelling, origins, mounts);
-    this.decorators = new DecoratorEntries(services, spelling, origins);
+    const packages = new Packages(services, spelling);
+    const mounts = new Mounts(services, spelling, packages, (call) => this.calls.at(call));
+    this.calls = new CallEntries(services, spelling, packages, mounts);
+    this.decorators = new DecoratorEntries(services, spelling, packages);
     this.exports = new ExportEntries(services);
     this.members = new MemberEntries(services, spelling, mounts);
   }
 
   all(): Registration[] {
-    return [this.calls, this.decorators, this.exports, this.members].flatMap((source) => source.all());
+    return [this.calls, this.decorators, this.exports, this.members].flatMap((each) => each.all());
   }
 }

@@ -9,20 +9,20 @@ import { LIMITS } from '../../model/limits.js';
 import { bounded, spread, withEither, withField } from './bags.js';
 import { readCall } from './call-results.js';
 import type { Turn } from './control.js';
-import { GLANCE, type Limits } from './limits.js';
+import { GLANCE, type Effort } from './efforts.js';
 import { originsOf } from './parameters.js';
 import type { Bag, Condition, Focus, List, Reading, Stored } from './reading.js';
 import { ALWAYS, constant, emptyBag, isInFocus, isNothing, opaque, truthOf, under } from './reading.js';
-import { Recall } from './recall.js';
+import { Memo } from './memo.js';
 import { decide } from './tests.js';
 import { Variables } from './variables.js';
 
 /**
- * One reading from start to end. It remembers its own answers and no other question's, so that cycles
- * and limits cut it at the same point whatever was asked before.
+ * One reading from start to end. It remembers its own answers and no other evaluation's, so that cycles
+ * and effort cut it at the same point whatever was asked before.
  */
-export class Question {
-  readonly #recall = new Recall();
+export class Evaluation {
+  readonly #memo = new Memo();
   readonly #variables: Variables;
   focus: Focus;
   #steps: number;
@@ -31,9 +31,9 @@ export class Question {
 
   constructor(
     private readonly services: ValueServices,
-    readonly limits: Limits,
+    readonly effort: Effort,
   ) {
-    this.#steps = limits.steps;
+    this.#steps = effort.steps;
     this.#variables = new Variables(services, this);
   }
 
@@ -42,17 +42,17 @@ export class Question {
     const { frame } = term;
     const expr = unwrap(term.expr);
     if (expr.kind === 'literal') return [constant({ expr, frame }, expr.value)];
-    const earlier = this.#recall.find(expr, frame, this.focus);
+    const earlier = this.#memo.find(expr, frame, this.focus);
     if (earlier) return earlier;
     if (this.#depth >= LIMITS.readDepth || !this.spend(1)) return [{ ...opaque(term), limit: true }];
-    const known = this.#recall.begin(expr, frame, this.focus, this.limits === GLANCE ? [opaque(term)] : []);
+    const known = this.#memo.begin(expr, frame, this.focus, this.effort === GLANCE ? [opaque(term)] : []);
     this.#depth++;
     known.readings = bounded(this.#read(expr, frame));
     this.#depth--;
     return known.readings;
   }
 
-  /** False once the question has run out of steps. */
+  /** False once the evaluation has run out of steps. */
   spend(steps: number): boolean {
     return (this.#steps -= steps) >= 0;
   }
@@ -67,11 +67,11 @@ export class Question {
   }
 
   truth(test: Term): boolean | undefined {
-    return this.#recall.truth(test, () => {
-      let inner: Question | undefined = this.limits === GLANCE ? this : undefined;
+    return this.#memo.truth(test, () => {
+      let inner: Evaluation | undefined = this.effort === GLANCE ? this : undefined;
       return decide((term) => {
         if (!isBound(term) || !this.spend(2)) return [opaque(term)];
-        inner ??= new Question(this.services, GLANCE);
+        inner ??= new Evaluation(this.services, GLANCE);
         return inner.readFor('', term);
       }, test);
     });
@@ -156,7 +156,7 @@ export class Question {
         ? this.append([empty], bound.args.slice(owner.parameters.length - 1), bound.caller)
         : [opaque({ expr: ref, frame })];
     }
-    const { terms, unknown, omitted } = originsOf(this.services, ref, frame, !this.limits.asksCallers);
+    const { terms, unknown, omitted } = originsOf(this.services, ref, frame, !this.effort.asksCallers);
     // Any number of callers may be read, each for a little.
     if (!this.#hasFannedOut)
       this.#steps +=

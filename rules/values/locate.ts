@@ -18,7 +18,7 @@ const SAME_VALUE = words(`
 const SAME_RECEIVER = words('catch finally toString trim');
 
 /** A value, by where it certainly comes from: `id` after `const { id } = req.params` is `req` and two names. */
-export interface Place {
+export interface Located {
   root: Expr;
   path: readonly string[];
   frame: Frame | undefined;
@@ -32,15 +32,15 @@ const NO_PATH: readonly string[] = [];
 const frameless = derive((expr: Expr) => follow({ expr }, NO_PATH), { weak: true });
 const framed = derivePair((frame: Frame, expr: Expr) => follow({ expr, frame }, NO_PATH), { weak: true });
 
-type Step = Pick<Place, 'root' | 'path' | 'frame'>;
+type Step = Pick<Located, 'root' | 'path' | 'frame'>;
 
 /** Follows constants, destructuring, literals and the arguments of the given frames. It never guesses. */
-export function locate(term: Term, path: readonly string[] = NO_PATH): Place {
+export function locate(term: Term, path: readonly string[] = NO_PATH): Located {
   if (path.length > 0) return follow(term, path);
   return term.frame ? framed(term.frame, term.expr) : frameless(term.expr);
 }
 
-function follow(term: Term, path: readonly string[]): Place {
+function follow(term: Term, path: readonly string[]): Located {
   let at: Step = { root: term.expr, path, frame: term.frame };
   let [source, awaited] = [term, false];
   for (let steps = 0; steps < LIMITS.accessSteps; steps++) {
@@ -150,7 +150,7 @@ function onlyResult({ returned }: Fn): Expr | undefined {
   return returned.length === 1 ? returned[0] : undefined;
 }
 
-function hasSameRoot({ root: one }: Place, { root: other }: Place): boolean {
+function hasSameRoot({ root: one }: Located, { root: other }: Located): boolean {
   if (one === other) return true;
   if (one.kind === 'ref' && other.kind === 'ref') {
     if (one.variable !== other.variable) return false;
@@ -161,7 +161,7 @@ function hasSameRoot({ root: one }: Place, { root: other }: Place): boolean {
 }
 
 /** Whether `inner` is `outer`, or a part of it. */
-export function isPartOf(inner: Place, outer: Place): boolean {
+export function isPartOf(inner: Located, outer: Located): boolean {
   return hasSameRoot(inner, outer) && outer.path.every((name, at) => name === inner.path[at]);
 }
 
@@ -170,6 +170,6 @@ export function isPosition(name: string): boolean {
   return name === ITEM || /^\d+$/.test(name);
 }
 
-export function isNothing({ root }: Place): boolean {
+export function isNothing({ root }: Located): boolean {
   return root.kind === 'literal' && root.value == null;
 }

@@ -16,7 +16,7 @@ export const GLOBAL = 'globalThis';
  * The packages that a value comes from, by declared types and by names. Value flow would know more, but
  * this is asked of every `get`, `on` and `run`, and following all their receivers is most of a program.
  */
-export class Origins {
+export class Packages {
   constructor(
     private readonly services: FlowServices,
     private readonly spelling: Spelling,
