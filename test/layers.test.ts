@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
@@ -53,4 +53,13 @@ describe('import cycles', () => {
     const layersOf = (cycle: string[]) => new Set(cycle.map((file) => file.split('/')[0]));
     expect(cycles.filter((cycle) => layersOf(cycle).size > 1)).toEqual([]);
   });
+});
+
+it('names only files that exist, on the architecture page', () => {
+  const page = readFileSync(join(RULES, '../docs/architecture.md'), 'utf8');
+  const paths = [...page.matchAll(/`([\w-]+\/[\w./-]*)`/g)].map(([, path]) => path);
+  expect(paths).toContain('provenance/proof/ownership.ts');
+  expect(paths.filter((path) => !['.', '..'].some((base) => existsSync(join(RULES, base, path))))).toEqual(
+    [],
+  );
 });

@@ -19,7 +19,7 @@ import { Variables } from './variables.js';
 
 /**
  * One reading from start to end. It remembers its own answers and no other evaluation's, so that cycles
- * and effort cut it at the same point whatever was asked before.
+ * and bounds cut it at the same point whatever was asked before.
  */
 export class Evaluation {
   readonly #memo = new Memo();
