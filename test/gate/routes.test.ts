@@ -87,9 +87,9 @@ describe('since an earlier commit', () => {
   it('tells a removed check from an added one', () => {
     expect(told(checked, SHOP)).toEqual([
       'Weakened routes: POST /close: tenant checked input → unchecked input; ' +
-        'new finding require-tenant-classification (update order); no longer checked by requireOrder(id)',
+        'new finding: require-tenant-classification (update order); lost check: requireOrder(id)',
     ]);
-    expect(told(SHOP, checked)).toEqual([expect.stringMatching(/^Changed routes: .*now checked by.*fixed/)]);
+    expect(told(SHOP, checked)).toEqual([expect.stringMatching(/^Changed routes: .*new check.*fixed/)]);
   });
 
   it('singles out a new route that has a finding', () => {

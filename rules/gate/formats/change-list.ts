@@ -70,7 +70,7 @@ function routeGroups({ newRoutes, changedRoutes }: Changes): ChangeGroup[] {
 
 function describeRoute(route: Route): string[] {
   const lists = {
-    'checked by': route.checks.map(({ text }) => text),
+    'checks:': route.checks.map(({ text }) => text),
     writes: route.writes,
     reads: route.reads,
     breaks: unique(route.findings.map(({ rule }) => rule)),

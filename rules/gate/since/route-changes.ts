@@ -42,14 +42,14 @@ function changeOf(before: Route, route: Route): ChangedRoute {
     diff((each) => each.writes),
   ];
   const lists: [string, string[]][] = [
-    ['new finding', findings.added],
-    ['no longer checked by', checks.removed],
-    ['now checked by', checks.added],
+    ['new finding:', findings.added],
+    ['lost check:', checks.removed],
+    ['new check:', checks.added],
     ['now writes', writes.added],
     ['now reads', reads.added],
     ['no longer writes', writes.removed],
     ['no longer reads', reads.removed],
-    ['fixed', findings.removed],
+    ['fixed:', findings.removed],
   ];
   const [source, earlier] = [sourceOf(route), sourceOf(before)];
   const isWorse = source !== earlier && route.touchesTenantData && isWorseSource(route.tenant, before.tenant);
