@@ -41,7 +41,7 @@ export class Cell<Item> {
     if (!this.has(item)) this.push(item);
   }
 
-  /** For an item that cannot be here yet. */
+  /** Adds an item without looking for it first. The caller knows that it is new. */
   push(item: Item): void {
     const { solver } = this;
     if (solver.isTracking) {

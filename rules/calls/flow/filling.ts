@@ -5,7 +5,7 @@ import type { Cell } from './cell.js';
 export class Filling extends Computation {
   constructor(
     readonly fill: () => void,
-    /** Those that others may listen to. */
+    /** The cells that it fills and that other fillings may listen to. */
     readonly cells: Cell<unknown>[],
     private readonly suspects: Filling[],
   ) {
@@ -14,7 +14,7 @@ export class Filling extends Computation {
 
   override suspect(): boolean {
     if (super.suspect()) this.suspects.push(this);
-    // What reads its cells is told only if they come out differently.
+    // The suspicion stops here: readers of these cells are told later, and only if the items have changed.
     return false;
   }
 
@@ -31,7 +31,7 @@ export class Filling extends Computation {
     this.inputs = [];
   }
 
-  /** For a suspect, which retiring does not queue again. */
+  /** A new run in place of this one. Call it only on a filling that is already suspect, so that it is not queued twice. */
   successor(): Filling {
     this.retire();
     return new Filling(this.fill, this.cells, this.suspects);

@@ -24,7 +24,7 @@ export function exprOf({ expr }: Place): Expr {
 /** How it came to a place. */
 export type State = Omit<Place, 'expr'>;
 
-/** Spelt out, here and below, since a spread would give places of many shapes, and slow down all that reads them. */
+/** The fields are listed, here and below, because a spread gives V8 many hidden classes and slows every reader. */
 export function placeAt(expr: Expr, state: State, frame = state.frame, through = state.through): Place {
   return {
     expr,

@@ -7,7 +7,7 @@ import type { Filling } from './filling.js';
 interface Earlier {
   items: unknown[];
   times: number[];
-  /** Those of other fillings. */
+  /** The listeners that other fillings had put on the cell. */
   listeners: Listener<unknown>[];
 }
 

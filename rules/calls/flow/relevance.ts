@@ -68,7 +68,7 @@ export class Relevance {
     return TABLE_WORD.test(name) || /^\w+$/.test(definitions.textOf(table) ?? '');
   }
 
-  /** `app.post('/path', handler)` says who runs the handler. A router's own code would only say it worse. */
+  /** Whether a call looks like `app.post('/path', handler)`. That is an entry, so the handler is not followed into the router. */
   isRoute(call: Call): boolean {
     const path = call.args[0] && unwrap(call.args[0]);
     const text =

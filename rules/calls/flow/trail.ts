@@ -32,7 +32,7 @@ interface Visits {
 /** Comparing two states is far cheaper than any other step. */
 const SEARCHED_IN_A_STEP = 16;
 
-/** Follows one subject forward, a step for each place that it reaches. */
+/** Follows one function, class or object, the subject, forward to each expression that may hold it. */
 export class Trail {
   readonly #seen = new Map<Expr | Variable, State[]>();
   readonly #visits = new Map<Fn, Visits>();
@@ -204,7 +204,7 @@ export class Trail {
     const amongOthers = from.amongOthers ?? (isRecord && !relevance.isTable(holder) ? true : undefined);
     const taken = new Set<Expr>();
     (this.isNearby ? places.nearby(holder) : places.of(holder)).each((place) => {
-      // A method is found by its name wherever its object went. An item has none.
+      // Losing track of an object hides no call, as its methods are also found by name. Losing a list does.
       if (place.cut) return void (this.#isCallable && !isRecord && this.#cutAt(place.cut));
       const expr = rewrap(place.expr);
       const { parent } = expr;

@@ -35,12 +35,12 @@ export interface LibraryValue {
   derived: boolean;
 }
 
-/** Something that has members or can be called. Strings and numbers are the reader's business. */
+/** Something that has members or can be called. Strings and numbers are left to values/read. */
 export type Value =
   | FunctionValue
   | InstanceValue
   | Made<'class', Class>
-  /** A function as the node stands for its prototype, and for what `new` makes of it. */
+  /** An object literal or, where the node is a constructor function, its prototype and its instances. */
   | Made<'object', ObjectLiteral | Fn>
   | CollectionValue
   | Made<'module', Fn>
@@ -55,7 +55,7 @@ export function isOpaque({ kind }: Value): boolean {
   return kind === 'unknown' || kind === 'library';
 }
 
-/** Past a number of plain objects it holds `unknown` instead, which turns what follows from it into guesses. */
+/** A cell of values. Given too many plain objects it holds `unknown` instead, and calls on it are then only guessed. */
 export class ValueCell extends Cell<Value> {
   #plain = 0;
 

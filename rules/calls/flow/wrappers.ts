@@ -13,7 +13,10 @@ const VERB = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 export class Wrappers {
   constructor(private readonly graph: FlowGraph) {}
 
-  /** `debounce(fn)` may by its form, and `Result.fromThrowable(fn)` if its result is called. A builder's link does not. */
+  /**
+   * Whether a call may return a wrapper of its argument. A plain call such as `debounce(fn)` may. A method such as
+   * `Result.fromThrowable(fn)` needs a wrapper's name, or a result that is used as a function.
+   */
   mayWrap(call: Call): boolean {
     const receiver = receiverOf(call);
     if (!receiver) return true;

@@ -48,7 +48,7 @@ export class Edges {
     { reuse: SAME_EDGES },
   );
 
-  /** The chains above a choice look through callbacks only. Methods choose each other in cycles. */
+  /** The edges into a function, split by caller only where it is run as a callback. Splitting method calls too would go round cycles. */
   readonly #throughCallbacks = derive(
     (fn: Fn): Edge[] =>
       gather(this.services.graph.callers(fn).hops, (hop) =>

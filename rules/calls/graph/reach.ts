@@ -65,7 +65,7 @@ export class Reaches {
       (source) => above[source] && follow(above[source], { hops }),
     );
     if (request && request.cost < COST.guess) return { reach: 'request', route: routeOf(request) };
-    // A library that may call back is no news when only a guess leads to it from here.
+    // An escape outranks a background entry only if resolved calls lead from it.
     const unproven = request ?? (escape && (escape.cost < COST.guess || !background) ? escape : undefined);
     if (unproven) return { reach: 'possible', route: routeOf(unproven) };
     if (background && uncalled && uncalled.cost < COST.guess)
@@ -163,7 +163,7 @@ export class Reaches {
     return this.#settle(start, found, nearest === Infinity);
   }
 
-  /** A search that met no request has seen every caller, so it has settled them all. Another has settled its start. */
+  /** Keeps what a search has found. If it met no request it saw every caller, so their answers are final as well. */
   #settle(start: Fn, { links, callees, ends }: Found, isWhole: boolean): Links {
     const sources: Source[] = isWhole ? SOURCES : ['request'];
     const isFresh = (fn: Fn): boolean => !this.#links.has(fn);

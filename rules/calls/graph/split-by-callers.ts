@@ -31,7 +31,7 @@ export interface Effort {
   width: number;
   /** How many chains there may be in all, beyond the function's own callers. */
   chains: number;
-  /** A function with one caller costs no split. So it is wherever the width is unbounded. */
+  /** Passing through a function that has one caller does not count as a split. The default where `width` is infinite. */
   isDeep?: true;
 }
 
@@ -70,7 +70,7 @@ export function split<Answer>(services: CallServices, problem: Problem<Answer>):
   let isCutShort = false;
   for (const chain of chains) {
     const { hops, inputs, entered } = chain;
-    // So many callers leave it mixed that the mix is the function's own.
+    // So many callers leave the answer mixed that they are not the cause: the rest keep the callee's answer.
     if (open > effort.splits * 2 + LIMITS.mixedChains) {
       chain.answered = { ...chain.below!.answered!, frame: undefined };
       isCutShort = true;

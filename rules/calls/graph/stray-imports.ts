@@ -118,7 +118,7 @@ export class StrayImports {
       .map(({ module }) => ({ node: module, reason: 'may be loaded by an import whose name is computed' }));
   }
 
-  /** Those that name a folder, as ``import(`./jobs/${name}.js`)`` does. Any other is only a gap. */
+  /** The computed imports that name a folder, as ``import(`./jobs/${name}.js`)`` does. Any other is only a gap. */
   readonly #computed = deriveOnce((): Computed[] =>
     this.services.program
       .unitsWith(Mention.trait, Trait.dynamic)
