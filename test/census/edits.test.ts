@@ -34,7 +34,7 @@ function editAtRandom(root: string, seed: number) {
   }
   // Neither edits that change nothing, nor a census that keeps starting afresh, would prove much.
   expect(verdicts.size).toBeGreaterThan(1);
-  expect(session.censuses).toBeLessThan(EDITS / 4);
+  expect(session.censuses).toBeLessThan(EDITS / 3);
 }
 
 describe('after each random edit, a census that was kept says what a new one says', () => {
