@@ -230,6 +230,14 @@ describe('the session', () => {
 
 describe("the project's own middleware", () => {
   proves(
+    'is a decorator of a Nest parameter',
+    'filtered by orgId',
+    `import { Controller, createParamDecorator, Get } from '@nestjs/common';
+     const Org = createParamDecorator((_, context) => context.switchToHttp().getRequest().user.orgId);
+     @Controller() export class Boards { @Get() all(@Org() org: string) { return ${list('org')}; } }`,
+    ['user.orgId', 'headers.org', 'no-client-tenant headers.org'],
+  );
+  proves(
     'fills a slot of the request',
     'filtered by orgId',
     route(

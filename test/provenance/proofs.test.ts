@@ -64,6 +64,16 @@ describe('membership', () => {
     ['prisma.member', 'prisma.joinRequest', TENANT],
   );
   proves(
+    "in the hook of a path's parameter",
+    'filtered by orgId',
+    route(
+      LIST,
+      "app.param('id', async (req, res, next, id) => { await requireMember(req.user.id, id); next(); });",
+    ),
+    ["param('id'", "param('other'", TENANT],
+    ['app.param', 'express.Router().param', TENANT],
+  );
+  proves(
     'in a Nest guard',
     'filtered by orgId',
     `import { Controller, Get, Injectable, Param, UseGuards } from '@nestjs/common';

@@ -40,6 +40,9 @@ export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|id
 /** Their static methods make a response. */
 export const RESPONSE_CLASS = /^(?:Next)?Response$/;
 
+/** Express's way to run a function for one parameter of a router's paths. */
+export const PARAMETER_HOOK = 'param';
+
 /** It keeps a value for all the work that a request starts. */
 export const STORE_CLASS = 'AsyncLocalStorage';
 

@@ -15,6 +15,7 @@ import { NEXT, REQUEST, textOf, UNDEFINED, unknown, type Closure, type Origin } 
 import { Activation } from './activation.js';
 import { apply } from './functions.js';
 import { member, withFields } from './members.js';
+import { parameterHooksOf } from './parameter-hooks.js';
 import { awaited } from './promises.js';
 import { ANSWERED, emptySlots } from './request.js';
 import { evaluateStatically, staticValue } from './statics.js';
@@ -24,7 +25,10 @@ import { shapeOf, validated } from './validation.js';
 import type { Shape } from './validators.js';
 
 /** One thing that a request passes on its way to the handler. */
-type Stage = { closure: Closure; isGuard?: boolean } | { part: string; shape: Shape } | { fact: Fact };
+type Stage =
+  | { closure: Closure; isGuard?: boolean; parameter?: string }
+  | { part: string; shape: Shape }
+  | { fact: Fact };
 
 function outermost(trace: Trace, fn: Fn): Activation {
   return new Activation(trace, fn.unit.main, new Map([['slots', emptySlots()]]));
@@ -71,9 +75,7 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
     ...stagesIn(run, evaluateStatically(run, expr), expr),
   ];
   const isProcedure = node.kind === 'call' && !!pattern && 'calls' in pattern && !pattern.route;
-  const before = isProcedure
-    ? chainOf(run, receiverOf(node))
-    : entries.middleware(entry).flatMap(({ expr }) => stagesOf(expr));
+  const before = isProcedure ? chainOf(run, receiverOf(node)) : middlewareOf(run, entry, stagesOf);
   const marks = [node, ...decoratorsAround(node)].map((each) => ({ fact: declared.markOn(each) ?? ALWAYS }));
   const named = decoratorsAround(node).map((expr) => ({ fact: declared.asMiddleware(expr) }));
   // A tool or a resolver is given only the arguments that its schema declares.
@@ -115,6 +117,21 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
     if (!run.isDead) run.expose(result);
   }
   return run;
+}
+
+/** The routers' middleware, then the hooks of the path's parameters, then the route's own. */
+function middlewareOf(run: Activation, entry: EntryPoint, stagesOf: (expr: Expr) => Stage[]): Stage[] {
+  const { node, label } = entry;
+  const all = run.services.entries.middleware(entry).map(({ expr }) => expr);
+  if (node.kind !== 'call') return all.flatMap(stagesOf);
+  const hooks = parameterHooksOf(run.services, node, label).flatMap(({ name, hook }) =>
+    stagesOf(hook).flatMap((stage): Stage[] =>
+      'closure' in stage && stage.closure.fn.parameters.length > 3 ? [{ ...stage, parameter: name }] : [],
+    ),
+  );
+  const own = all.findIndex((expr) => node.args.includes(expr));
+  const position = own < 0 ? all.length : own;
+  return [...all.slice(0, position).flatMap(stagesOf), ...hooks, ...all.slice(position).flatMap(stagesOf)];
 }
 
 function declaredShape({ services }: Activation, node: EntryPoint['node']): Shape {
@@ -243,6 +260,7 @@ function pass(run: Activation, stage: Stage): void {
   const start = run.save();
   run.passes.length = 0;
   const args = argumentsFor(run, stage.closure.fn, undefined);
+  if (stage.parameter) args[3] = member(run, member(run, REQUEST, 'params'), stage.parameter);
   const result = awaited(run, apply(run, { closure: stage.closure, args }));
   if (run.passes.length > 0) {
     const outcomes = run.passes.flatMap(({ when, slots }) =>
