@@ -158,7 +158,8 @@ function rowWitness(typical: Row, tag: unknown): Row {
     const held = origin.kind === 'column' ? origin.row : origin;
     return held.kind === 'row' && held.group === group ? witnessOf(origin, tag) : origin;
   };
-  const made = remember((group.witnesses ??= new Map()), tag, () => {
+  group.witnesses ??= new Map();
+  const made = remember(group.witnesses, tag, () => {
     // A builder may still gain conditions, so they are copied when first asked for.
     let [source, copy]: Fact[] = [];
     const witnesses: RowGroup = {
