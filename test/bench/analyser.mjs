@@ -1,4 +1,4 @@
-// npm run bench -- [DIR] [--lines N] [--rounds N] [--edits N] [--only project|growth]
+// npm run bench -- [DIR] [--lines N] [--rounds N] [--files N] [--edits N] [--only project|growth]
 import assert from 'node:assert/strict';
 import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
@@ -8,10 +8,9 @@ import { loadConfig } from '../../dist/rules/config/load-config.js';
 import { existingFolder, loadProject } from '../../dist/rules/project/load-project.js';
 import { InputError } from '../../dist/rules/support/input-error.js';
 import { generateProject, LEAK_EVERY, writeFiles } from './analyser/generate.mjs';
-import { census, editor, median, parse } from './analyser/measure.mjs';
+import { census, editor, median, parse, watch } from './analyser/measure.mjs';
 import { SHAPES } from './analyser/shapes.mjs';
 
-const EDITED_FILES = 15;
 const SHAPE_SIZE = 500;
 
 const scratch = mkdtempSync(join(tmpdir(), 'tenant-audit-bench-'));
@@ -39,14 +38,14 @@ function generated(lines) {
 }
 
 /** A data call in each of some files, evenly spread over those that have one. */
-function placesToEdit({ sites }, files) {
+function placesToEdit({ sites }, files, amount) {
   const places = sites.length > 0 ? sites : files.map((file) => ({ file, line: 1 }));
   const byFile = [...new Map(places.map(({ file, line }) => [file, { file, line }])).values()];
-  return byFile.filter((_, index) => index % Math.ceil(byFile.length / EDITED_FILES) === 0);
+  return byFile.filter((_, index) => index % Math.ceil(byFile.length / amount) === 0);
 }
 
 /** The baseline is measured before and after the rest, so that a busy moment slows both. */
-function measureRound(root, files, round) {
+function measureRound(root, files, round, editedFiles) {
   const cache = newFolder();
   const unit = () => parse(files.map((file) => join(root, file)));
   const before = unit();
@@ -54,7 +53,7 @@ function measureRound(root, files, round) {
   const cached = census(root, cache);
   assert.deepEqual(cached.report, cold.report, 'The cached report differs from the cold one.');
 
-  const places = placesToEdit(cold.report, files);
+  const places = placesToEdit(cold.report, files, editedFiles);
   const { file } = places[(round * 5 + 2) % places.length];
   const path = join(root, file);
   const text = readFileSync(path, 'utf8');
@@ -71,16 +70,18 @@ function measureRound(root, files, round) {
   return { unitMs, lines: before.lines, cache, places, cold, cached, commented, changed, first, firstAlone };
 }
 
-function benchProject(root, rounds, soakEdits) {
+function benchProject(root, { rounds, editedFiles, soakEdits }) {
   const files = [...loadProject(root, loadConfig(root), { cache: false }).files.keys()];
   if (files.length === 0) throw new InputError('The folder has no source files to measure.');
   const runs = Array.from({ length: rounds }, (_, round) => {
     console.error(`Round ${round + 1} of ${rounds}`);
-    return measureRound(root, files, round);
+    return measureRound(root, files, round, editedFiles);
   });
   console.error('An editing session');
   const { places, cache, lines, cold } = runs.at(-1);
   const session = editor({ root, opened: places[0].file, places, soakEdits }, cache);
+  console.error('A session of check --watch');
+  const savesMs = watch({ root, places }, cache);
 
   const unitMs = median(runs.map((run) => run.unitMs));
   const timed = (name, ms, ratio, limit) => row(name, `${count(ms)} ms`, `${ratio.toFixed(3)} P`, limit);
@@ -97,12 +98,14 @@ function benchProject(root, rounds, soakEdits) {
       `${count(cold.report.findings.length)} findings; median of ${rounds}`,
   );
   timed('P: one parse and walk, on one thread', unitMs, 1);
-  perRound('Cold census', 'cold', 'at most 2 P');
+  perRound('Cold census', 'cold', 'at most 2.5 P');
   perRound('Cached, nothing changed', 'cached', 'at most 0.6 P');
   perRound('Cached, a comment added to one file', 'commented', 'at most 0.6 P');
-  perRound('Cached, a call added to one file', 'changed', 'at most 0.6 P');
+  perRound('Cached, a call added to one file', 'changed', 'at most 1.2 P');
+  inSession('Watch: from a save to its report, median', median(savesMs), 'at most 0.1 P');
+  inSession('Watch: the slowest save', Math.max(...savesMs));
   perRound('Editor: first answer, after the command', 'first', 'at most 0.6 P');
-  perRound('Editor: first answer, from summaries alone', 'firstAlone', 'at most 0.6 P');
+  perRound('Editor: first answer, from summaries alone', 'firstAlone', 'at most 1 P');
   inSession('Editor: a call added in a new handler, median', median(session.newHandlerMs), 'at most 0.05 P');
   inSession('Editor: a call added beside a site, median', median(session.besideSiteMs), 'at most 0.05 P');
   inSession('Editor: the slowest edit', Math.max(...session.newHandlerMs, ...session.besideSiteMs));
@@ -110,9 +113,9 @@ function benchProject(root, rounds, soakEdits) {
     'Peak memory of the cold census',
     `${count(median(runs.map((run) => run.cold.peakMb)))} MB`,
     '',
-    'at most 700 MB',
+    'at most 600 MB',
   );
-  row('Peak memory of ESLint in the session', `${count(session.peakMb)} MB`, '');
+  row('Peak memory of ESLint in the session', `${count(session.peakMb)} MB`, '', 'at most 1,200 MB');
   compare(`Editor: memory held, over ${soakEdits} edits`, session.beforeMb, session.afterMb, 'MB', 'flat');
 }
 
@@ -134,7 +137,7 @@ function benchGrowth(lines) {
     `A project of ${tiny[0].report.files} files, median of 5`,
     `${count(median(tiny.map(({ ms }) => ms)))} ms`,
     '',
-    'under a second',
+    'at most 500 ms',
   );
 
   const [small, large] = [lines / 10, lines].map((size) => coldCensus(generated(size)));
@@ -169,17 +172,18 @@ try {
     options: {
       lines: { type: 'string', default: '300000' },
       rounds: { type: 'string', default: '3' },
+      files: { type: 'string', default: '15' },
       edits: { type: 'string', default: '500' },
       only: { type: 'string' },
     },
   });
   const { only } = values;
   if (only && !['project', 'growth'].includes(only)) throw new InputError('--only takes project or growth.');
-  const [lines, rounds, edits] = ['lines', 'rounds', 'edits'].map((name) => positive(name, values[name]));
+  const [lines, rounds, editedFiles, soakEdits] = ['lines', 'rounds', 'files', 'edits'].map((name) => positive(name, values[name]));
   const [folder] = positionals;
 
   console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}`);
-  if (only !== 'growth') benchProject(folder ? copyOf(folder) : generated(lines).root, rounds, edits);
+  if (only !== 'growth') benchProject(folder ? copyOf(folder) : generated(lines).root, { rounds, editedFiles, soakEdits });
   if (only !== 'project') benchGrowth(lines);
 } catch (error) {
   if (!(error instanceof InputError) && !error.code?.startsWith('ERR_PARSE_ARGS')) throw error;

@@ -33,6 +33,11 @@ export function parse(paths) {
   return run([beside('parse.mjs')], { input: paths }).printed;
 }
 
+/** The time from each save to its report. */
+export function watch(session, cache) {
+  return run([beside('watch.mjs')], { input: session, cache }).printed;
+}
+
 export function editor(session, cache) {
   const { printed, peakMb } = run(['--expose-gc', beside('editor.mjs')], { input: session, cache });
   return { ...printed, peakMb };
