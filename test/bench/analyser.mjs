@@ -179,11 +179,14 @@ try {
   });
   const { only } = values;
   if (only && !['project', 'growth'].includes(only)) throw new InputError('--only takes project or growth.');
-  const [lines, rounds, editedFiles, soakEdits] = ['lines', 'rounds', 'files', 'edits'].map((name) => positive(name, values[name]));
+  const [lines, rounds, editedFiles, soakEdits] = ['lines', 'rounds', 'files', 'edits'].map((name) =>
+    positive(name, values[name]),
+  );
   const [folder] = positionals;
 
   console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}`);
-  if (only !== 'growth') benchProject(folder ? copyOf(folder) : generated(lines).root, { rounds, editedFiles, soakEdits });
+  if (only !== 'growth')
+    benchProject(folder ? copyOf(folder) : generated(lines).root, { rounds, editedFiles, soakEdits });
   if (only !== 'project') benchGrowth(lines);
 } catch (error) {
   if (!(error instanceof InputError) && !error.code?.startsWith('ERR_PARSE_ARGS')) throw error;

@@ -21,7 +21,7 @@ const lines = on(createInterface(child.stdout), 'line', { close: ['close'] });
 
 /** A report ends with a count of what was looked at. */
 async function nextReport() {
-  for (let report = ''; ; ) {
+  for (let report = ''; ;) {
     const { done, value } = await lines.next();
     if (done) throw new Error('check --watch ended before its report.');
     report += `${value[0]}\n`;
@@ -49,7 +49,10 @@ function addedHandler(engine) {
 }`,
   );
   const removed = await save(file, text);
-  if (!/^New$[^]*no-request-bypass/m.test(added.report) || !/^Gone$[^]*no-request-bypass/m.test(removed.report))
+  if (
+    !/^New$[^]*no-request-bypass/m.test(added.report) ||
+    !/^Gone$[^]*no-request-bypass/m.test(removed.report)
+  )
     throw new Error(`The bypass added to ${file} was not reported as it came and went.`);
   savesMs.push(added.ms, removed.ms);
 }
