@@ -36,7 +36,7 @@ export function oneOf(origins: readonly Origin[]): Origin {
 }
 
 export function armOf(fork: object, position: number, parts: readonly Fact[]): Fact {
-  return parts.includes(NEVER) ? NEVER : { kind: 'all', parts, arm: { fork, position } };
+  return parts.includes(NEVER) ? NEVER : { kind: 'all', parts, answers: 0, arm: { fork, position } };
 }
 
 export function optionsOf(origin: Origin): readonly Option[] {

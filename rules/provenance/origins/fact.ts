@@ -6,16 +6,20 @@ import { ITEM, pathOf, type Origin, type Row } from './origin.js';
 /** What is known at one point of a trace. A part that may be absent is one `any`: nothing lists combinations. */
 export type Fact = Atom | All | Any;
 
-export interface All {
-  kind: 'all';
+interface Compound {
   parts: readonly Fact[];
+  /** Two bits for each `hasAtom` test: whether it was asked, and its answer. A `WeakMap` of these slows the collector. */
+  answers: number;
+}
+
+export interface All extends Compound {
+  kind: 'all';
   /** Which arm of which fork these facts come from. Two arms of one fork exclude each other. */
   arm?: { fork: object; position: number };
 }
 
-export interface Any {
+export interface Any extends Compound {
   kind: 'any';
-  parts: readonly Fact[];
 }
 
 /** No origin in an atom is a choice: a fact about a choice is a fact about each of its options. */
@@ -74,20 +78,20 @@ export interface Doubt {
   helper?: string | undefined;
 }
 
-export const ALWAYS: All = { kind: 'all', parts: [] };
-export const NEVER: Any = { kind: 'any', parts: [] };
+export const ALWAYS: All = { kind: 'all', parts: [], answers: 0 };
+export const NEVER: Any = { kind: 'any', parts: [], answers: 0 };
 
 export function all(facts: readonly Fact[]): Fact {
   step();
   if (facts.includes(NEVER)) return NEVER;
   const parts = facts.filter((fact) => fact !== ALWAYS);
-  return parts.length > 1 ? { kind: 'all', parts } : (parts[0] ?? ALWAYS);
+  return parts.length > 1 ? { kind: 'all', parts, answers: 0 } : (parts[0] ?? ALWAYS);
 }
 
 export function any(facts: readonly Fact[]): Fact {
   if (facts.includes(ALWAYS)) return ALWAYS;
   const parts = facts.filter((fact) => fact !== NEVER);
-  return parts.length > 1 ? { kind: 'any', parts } : (parts[0] ?? NEVER);
+  return parts.length > 1 ? { kind: 'any', parts, answers: 0 } : (parts[0] ?? NEVER);
 }
 
 /** The facts on the way to a point, latest first. Branches share what came before them. */
@@ -103,14 +107,15 @@ export function factsSince(path: Path | undefined, start?: Path): Fact[] {
   return facts.reverse();
 }
 
-/** A test of whether a fact has some atom. Facts share their parts, so each part's answer is kept. */
+let answerBits = 0;
+
+/** A test of whether a fact has some atom. Facts share their parts, so each keeps its answer. Make tests at the top level. */
 export function hasAtom(test: (atom: Atom) => boolean): (fact: Fact) => boolean {
-  const known = new WeakMap<Fact, boolean>();
+  const [asked, found] = [1 << answerBits++, 1 << answerBits++];
   const visit = (fact: Fact): boolean => {
     if (!('parts' in fact)) return test(fact);
-    let found = known.get(fact);
-    if (found === undefined) known.set(fact, (found = fact.parts.some(visit)));
-    return found;
+    if ((fact.answers & asked) === 0) fact.answers |= fact.parts.some(visit) ? asked | found : asked;
+    return (fact.answers & found) !== 0;
   };
   return visit;
 }
@@ -150,7 +155,9 @@ export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fac
       case 'all':
       case 'any': {
         const parts = fact.parts.map(visit);
-        return parts.every((part, at) => part === fact.parts[at]) ? fact : { kind: fact.kind, parts };
+        return parts.every((part, at) => part === fact.parts[at])
+          ? fact
+          : { kind: fact.kind, parts, answers: 0 };
       }
       case 'truth':
         return replace(fact.of) === fact.of ? fact : { ...fact, of: replace(fact.of) };

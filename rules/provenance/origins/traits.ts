@@ -15,7 +15,9 @@ export const Trait = {
 } as const;
 
 const SECRET_SETTING = /SECRET|TOKEN|KEY\b|PASSWORD|[sS]ecret/;
-const known = new WeakMap<Origin, number>();
+
+/** Kept on the origin, since a `WeakMap` of millions slows the collector. A copy made by spreading has other parts. */
+type WithTraits = Origin & { traits?: number; traitsAreOf?: Origin };
 
 export function carries(origin: Origin, traits: number): boolean {
   return (traitsOf(origin) & traits) !== 0;
@@ -26,7 +28,7 @@ export function isTracked(origin: Origin): boolean {
   return carries(origin, Trait.input | Trait.session | Trait.request | Trait.row);
 }
 
-function traitsOf(origin: Origin): number {
+function traitsOf(origin: WithTraits): number {
   switch (origin.kind) {
     case 'input':
       return Trait.input | (/^(?:url|headers)$/.test(pathOf(origin)[0]!) ? 0 : Trait.data);
@@ -45,12 +47,10 @@ function traitsOf(origin: Origin): number {
         ? Trait.secret
         : 0;
   }
-  let traits = known.get(origin);
-  if (traits === undefined) {
-    step();
-    traits = origin.kind === 'unknown' && SECRET_SETTING.test(origin.name) ? Trait.secret : 0;
-    for (const part of partsOf(origin)) traits |= traitsOf(part);
-    known.set(origin, traits);
-  }
-  return traits;
+  if (origin.traitsAreOf === origin) return origin.traits!;
+  step();
+  let traits = origin.kind === 'unknown' && SECRET_SETTING.test(origin.name) ? Trait.secret : 0;
+  for (const part of partsOf(origin)) traits |= traitsOf(part);
+  origin.traitsAreOf = origin;
+  return (origin.traits = traits);
 }

@@ -72,6 +72,7 @@ export class Activation {
   }
 
   get slots(): Origin {
+    this.trace.hasReadSlots = true;
     return this.#variables.get('slots')!;
   }
 
@@ -160,12 +161,8 @@ export class Activation {
         return origin ? { when: whens[at]!, origin } : [];
       });
     const joined = (options: Option[]): Origin => join(options, (holder, name) => member(this, holder, name));
-    const maps = new Set(outcomes.map(({ variables }) => variables));
-    const bindings = maps.size > 1 ? new Set([...maps].flatMap((variables) => [...variables.keys()])) : [];
-    for (const binding of bindings) {
-      const own = first!.variables.get(binding);
-      const isSame = outcomes.every(({ variables }) => variables.get(binding) === own);
-      if (!isSame && isKept?.(binding) !== false)
+    for (const binding of differingIn(outcomes)) {
+      if (isKept?.(binding) !== false)
         this.set(binding, joined(optionsOf(({ variables }) => variables.get(binding))));
     }
     this.path = start.path;
@@ -175,6 +172,21 @@ export class Activation {
     const values = optionsOf(({ value }) => value);
     return values.every(({ origin }) => origin === first!.value) ? first!.value : choice(values);
   }
+}
+
+/** The variables that are not the same in all of these states. */
+function differingIn(states: readonly State[]): Binding[] {
+  const first = states[0]!.variables;
+  const others = states.map(({ variables }) => variables).filter((variables) => variables !== first);
+  if (others.length === 0) return [];
+  const differing: Binding[] = [];
+  first.forEach((own, binding) => {
+    if (others.some((variables) => variables.get(binding) !== own)) differing.push(binding);
+  });
+  for (const variables of others)
+    for (const binding of variables.keys())
+      if (!first.has(binding) && !differing.includes(binding)) differing.push(binding);
+  return differing;
 }
 
 /** Most branches test flags and formats. Their facts would only slow every later proof down. */

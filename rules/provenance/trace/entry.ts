@@ -66,6 +66,7 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
   const names = [...decoratorsAround(node), ...(node.kind === 'call' ? [node.callee] : [])].flatMap(
     chainNames,
   );
+  trace.isOfEntry = true;
   trace.label = entry.label;
   trace.isPublic =
     names.some((name) => /^(?:possiblyP|[pP])ublic(?![a-z])/.test(name)) ||

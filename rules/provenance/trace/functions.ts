@@ -17,6 +17,7 @@ import { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import type { Contract } from './contract.js';
 import { evaluate } from './expressions.js';
+import { routineOf } from './routines.js';
 import { execute } from './statements.js';
 
 /** The variables of enclosing functions that a function uses. */
@@ -100,7 +101,8 @@ export function apply(run: Activation, application: Application): Origin {
   if (sharesVariables)
     for (const binding of freeIn(fn)) if (run.get(binding)) variables.set(binding, run.get(binding)!);
   if (self && !fn.arrow) variables.set('this', self);
-  variables.set('slots', run.slots);
+  const isGivenNothing = args.length === 0 && variables.size === 0 && !sharesVariables && !run.link.isStatic;
+  variables.set('slots', run.get('slots')!);
 
   const key = `${run.link.isStatic}${[...args, ...variables.values()].map((origin) => trace.numberOf(origin)).join()}`;
   const link = {
@@ -110,9 +112,10 @@ export function apply(run: Activation, application: Application): Origin {
     isStatic: run.link.isStatic,
   };
   const contracts = remember(trace.contracts, fn, () => new Map<string, Contract>());
-  const contract = remember(contracts, key, () =>
-    contractOf(new Activation(trace, fn, variables, link), args),
-  );
+  const contract = remember(contracts, key, () => {
+    const routine = isGivenNothing && invocation && trace.isOfEntry ? routineOf(run.services, fn) : undefined;
+    return routine?.runIn(trace) ?? contractOf(new Activation(trace, fn, variables, link), args);
+  });
   trace.noteValues(fn, invocation?.at, contract.values);
   if (invocation && !run.link.isStatic) remember(trace.followed, at, () => new Set<Fn>()).add(fn);
 
@@ -163,7 +166,7 @@ function writeBack(run: Activation, given: Expr | undefined, value: Origin): voi
   }
 }
 
-function contractOf(run: Activation, args: readonly Origin[]): Contract {
+export function contractOf(run: Activation, args: readonly Origin[]): Contract {
   const { fn, trace } = run;
   trace.stack.push(fn);
   trace.noteValues(fn, run.link.invocation?.at, run.values);

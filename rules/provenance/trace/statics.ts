@@ -26,8 +26,10 @@ export function staticValue(run: Activation, given: Expr): Origin {
   return value;
 }
 
-export function evaluateStatically({ trace, slots }: Activation, expr: Expr): Origin {
-  const outside = new Activation(trace, expr.owner, new Map([['slots', slots]]), { isStatic: true });
+export function evaluateStatically(run: Activation, expr: Expr): Origin {
+  const outside = new Activation(run.trace, expr.owner, new Map([['slots', run.get('slots')!]]), {
+    isStatic: true,
+  });
   const value = evaluate(outside, expr);
   return outside.isDead ? unknown(expr) : value;
 }

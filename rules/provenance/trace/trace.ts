@@ -40,6 +40,8 @@ export class Trace {
   label = '';
   /** Nothing stands between the client and the handler. */
   isBare = false;
+  isOfEntry = false;
+  hasReadSlots = false;
 
   readonly #inputs = new Map<string, Input>();
   readonly #values = new Map<Fn, ReadonlyMap<Expr, Origin>>();
@@ -65,6 +67,10 @@ export class Trace {
   /** Only a route whose path is known can be seen to lack one. */
   lacksParam(name: string): boolean {
     return /^[A-Z]+ \/[^*]*$/.test(this.label) && !this.label.includes(name);
+  }
+
+  hasUsedRequest(): boolean {
+    return this.hasReadSlots || this.#inputs.size > 0;
   }
 
   isFiltered(origin: Origin | undefined): boolean {
