@@ -46,3 +46,14 @@ export const COMPONENT_EXTENSIONS = ['astro', 'svelte', 'vue'];
 
 /** Files that may import the project's code, and of which only the imports are read. */
 export const FOREIGN_EXTENSIONS = ['mdx', 'svx', 'marko', 'gjs', 'gts', 'coffee', 'civet'];
+
+/** Folders of package managers, build tools and test runners. */
+export const NEVER_SOURCE =
+  /^(?:node_modules|bower_components|\.(?:git|hg|svn|yarn|next|nuxt|turbo|cache)|__(?:tests?(?:[_-]\w+)?|specs?|mocks?|fixtures?|snapshots|integration|e2e)__)$/;
+
+/** The configs of test runners. */
+export const TEST_SETUP_FILE =
+  /^(?:jest|vitest|playwright|cypress)\.(?:[\w-]+\.)*(?:config|setup|workspace)\./;
+
+/** Files that define tables in a language of their own. */
+export const SCHEMA_FILE = /\.(?:prisma|zmodel|sql)$/;

@@ -1,4 +1,9 @@
-import { BUNDLER_CONFIG, COMPONENT_EXTENSIONS, FOREIGN_EXTENSIONS } from '../adapters/conventions.js';
+import {
+  BUNDLER_CONFIG,
+  COMPONENT_EXTENSIONS,
+  FOREIGN_EXTENSIONS,
+  SCHEMA_FILE,
+} from '../adapters/conventions.js';
 import { LIMITS } from '../model/limits.js';
 
 export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
@@ -6,7 +11,6 @@ export const COMPONENT_FILE = new RegExp(`\\.(?:${COMPONENT_EXTENSIONS.join('|')
 export const FOREIGN_FILE = new RegExp(`\\.(?:${FOREIGN_EXTENSIONS.join('|')})$`);
 export const SCRIPT_FILE = /\.(?:[cm]?js|jsx)$/;
 export const DECLARATION_FILE = /\.d\.[cm]?ts$/;
-export const SCHEMA_FILE = /\.(?:prisma|zmodel|sql)$/;
 const MANIFEST =
   /^(?:(?:package|lerna|import_map|[jt]sconfig(?:\..+)?)\.json|deno\.jsonc?|pnpm-workspace\.yaml)$/;
 

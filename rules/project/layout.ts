@@ -1,3 +1,4 @@
+import { SCHEMA_FILE } from '../adapters/conventions.js';
 import { dirname, join, posix } from 'node:path';
 import type { Gap } from '../model/report.js';
 import type { Config } from '../config/config.js';
@@ -7,7 +8,7 @@ import { CacheFile } from './cache.js';
 import { isTestFile } from './discover/conventions.js';
 import { type FoundFile, walk } from './discover/walk.js';
 import { Disk, type Observations, UNREADABLE } from './disk.js';
-import { isEmittable, SCHEMA_FILE, isCodeFile, FOREIGN_FILE } from './file-kinds.js';
+import { isEmittable, isCodeFile, FOREIGN_FILE } from './file-kinds.js';
 import { Globs } from './globs.js';
 import { JsonFiles } from './resolve/json-files.js';
 import { Packages } from './resolve/packages.js';

@@ -23,3 +23,6 @@ export const GUARD_METHODS = ['canActivate', 'use'];
 
 /** Types of the request that a handler is given. */
 export const REQUEST_TYPE = /(?:Request|IncomingMessage|RequestEvent|H3Event|FunctionArgs|ProxyEvent\w*)$/;
+
+/** What a handler calls its request. */
+export const REQUEST_NAME = /^_?(?:req|request)$/;

@@ -1,3 +1,4 @@
+import { REQUEST_NAME } from '../../adapters/http/vocabulary.js';
 import type { SiteServices } from '../../provenance/services.js';
 import { contains, isModule, rewrap, spanOf, thisClass, unwrap } from '../../program/nodes.js';
 import type { Span } from '../../model/report.js';
@@ -26,7 +27,6 @@ export interface GivenTenant {
 /** Names that say that a type with an `id` is a function's arguments, and no row. */
 const ARGUMENTS_TYPE =
   /(?:Options|Opts|Params|Parameters|Args|Input|Context|Ctx|Scope|Request|Command|Query)$/;
-const REQUEST_NAME = /^_?(?:req|request)$/;
 
 /** The tenant of the nearest function around a node that is given one. */
 export function tenantGivenAt(services: SiteServices, node: Node): GivenTenant | undefined {

@@ -1,3 +1,4 @@
+import { NEVER_SOURCE, TEST_SETUP_FILE } from '../../adapters/conventions.js';
 import { isEmittable } from '../file-kinds.js';
 
 const STANDINGS = ['source', 'doubtful', 'output', 'out'] as const;
@@ -12,8 +13,6 @@ export type Standing = (typeof STANDINGS)[number];
 /** Where a folder lies within its package. A name means less the deeper it is. */
 export type Zone = 'top' | 'source' | 'routes';
 
-const NEVER_SOURCE =
-  /^(?:node_modules|bower_components|\.(?:git|hg|svn|yarn|next|nuxt|turbo|cache)|__(?:tests?(?:[_-]\w+)?|specs?|mocks?|fixtures?|snapshots|integration|e2e)__)$/;
 const TESTS =
   /^(?:tests?(?:[-_]?(?:utils?|helpers?|support))?|mocks|e2e|cypress|(?:test-)?fixtures?|testdata)$/;
 const OUTPUT = /^(?:dist(?:-\w+)?|build|out|coverage|storybook-static)$/;
@@ -23,7 +22,6 @@ const MEANINGFUL_DOT_FOLDER = /^\.(?:server|client|well-known)$/;
 
 const TEST_FILE = /(?:\.(?:test|spec|test-d|e2e|cy|stories|fixtures?)|\.\w+-spec)\.[cm]?[jt]sx?$/;
 const TEST_HELPER_FILE = /(?:^|\.)(?:test[-_.]?(?:utils?|helpers?|setup)|setup[-_.]?tests?)\.|\.mocks?\./i;
-const TEST_SETUP_FILE = /^(?:jest|vitest|playwright|cypress)\.(?:[\w-]+\.)*(?:config|setup|workspace)\./;
 const BUNDLE_FILE = /[.-](?:min|bundle)\.[cm]?js$/;
 const INSTALLER_FILE = /^\.pnp\./;
 
