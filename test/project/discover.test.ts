@@ -7,9 +7,12 @@ import { filesOf, load, modules } from './helpers.js';
 const CONFIG = 'tenant-audit.config.json';
 
 describe('which files are analysed', () => {
-  it('takes every TypeScript and JavaScript extension, sorted, with no manifest or tsconfig', () => {
+  it('takes every TypeScript, JavaScript and component file, sorted, with no manifest or tsconfig', () => {
     const sources = ['a.cjs', 'b.cts', 'c.d.ts', 'd.js', 'e.jsx', 'f.mjs', 'g.mts', 'h.ts', 'i.tsx'];
-    expect(filesOf(tree(modules(...sources.toReversed(), 'notes.md', 'view.vue')))).toEqual(sources);
+    expect(filesOf(tree(modules(...sources.toReversed(), 'notes.md', 'view.vue')))).toEqual([
+      ...sources,
+      'view.vue',
+    ]);
   });
 
   it.each([
@@ -98,7 +101,7 @@ describe('which files are analysed', () => {
       }),
     );
     expect([...project.schemas.keys()]).toEqual(['api/schema.prisma', 'db/001.sql']);
-    expect([...project.dependencies]).toEqual(['hono', 'knex']);
+    expect(Object.fromEntries(project.dependencies)).toEqual({ hono: ['4'], knex: ['3'] });
   });
 });
 
