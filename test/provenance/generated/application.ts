@@ -60,7 +60,7 @@ export function audit(routes: Routes) {
 
 function load(source: string, modules: Record<string, unknown>) {
   const compilerOptions = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
-  const exports: any = {};
+  const exports = {};
   const run = compileFunction(ts.transpile(source, compilerOptions), ['exports', 'require']);
   Reflect.apply(run, undefined, [exports, (name: string) => modules[name]]);
   return exports;
