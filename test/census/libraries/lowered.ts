@@ -20,9 +20,12 @@ export function queriesOf(
   ]);
   const config = resolveConfig(settings);
   const folder = tree({ ...files, ...Object.fromEntries(sources) });
-  const { program, dataCalls, gaps } = new Census(loadProject(folder, config, { cache: false }), config);
-  return sources.map(([file]) => ({
-    queries: dataCalls.in(program.unit(file!)!).flatMap(({ queries }) => queries),
+  const census = new Census(loadProject(folder, config, { cache: false }), config);
+  const read = sources.map(([file]) => census.dataCalls.in(census.program.unit(file!)!));
+  // Reading the calls is what finds their gaps.
+  const gaps = census.gaps();
+  return sources.map(([file], at) => ({
+    queries: read[at]!.flatMap(({ queries }) => queries),
     gaps: gaps.filter((gap) => gap.file === file).map(({ kind, reason }) => `${kind}: ${reason}`),
   }));
 }
