@@ -10,7 +10,7 @@ import { gatherTables, type Gathered } from './gather.js';
 import { isUserTable, looksLikeMembership } from './membership.js';
 import { fold, stemOf, tableNamesFor } from '../support/names.js';
 import { evidencePlace } from './evidence-place.js';
-import { rowSecurityOf } from './security/row-security.js';
+import { restsOnSetting, rowSecurityOf } from './security/row-security.js';
 import type { Column, TableSchema } from './table-schema.js';
 
 /** `column` is the one that the evidence is about. */
@@ -73,6 +73,16 @@ export class Catalogue {
   }
 
   readonly rowSecurity = derive((table: TableSchema): RowSecurity => rowSecurityOf(table, this));
+
+  /** Whether row-level security may hold every query on a table, whichever library makes it. */
+  readonly isConfined = derive((name: string): boolean => {
+    const schema = this.schemaOf(name);
+    return (
+      !!schema?.security?.enabled &&
+      this.rowSecurity(schema).confines.length > 0 &&
+      restsOnSetting(schema, this)
+    );
+  });
 
   /** Whether the migrations show a table's row-level security, or that it has none. */
   isMigrated(name: string): boolean {

@@ -9,6 +9,8 @@ export const POSTGRES_SECURITY = {
   trustedRoles: ['service_role', 'postgres', 'supabase_admin', 'supabase_auth_admin'],
   /** SQL that asks who is calling. */
   caller: /\b(?:auth\.(?:uid|jwt|email|user_id|session)|current_setting)\s*\(|\b(?:current|session)_user\b/i,
+  /** SQL that reads a setting of the application's own, which it sets on its connection for each request. */
+  ownSetting: /\bcurrent_setting\s*\(\s*'?(?!'?request\.)/i,
   /** Names and roles, folded, that mark the staff of the platform and not the admin of one tenant. */
   staff: /servicerole|super(?:admin|user)|platform(?:admin|staff)|isstaff|bypassrls/,
 };

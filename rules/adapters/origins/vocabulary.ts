@@ -26,7 +26,7 @@ export const COMPARISONS = words('timingSafeEqual isEqual equals compare compare
 
 /** A call of unread code by such a name may check what it is given. */
 export const CHECK_NAME =
-  /^(?:assert|ensure|require|verify|check|can|may|has|is|authori[sz]e|enforce)(?![a-z])|permi|access|guard|policy|acl|abilit/i;
+  /^(?:assert|ensure|require|verify|check|can(?:not)?|may|has|is|authori[sz]e|enforce|throwUnless|allows|denies)(?![a-z])|permi|access|guard|policy|acl|abilit/i;
 
 /** They give a function that calls the one that they are given. */
 export const WRAPPER_NAME = /wrap|promisify|debounce|throttle|memo|once|handler|middleware|cache/i;

@@ -68,6 +68,11 @@ export class Judge {
   /** Whether a row that has no proof is shown to be open to the caller. */
   unprovedStanding(target: Row, facts: readonly Fact[], isRead: boolean): Standing {
     if (target.group.unread) return { kind: 'open', reason: target.group.unread };
+    if (target.table && this.services.catalogue.isConfined(target.table))
+      return {
+        kind: 'open',
+        reason: 'row-level security holds it, if the connection has been given the tenant',
+      };
     if (!this.hasRequest && isRead) return { kind: 'open', reason: '' };
     let helper: string | undefined;
     const result = search<{ choosing: Choosing | undefined }>(

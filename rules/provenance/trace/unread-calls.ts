@@ -122,9 +122,14 @@ function isVariable(run: Activation, { callee }: Call): boolean {
 function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boolean {
   const names = chainNames(at.callee).slice(0, 2);
   const hasCaller = given.some((part) => carries(part, Trait.session | Trait.request));
+  const asksAboutRow = !/^(?:is|has)/.test(at.name) && given.some((part) => carries(part, Trait.row));
   if (names.some((name) => known.CHECK_NAME.test(name)))
     return (
-      hasCaller || isWaitedFor || given.filter(isRow).length > 1 || /^(?:assert|ensure|require)/.test(at.name)
+      hasCaller ||
+      isWaitedFor ||
+      asksAboutRow ||
+      given.filter(isRow).length > 1 ||
+      /^(?:assert|ensure|require)/.test(at.name)
     );
   // A lookup by the caller and the client's id, in a library that has no adapter.
   return hasCaller && isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);

@@ -46,6 +46,15 @@ export function checksNewTenant(
   return !!table.security?.enabled && holdOf(table, catalogue, command, 'new') === 'tenant';
 }
 
+/**
+ * Whether a table's policies are meant for the application's own connection. Those that ask a platform for its
+ * user hold only the platform's client, and a direct connection passes them by.
+ */
+export function restsOnSetting(table: TableSchema, catalogue: Catalogue): boolean {
+  const reader = new Conditions(table, catalogue);
+  return policiesOf(table).some(({ using, check }) => reader.readsSetting(using ?? check));
+}
+
 function policiesOf({ security }: TableSchema): Policy[] {
   return [...(security?.policies.values() ?? [])].filter(({ roles }) =>
     roles.some((role) => !POSTGRES_SECURITY.trustedRoles.includes(role)),
@@ -98,6 +107,12 @@ class Conditions {
     return isDirect || columns.some(isParent) || columns.some((name) => /id$|_by$/i.test(name))
       ? 'own rows'
       : 'nothing';
+  }
+
+  readsSetting(condition: Node | undefined): boolean {
+    if (!condition) return false;
+    const isPlatforms = within(condition, 'A_Const').some(({ sval }) => sval?.sval?.startsWith('request.'));
+    return !isPlatforms && POSTGRES_SECURITY.ownSetting.test(this.#textOf(condition));
   }
 
   /** The columns of the policy's own table. In a subquery, a bare name is first that of the subquery's tables. */
