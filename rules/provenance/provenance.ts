@@ -4,6 +4,7 @@ import { LIMITS } from '../model/limits.js';
 import type { Gap } from '../model/report.js';
 import { chainNames, describePlace, placeOf, unwrap } from '../program/nodes.js';
 import type { QueryServices } from '../queries/services.js';
+import type { Fault } from '../queries/data-site.js';
 import { Usage } from '../queries/usage.js';
 import { append, remember } from '../support/collections.js';
 import { derive, deriveOnce } from '../support/tracking/derive.js';
@@ -47,6 +48,13 @@ function asPublic(visit: Visit): Visit {
     ({ kind }) => kind !== 'payload' && !(visit.isChange && kind === 'row'),
     'its route is open to anyone',
   );
+}
+
+/** The login of a route may also have been forgotten. Few are meant to open up any tenant whose id is sent. */
+function asAnonymous(visit: Visit): Visit {
+  const opensTenant = ({ kind, input }: Fault): boolean =>
+    kind === 'tenant' && !visit.isInsert && /id$/i.test(input?.text ?? '');
+  return visit.faults?.some(opensTenant) ? visit : asPublic(visit);
 }
 
 /** Follows the client's input from each request entry to the data calls, and judges each of those. */
@@ -140,8 +148,9 @@ export class Provenance {
           'a package or another service calls it, and how that is checked was not read',
         ),
       );
-    const isOpen = isPublic === true || (signsInByRoute && isAnonymous && roles[0] !== 'input');
-    return isOpen ? visits.map(asPublic) : visits;
+    if (isPublic) return visits.map(asPublic);
+    const isOpen = signsInByRoute && isAnonymous && roles[0] !== 'input';
+    return isOpen ? visits.map(entry.label.startsWith('page ') ? asPublic : asAnonymous) : visits;
   }
 
   #traced(at: Node, trace: Trace, hasRequest: boolean, run: () => Activation): Traced {

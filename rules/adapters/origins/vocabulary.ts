@@ -56,6 +56,8 @@ export const SCHEMAS = {
   parsers: words('parse parseAsync validate validateSync validateAsync cast'),
   /** The same, with the result under `data` or `output`. */
   safeParsers: words('safeParse safeParseAsync'),
+  /** express-validator's call that gives the fields of a request which a validator names. */
+  checkedFields: 'matchedData',
   /** Calls that check a request before its handler: `zValidator('json', schema)`. */
   middleware: /validator$/i,
   /** Links of a procedure's chain that check its input. */

@@ -111,9 +111,14 @@ export class Evidence {
 
   /** Unread code that was given one of the deciding values, and may have checked it. */
   doubt(): Held<Doubt> | undefined {
+    const isPickedAlike = ({ group }: Row): boolean =>
+      atomsOf(group.where).some(
+        (atom) => atom.kind === 'equal' && atom.right.kind === 'input' && this.#deciding.has(atom.right),
+      );
     const decides = (origin: Origin): boolean => {
       const held = origin.kind === 'column' ? origin.row : origin;
-      if (held.kind === 'row') return this.#deciding.has(held) || this.#deciding.has(origin);
+      if (held.kind === 'row')
+        return this.#deciding.has(held) || this.#deciding.has(origin) || isPickedAlike(held);
       const isWithin = (part: Origin | undefined): boolean =>
         part?.kind === 'input' && (part === origin || part.typical === origin || isWithin(part.holder));
       return this.#deciding.has(origin) || (origin.kind === 'input' && [...this.#deciding].some(isWithin));

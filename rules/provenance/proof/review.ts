@@ -21,6 +21,7 @@ export interface Visit extends Ruling {
   tables: (Table | null)[];
   /** It may change or delete a row that is there. */
   isChange?: boolean;
+  isInsert?: boolean;
 }
 
 /** An event, with all that is known when it happens. */
@@ -52,9 +53,14 @@ export function review(
     const [worst] = rulings.toSorted(
       (a, b) => Number(!a.faults) - Number(!b.faults) || SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope),
     );
-    const faults = rulings.flatMap((ruling): Fault[] => ruling.faults ?? []);
+    // Where some forms of a statement were not read, a filter may be in the part that was left out.
+    const isPartial = rulings.some(({ scope }) => scope === 'unknown');
+    const faults = rulings
+      .flatMap((ruling): Fault[] => ruling.faults ?? [])
+      .filter(({ kind }) => !isPartial || kind !== 'unfiltered');
     const isChange = event.statements.some(({ query, row }) => query.action !== 'read' && row !== undefined);
-    const base = { call: event.call.call, start, hops, tables, isChange };
+    const isInsert = event.statements.every(({ query }) => query.action === 'insert');
+    const base = { call: event.call.call, start, hops, tables, isChange, isInsert };
     if (!worst)
       return [{ ...base, scope: 'exempt', reason: tables[0]?.evidence ?? '', tenant: 'unknown', checks: [] }];
     if (event.scopedBy)

@@ -19,6 +19,7 @@ import { classMadeBy } from './object-tests.js';
 import { chained } from './promises.js';
 import { passOn, requestMethod } from './request.js';
 import { isOutward, targetsOf } from './targets.js';
+import { schemaMadeBy } from './validation.js';
 import { unreadCall } from './unread-calls.js';
 
 /** A call whose receiver and arguments have been evaluated. */
@@ -43,7 +44,8 @@ export function call(run: Activation, at: Call): Origin {
   const result = (): Origin => dataCall(run, made, ordinary) ?? ordinary();
   if (declared.givesSession(at)) return declared.session(run, at.name);
   const value = declared.around(run, made, result);
-  if (value.kind === 'unknown' && value.at === at && !value.holder) value.class = classMadeBy(at);
+  if (value.kind === 'unknown' && value.at === at && !value.holder)
+    value.class = classMadeBy(at) ?? schemaMadeBy(run, at);
   return value;
 }
 

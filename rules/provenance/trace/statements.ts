@@ -4,7 +4,7 @@ import { oneOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { asList, list, witnessOf } from '../origins/containers.js';
 import { all, ALWAYS, factsSince, substitute } from '../origins/fact.js';
-import { UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
+import { TRUE, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
 import type { Activation, JumpTarget, Outcome, State } from './activation.js';
 import { assign } from './assignments.js';
 import { evaluate } from './expressions.js';
@@ -142,6 +142,9 @@ export function repeat(run: Activation, items: List, body: (item: Origin) => Ori
       ends = pass({ variables: run.save().variables, path: start.path });
     }
     results.push(...ends.map(({ value }) => value));
+    // `return true` at one of the client's items says nothing of the others.
+    if (item.kind === 'input')
+      for (const early of run.returns.slice(marks[1])) if (early.value === TRUE) early.path = start.path;
     // A `break` has seen only some of the items, so its facts are about one row, or else about nothing.
     const ofOne = ({ path }: State): State['path'] => {
       if (item.kind !== 'row' && item.kind !== 'column') return start.path;

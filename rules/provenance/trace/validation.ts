@@ -1,7 +1,8 @@
 import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
+import type { Call } from '../../facts/syntax.js';
 import { mapOptions } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
-import { TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
+import { REQUEST, TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
@@ -10,6 +11,11 @@ import type { Shape } from './validators.js';
 
 /** `schema.parse(value)`, `schema.safeParse(value)` and `v.parse(schema, value)`. */
 export function validatedCall(run: Activation, { at, args, receiver }: Made): Origin | undefined {
+  if (at.name === SCHEMAS.checkedFields && args[0] === REQUEST) {
+    const fields = run.trace.input(at.name);
+    run.trace.filtered.add(fields);
+    return fields;
+  }
   const isSafe = SCHEMAS.safeParsers.has(at.name);
   if (!isSafe && !SCHEMAS.parsers.has(at.name)) return undefined;
   const [schema, value] = args[0] && isTracked(args[0]) ? [receiver, args[0]] : args;
@@ -29,6 +35,14 @@ export function validatedCall(run: Activation, { at, args, receiver }: Made): Or
     ],
     [unknown(at)],
   );
+}
+
+/** A schema is an object, so `if (schema)` has one outcome. */
+export function schemaMadeBy({ services }: Activation, at: Call): string | undefined {
+  const isSchema =
+    SCHEMAS.objects.has(at.name) ||
+    (SCHEMAS.extending.has(at.name) && !!services.validators.shapeOf(at).fields);
+  return isSchema && at.args.length > 0 ? 'Schema' : undefined;
 }
 
 export function shapeOf({ services }: Activation, schema: Origin | undefined): Shape {
