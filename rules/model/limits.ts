@@ -534,11 +534,23 @@ export const LIMIT_TABLE = {
     reason: 'One route may lead to hundreds of queries.',
     past: 'Its other proofs get a fiftieth of their bound.',
   },
-  outwardFunctions: {
-    value: 60,
-    of: 'Functions below a helper that are searched for a query, before it is taken for a call of a package.',
-    reason: 'A larger helper is no wrapper.',
-    past: 'It is traced like any other.',
+  computingSize: {
+    value: 700,
+    of: 'Nodes in and below a function with no query and no session, for it to be traced.',
+    reason: 'Parsers, formatters and clients are large, and are called from everywhere.',
+    past: 'It is taken for a call of a package. If it may be a check, what it is given is unproven.',
+  },
+  surveyedSize: {
+    value: 2000,
+    of: 'The same for a function with queries that is given nothing of the request, and does not look at it.',
+    reason: 'No input can get to its queries.',
+    past: 'They are judged from the query outward, and are warnings at most.',
+  },
+  callSteps: {
+    value: 9000,
+    of: 'Expressions evaluated under one call that is given neither the request nor a function.',
+    reason: 'One call of a large subsystem must not use up the steps of its entry.',
+    past: 'As for the steps of an entry. The code after the call is traced as usual.',
   },
   witnessFacts: {
     value: 150,

@@ -2,7 +2,7 @@ import type { EntryPoint } from '../calls/graph/hop.js';
 import type { Call, Expr, Fn, Node } from '../facts/syntax.js';
 import { LIMITS } from '../model/limits.js';
 import type { Gap } from '../model/report.js';
-import { chainNames, describePlace, placeOf, unwrap } from '../program/nodes.js';
+import { chainNames, placeOf, unwrap } from '../program/nodes.js';
 import type { QueryServices } from '../queries/services.js';
 import type { Fault } from '../queries/data-site.js';
 import { Usage } from '../queries/usage.js';
@@ -98,19 +98,19 @@ export class Provenance {
     return this.#requests().followed.get(at)?.has(fn) ?? false;
   }
 
-  /** One for each entry whose trace met a bound. */
+  /** One for each place where a trace met a bound. */
   gaps(): Gap[] {
-    return this.#requests().cuts.map(({ entry, at }) => ({
-      ...placeOf(entry.node),
+    return [...this.#requests().cuts].map(([at, [entry, ...others]]) => ({
+      ...placeOf(at),
       kind: 'limit',
-      reason: `the input of ${entry.label} was not followed past ${describePlace(at)}`,
+      reason: `the input of ${entry!.label}${others.length > 0 ? ` and ${others.length} more` : ''} was not followed to its end from here`,
     }));
   }
 
   readonly #requests = deriveOnce(() => {
     const byCall = new Map<Call, { entry: EntryPoint; visit: Visit }[]>();
     const followed = new Map<Expr, Set<Fn>>();
-    const cuts: { entry: EntryPoint; at: Node }[] = [];
+    const cuts = new Map<Node, EntryPoint[]>();
     const byEntry = new Map<EntryPoint, Visit[]>();
     const entries = this.services.entries.all().filter(({ kind }) => kind === 'request');
     const count = (from: 'call' | 'slot'): number =>
@@ -124,7 +124,7 @@ export class Provenance {
       for (const visit of visits) append(byCall, visit.call, { entry, visit });
       for (const [at, fns] of traced.followed)
         for (const fn of fns) remember(followed, at, () => new Set<Fn>()).add(fn);
-      if (traced.cutAt) cuts.push({ entry, at: traced.cutAt });
+      if (traced.cutAt) append(cuts, traced.cutAt, entry);
     }
     return { byCall, byEntry, followed, cuts };
   });

@@ -45,6 +45,7 @@ export const PARAMETER_HOOK = 'param';
 
 /** It keeps a value for all the work that a request starts. */
 export const STORE_CLASS = 'AsyncLocalStorage';
+export const STORE_READER = 'getStore';
 
 /** Types that Prisma, Kysely and Drizzle derive from a table, for its new rows. */
 export const INSERT_TYPE =

@@ -28,6 +28,11 @@ export function isTracked(origin: Origin): boolean {
   return carries(origin, Trait.input | Trait.session | Trait.request | Trait.row);
 }
 
+/** Whether it may lead on to the rest of a request's work, as a handler that is given to its wrapper does. */
+export function holdsCode(origin: Origin): boolean {
+  return carries(origin, Trait.request | Trait.code);
+}
+
 function traitsOf(origin: WithTraits): number {
   switch (origin.kind) {
     case 'input':

@@ -23,9 +23,17 @@ type Grade = 'tenant' | 'touch';
 const CREDENTIAL =
   /(?:authorization|token|secret|api-?_?key)(?:\.(?:value|\[\]))?$|^cookies\..*(?:session|auth)/i;
 
-interface Source {
-  origin: Origin;
-  support: Held[];
+/** A value that another equals. The way there is spelt out only for the few that a proof uses. */
+class Source {
+  constructor(
+    readonly origin: Origin,
+    private readonly before?: Source,
+    private readonly link?: Held,
+  ) {}
+
+  get support(): Held[] {
+    return [...(this.before?.support ?? []), ...(this.link ? [this.link] : [])];
+  }
 }
 
 /** The rules by which a row is shown to be the caller's, in one case. A new kind of ownership check goes here. */
@@ -67,30 +75,29 @@ export class Ownership {
     return missing && { support: [missing], reason: '', isCheck: false };
   }
 
-  /** The values that this one is known to equal, or to be one of. */
+  /** The other values that this one is known to equal, or to be one of. */
   sourcesOf(start: Origin): Source[] {
     const known = this.#sources.get(start);
     if (known) return known;
-    const found = new Map<Origin, Held[]>([[start, []]]);
-    for (const [origin, support] of found) {
+    const found = new Map<Origin, Source>().set(start, new Source(start));
+    const [values, columns]: [Source[], Source[]] = [[], []];
+    for (const source of found.values()) {
+      const { origin } = source;
+      // A value that settles the question by itself comes before a row that must be proved in its turn.
+      if (origin !== start) (origin.kind === 'column' ? columns : values).push(source);
       this.asked.add(subjectOf(origin));
       if (origin.kind === 'constant' || origin.kind === 'session') continue;
       const typical = Knowledge.typicalOf(origin);
-      if (typical && !found.has(typical)) found.set(typical, support);
+      if (typical && !found.has(typical)) found.set(typical, new Source(typical, source));
       for (const held of this.knowledge.linksOf(origin)) {
         const { left, right, holds, isAmong, isWeak } = held.fact;
         const isBlocked =
           left !== origin && (isAmong === true || (isWeak === true && this.standard === 'proof'));
         const other = left === origin ? right : left;
-        if (holds && !isBlocked && !found.has(other)) found.set(other, [...support, held]);
+        if (holds && !isBlocked && !found.has(other)) found.set(other, new Source(other, source, held));
       }
     }
-    // A value that settles the question by itself comes before a row that must be proved in its turn.
-    const [own, ...others] = [...found].map(([origin, support]) => ({ origin, support }));
-    const sources = [
-      own!,
-      ...others.sort((a, b) => Number(a.origin.kind === 'column') - Number(b.origin.kind === 'column')),
-    ];
+    const sources = [...values, ...columns];
     this.#sources.set(start, sources);
     return sources;
   }
@@ -131,7 +138,7 @@ export class Ownership {
   #through(column: Column, grade: Grade): Proof | undefined {
     const { catalogue } = this.services;
     const { row, name } = column;
-    if (this.sourcesOf(column).length === 1) return undefined;
+    if (this.sourcesOf(column).length === 0) return undefined;
     const { isKey, isOwnKey, isUnique, isUser, isId, target } = catalogue.roleOf(row.table, name);
     if (isKey) {
       const found = this.#member(column, isOwnKey);
@@ -167,28 +174,30 @@ export class Ownership {
   /** `member(t)`: the value of a tenant column is a tenant of the caller's. */
   #member(column: Column, mayBeInput: boolean): Proof | undefined {
     const filtered = `filtered by ${column.name}${column.row === this.target ? '' : `, of ${column.row.table ?? 'a subquery'}`}`;
-    return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
+    return first(this.sourcesOf(column), (source) => {
+      const { origin } = source;
       const isOutside = origin.kind !== 'column' || subjectOf(origin) !== subjectOf(this.target);
       if (this.standard === 'key') {
-        const isPicked = isOutside || support.some(({ fact }) => fact.kind === 'equal' && fact.isAmong);
+        const isPicked =
+          isOutside || source.support.some(({ fact }) => fact.kind === 'equal' && fact.isAmong);
         return isPicked
-          ? proof(filtered, support)
+          ? proof(filtered, source.support)
           : origin.kind === 'column'
-            ? withSupport(this.owned(origin.row, 'tenant'), support)
+            ? via(source, this.owned(origin.row, 'tenant'))
             : undefined;
       }
       if (origin.kind === 'input')
-        return mayBeInput ? proof(filtered, support) : withSupport(this.#harmless(origin, support), support);
+        return mayBeInput ? proof(filtered, source.support) : via(source, this.#harmless(source));
       if (origin.kind !== 'column')
         return proof(
           `its ${column.name} is ${origin.kind === 'session' ? "the session's" : 'the tenant that it is given'}`,
-          support,
+          source.support,
         );
       const { row, name } = origin;
       const { isKey, isId } = this.services.catalogue.roleOf(row.table, name);
       return row === column.row || !(isKey || isId)
         ? undefined
-        : withSupport(this.#vouched(origin) ?? this.owned(row, 'tenant'), support);
+        : via(source, this.#vouched(origin) ?? this.owned(row, 'tenant'));
     });
   }
 
@@ -198,13 +207,15 @@ export class Ownership {
     const wanted = catalogue.schemaOf(table);
     const isSame = (other: string | null | undefined): boolean =>
       !table || !other || (wanted ? catalogue.schemaOf(other) === wanted : fold(other) === fold(table));
-    return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
+    return first(this.sourcesOf(column), (source) => {
+      const { origin } = source;
       const isLocal = origin.kind === 'column' && subjectOf(origin) === subjectOf(this.target);
       if (this.standard === 'key' && !isLocal) return undefined;
-      if (origin.kind === 'session') return proof(`its ${column.name} comes from the session`, support);
-      if (origin.kind === 'fresh') return proof(`its ${column.name} is a new id`, support);
+      if (origin.kind === 'session')
+        return proof(`its ${column.name} comes from the session`, source.support);
+      if (origin.kind === 'fresh') return proof(`its ${column.name} is a new id`, source.support);
       if (origin.kind !== 'column')
-        return withSupport(this.#harmless(origin, support) ?? this.#unfound(origin, isSame), support);
+        return via(source, this.#harmless(source) ?? this.#unfound(origin, isSame));
       const { row, name } = origin;
       if (row === column.row) return undefined;
       const { target, isUnique, isId, isUser } = catalogue.roleOf(row.table, name);
@@ -214,11 +225,11 @@ export class Ownership {
         this.#vouched(origin) ??
         (isItself ? this.owned(row, grade) : undefined) ??
         (pointsAtIt ? this.owned(row, 'tenant') : undefined);
-      if (!found || isLocal) return withSupport(found, support);
+      if (!found || isLocal) return via(source, found);
       return {
         ...found,
         reason: `the query at ${describePlace(row.group.at)} shows that it is the caller's`,
-        support: [...found.support, ...support],
+        support: [...found.support, ...source.support],
       };
     });
   }
@@ -226,13 +237,14 @@ export class Ownership {
   /** A row is found by a secret if its column holds one, or if the client sends the value as a credential. */
   #secret(column: Column): Proof | undefined {
     const { isSecret, isUnique, isKey } = this.services.catalogue.roleOf(column.row.table, column.name);
-    const given = this.sourcesOf(column).find(({ origin, support }) => {
+    const given = this.sourcesOf(column).find((source) => {
+      const { origin } = source;
       if (origin.kind !== 'input' && origin.kind !== 'unknown') return false;
       return (
         isSecret ||
         (isUnique &&
           !isKey &&
-          support.length === 1 &&
+          source.support.length === 1 &&
           origin.kind === 'input' &&
           CREDENTIAL.test(pathOf(origin).join('.')))
       );
@@ -243,21 +255,24 @@ export class Ownership {
   /** Whether a column holds the signed-in user. */
   holdsCaller(column: Column): Proof | undefined {
     const { catalogue, tenancy } = this.services;
-    return first(this.sourcesOf(column).slice(1), ({ origin, support }) => {
+    return first(this.sourcesOf(column), (source) => {
+      const { origin } = source;
       if (origin.kind === 'session')
-        return tenancy.speaksOfTenant(pathOf(origin).slice(-2).join('.')) ? undefined : proof('', support);
+        return tenancy.speaksOfTenant(pathOf(origin).slice(-2).join('.'))
+          ? undefined
+          : proof('', source.support);
       if (origin.kind === 'unknown') {
         const isUser = /user|owner|actor|viewer|author|account|session/i.test(
           pathOf(origin).slice(-2).join('.'),
         );
         const isComputed = carries(origin, Trait.input);
-        return isUser && (!isComputed || this.standard === 'lenient') ? proof('', support) : undefined;
+        return isUser && (!isComputed || this.standard === 'lenient') ? proof('', source.support) : undefined;
       }
       if (origin.kind !== 'column' || origin.row === column.row) return undefined;
       // The id or the address of the caller's own row, or the user that a secret token names.
       const { row, name } = origin;
       const isIdentity = /^(?:id|email)$/i.test(name) || catalogue.roleOf(row.table, name).isUser;
-      return isIdentity ? withSupport(this.isCallers(row), support) : undefined;
+      return isIdentity ? via(source, this.isCallers(row)) : undefined;
     });
   }
 
@@ -277,14 +292,16 @@ export class Ownership {
   }
 
   /** A value that is vouched for, or that is not there and so names no row. */
-  #harmless(origin: Origin, support: Held[]): Proof | undefined {
-    const mayWiden = support.some(
-      ({ fact }) => fact.kind === 'equal' && fact.isWeak && subjectOf(fact.left) === subjectOf(this.target),
-    );
+  #harmless(source: Source): Proof | undefined {
+    const { origin } = source;
+    const mayWiden = (): boolean =>
+      source.support.some(
+        ({ fact }) => fact.kind === 'equal' && fact.isWeak && subjectOf(fact.left) === subjectOf(this.target),
+      );
     for (let part: Origin | undefined = origin; part; part = 'holder' in part ? part.holder : undefined) {
       this.asked.add(subjectOf(part));
       const truth = this.knowledge.truthOf(part);
-      if (truth && !truth.fact.holds && !mayWiden) return { support: [truth], reason: '', isCheck: false };
+      if (truth && !truth.fact.holds && !mayWiden()) return { support: [truth], reason: '', isCheck: false };
     }
     return this.#vouched(origin);
   }
@@ -337,4 +354,8 @@ export class Ownership {
 /** The same column compared with another option of one value, as in `id: query.id ?? body.id`. */
 function isOtherBranch(atom: Atom, lookup: Atom): boolean {
   return atom.kind === 'equal' && lookup.kind === 'equal' && atom.left === lookup.left;
+}
+
+function via(source: Source, found: Proof | undefined): Proof | undefined {
+  return found && withSupport(found, source.support);
 }

@@ -72,7 +72,6 @@ export class Activation {
   }
 
   get slots(): Origin {
-    this.trace.hasReadSlots = true;
     return this.#variables.get('slots')!;
   }
 

@@ -147,7 +147,7 @@ function isTested(expr: Expr): boolean {
 }
 
 /** Whether the code tests a call's result, at once or through a variable. */
-function isAsked(call: Call): boolean {
+export function isAsked(call: Call): boolean {
   const { parent } = rewrap(call);
   const held = parent.kind === 'assign' && parent.target.kind === 'ref' ? parent.target.variable.reads : [];
   return isTested(call) || held.some(isTested);

@@ -66,8 +66,8 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
   const names = [...decoratorsAround(node), ...(node.kind === 'call' ? [node.callee] : [])].flatMap(
     chainNames,
   );
-  trace.isOfEntry = true;
   trace.label = entry.label;
+  trace.registeredBy = node.kind === 'call' ? node.name : '';
   trace.isPublic =
     names.some((name) => /^(?:possiblyP|[pP])ublic(?![a-z])/.test(name)) ||
     /\/public(?:\/|$)/.test(entry.label);
@@ -195,6 +195,8 @@ function stagesIn(run: Activation, value: Origin, at: Expr, isChain = false): St
       ? [value.from[0], value.from.slice(1)]
       : [undefined, value.from];
   const earlier = receiver ? stagesIn(run, receiver, at, true) : [];
+  // In `handlers.handle('a', first).handle('b', second)`, a request for the second does not pass the first.
+  if (made && isChain && made.name === run.trace.registeredBy) return earlier;
   const schema = made?.args.at(SCHEMAS.middleware.test(made.name) && made.args.length > 1 ? 1 : 0);
   if (made && schema && (SCHEMAS.procedureLinks.has(made.name) || SCHEMAS.middleware.test(made.name))) {
     const part = sources.partOf('input', textOf(args[0]) ?? 'input') ?? 'body';

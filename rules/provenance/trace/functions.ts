@@ -12,12 +12,11 @@ import { presenceOf } from '../origins/conditions.js';
 import { exactList, list } from '../origins/containers.js';
 import { all, factsSince, NEVER } from '../origins/fact.js';
 import { UNDEFINED, unknown, type Binding, type Closure, type Origin } from '../origins/origin.js';
-import { carries, Trait } from '../origins/traits.js';
+import { carries, holdsCode, Trait } from '../origins/traits.js';
 import { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import type { Contract } from './contract.js';
 import { evaluate } from './expressions.js';
-import { routineOf } from './routines.js';
 import { execute } from './statements.js';
 
 /** The variables of enclosing functions that a function uses. */
@@ -72,8 +71,8 @@ export function apply(run: Activation, application: Application): Origin {
   const repeats = trace.stack.reduce((count, other) => count + Number(other === fn), 0);
   // The rounds so far have shown what a recursive function does.
   if (repeats >= (closure.captured.size > 0 ? LIMITS.tracedRecursion : 1)) return unknown(at, args);
-  if (trace.steps <= 0 || trace.stack.length >= LIMITS.tracedDepth) {
-    trace.cutAt ??= at;
+  if (trace.steps <= Math.max(0, trace.share?.end ?? 0) || trace.stack.length >= LIMITS.tracedDepth) {
+    trace.cutAt ??= trace.share?.fn ?? at;
     run.assume({
       kind: 'doubt',
       of: args,
@@ -101,8 +100,7 @@ export function apply(run: Activation, application: Application): Origin {
   if (sharesVariables)
     for (const binding of freeIn(fn)) if (run.get(binding)) variables.set(binding, run.get(binding)!);
   if (self && !fn.arrow) variables.set('this', self);
-  const isGivenNothing = args.length === 0 && variables.size === 0 && !sharesVariables && !run.link.isStatic;
-  variables.set('slots', run.get('slots')!);
+  variables.set('slots', run.slots);
 
   const key = `${run.link.isStatic}${[...args, ...variables.values()].map((origin) => trace.numberOf(origin)).join()}`;
   const link = {
@@ -112,10 +110,13 @@ export function apply(run: Activation, application: Application): Origin {
     isStatic: run.link.isStatic,
   };
   const contracts = remember(trace.contracts, fn, () => new Map<string, Contract>());
-  const contract = remember(contracts, key, () => {
-    const routine = isGivenNothing && invocation && trace.isOfEntry ? routineOf(run.services, fn) : undefined;
-    return routine?.runIn(trace) ?? contractOf(new Activation(trace, fn, variables, link), args);
-  });
+  const { share } = trace;
+  if (invocation && closure.captured.size === 0 && !args.some(holdsCode))
+    trace.share ??= { fn, end: trace.steps - LIMITS.callSteps };
+  const contract = remember(contracts, key, () =>
+    contractOf(new Activation(trace, fn, variables, link), args),
+  );
+  trace.share = share;
   trace.noteValues(fn, invocation?.at, contract.values);
   if (invocation && !run.link.isStatic) remember(trace.followed, at, () => new Set<Fn>()).add(fn);
 
@@ -166,7 +167,7 @@ function writeBack(run: Activation, given: Expr | undefined, value: Origin): voi
   }
 }
 
-export function contractOf(run: Activation, args: readonly Origin[]): Contract {
+function contractOf(run: Activation, args: readonly Origin[]): Contract {
   const { fn, trace } = run;
   trace.stack.push(fn);
   trace.noteValues(fn, run.link.invocation?.at, run.values);

@@ -1,6 +1,7 @@
 import type { OriginPattern } from '../../adapters/adapter.js';
 import type { ProgramServices } from '../../program/services.js';
 import { matchesAny } from '../../program/wildcards.js';
+import { remember } from '../../support/collections.js';
 
 type Listed = {
   [Key in keyof OriginPattern]-?: OriginPattern[Key] extends string[] | undefined ? Key : never;
@@ -9,23 +10,25 @@ type Listed = {
 /** Where input and the session come from, by all the adapters that are on. */
 export class Sources {
   readonly #lists = new Map<Listed, string[]>();
+  readonly #parts = {
+    input: new Map<string, string | undefined>(),
+    readers: new Map<string, string | undefined>(),
+  };
 
   constructor(private readonly services: ProgramServices) {}
 
   has(list: Listed, name: string): boolean {
-    let names = this.#lists.get(list);
-    if (!names)
-      this.#lists.set(
-        list,
-        (names = this.services.adapters.origins.flatMap((pattern) => pattern[list] ?? [])),
-      );
+    const { origins } = this.services.adapters;
+    const names = remember(this.#lists, list, () => origins.flatMap((pattern) => pattern[list] ?? []));
     return matchesAny(names, name);
   }
 
   /** The part of the request, such as `body`, that a member or a reader gives. */
   partOf(list: 'input' | 'readers', name: string): string | undefined {
-    const parts = this.services.adapters.origins.flatMap((pattern) => Object.entries(pattern[list] ?? {}));
-    return parts.find(([, names]) => matchesAny(names, name))?.[0];
+    return remember(this.#parts[list], name, () => {
+      const parts = this.services.adapters.origins.flatMap((pattern) => Object.entries(pattern[list] ?? {}));
+      return parts.find(([, names]) => matchesAny(names, name))?.[0];
+    });
   }
 
   isSessionSlot(name: string): boolean {

@@ -1,4 +1,4 @@
-import { STORE_CLASS } from '../../adapters/origins/vocabulary.js';
+import { STORE_CLASS, STORE_READER } from '../../adapters/origins/vocabulary.js';
 import { optionsOf } from '../origins/choices.js';
 import { struct } from '../origins/containers.js';
 import { REQUEST, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
@@ -14,7 +14,7 @@ export function storeCall(run: Activation, { at, args, receiver }: Made): Origin
     ({ origin }) => origin.kind === 'struct' && origin.fields.has(slot),
   );
   const before = isSet ? member(run, REQUEST, slot) : undefined;
-  if (at.name === 'getStore') return before;
+  if (at.name === STORE_READER) return before;
   const [given, callback] = args;
   if (!given || (at.name !== 'run' && at.name !== 'enterWith')) return undefined;
   withFields(run, REQUEST, [[slot, stored(given)]]);

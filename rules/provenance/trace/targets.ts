@@ -1,8 +1,5 @@
-import { CHECK_NAME, COMPARISONS } from '../../adapters/origins/vocabulary.js';
-import { descendants } from '../../facts/children.js';
 import { Mention } from '../../facts/keys.js';
 import type { Call, Fn } from '../../facts/syntax.js';
-import { LIMITS } from '../../model/limits.js';
 import { COMMON_METHODS } from '../../program/built-ins.js';
 import { globalName, thisClass, unwrap } from '../../program/nodes.js';
 import { unique } from '../../support/collections.js';
@@ -39,53 +36,6 @@ export const targetsOf = derivePair(
     }
     const fns = unique(flow.callees({ expr: at }).map(({ fn }) => fn));
     return fns.filter((fn) => !fn.bodiless && !project.isImplementation(fn.unit.file));
-  },
-  { weak: true },
-);
-
-/**
- * Whether a function only talks to something outside, as the wrapper of a cache or a mailer does: it waits for a
- * package, and neither runs a query nor signs anyone in. It is taken for a call of that package, which saves most of a trace.
- */
-export const isOutward = derivePair(
-  (services: TraceServices, start: Fn): boolean => {
-    if (!start.async || CHECK_NAME.test(start.name)) return false;
-    const reached = new Set([start]);
-    let waitsForPackage = false;
-    for (const fn of reached) {
-      const own = workOf(services, fn);
-      if (!own || reached.size > LIMITS.outwardFunctions) return false;
-      waitsForPackage ||= own.waitsForPackage;
-      for (const callee of own.callees) reached.add(callee);
-    }
-    return waitsForPackage;
-  },
-  { weak: true },
-);
-
-/** Nothing, for a function that has a part in a proof. */
-const workOf = derivePair(
-  (services: TraceServices, fn: Fn): { callees: Fn[]; waitsForPackage: boolean } | undefined => {
-    const { dataCalls, engineSites, sources, declared } = services;
-    const calls = descendants(fn, (node): node is Call => node.kind === 'call');
-    const isSource = ({ name }: Call): boolean =>
-      COMPARISONS.has(name) ||
-      !!sources.partOf('readers', name) ||
-      (['sessions', 'signatures', 'requests', 'exits'] as const).some((list) => sources.has(list, name));
-    const isQuery = (call: Call): boolean =>
-      engineSites.isEngineCall(call) || dataCalls.in(fn.unit).some((each) => each.call === call);
-    if (
-      fn.unit.directives.length > 0 ||
-      calls.some((call) => isSource(call) || isQuery(call) || declared.isNamed(call))
-    )
-      return undefined;
-    const targets = calls.map((call) => targetsOf(services, call));
-    const isOutside = (call: Call, at: number): boolean =>
-      targets[at]!.length === 0 &&
-      call.parent.kind === 'await' &&
-      !/^(?:Promise|Array)\./.test(globalName(call.callee) ?? '') &&
-      !/^(?:json|text|formData|\w*[pP]arseAsync)$/.test(call.name);
-    return { callees: targets.flat(), waitsForPackage: calls.some(isOutside) };
   },
   { weak: true },
 );

@@ -30,7 +30,9 @@ export class Trace {
   readonly stack: Fn[] = [];
   /** What `steps` was at the last query. */
   stepsAtQuery: number;
-  /** The first call that the budget left unread. */
+  /** The outermost open call that has a share of the steps, and what `steps` is when that is spent. */
+  share: { fn: Fn; end: number } | undefined;
+  /** The first call or function that the budget left unread. */
   cutAt: Node | undefined;
   /** How code has learnt who the caller is: by a call in sight, or from a slot that is filled out of sight. */
   readonly sessionFrom = new Set<'call' | 'slot'>();
@@ -38,10 +40,10 @@ export class Trace {
   isPublic = false;
   /** The entry's label, such as `GET /berths/:id`. */
   label = '';
+  /** The name of the call that registers it. */
+  registeredBy = '';
   /** Nothing stands between the client and the handler. */
   isBare = false;
-  isOfEntry = false;
-  hasReadSlots = false;
 
   readonly #inputs = new Map<string, Input>();
   readonly #values = new Map<Fn, ReadonlyMap<Expr, Origin>>();
@@ -67,10 +69,6 @@ export class Trace {
   /** Only a route whose path is known can be seen to lack one. */
   lacksParam(name: string): boolean {
     return /^[A-Z]+ \/[^*]*$/.test(this.label) && !this.label.includes(name);
-  }
-
-  hasUsedRequest(): boolean {
-    return this.hasReadSlots || this.#inputs.size > 0;
   }
 
   isFiltered(origin: Origin | undefined): boolean {

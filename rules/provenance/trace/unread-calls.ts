@@ -81,11 +81,19 @@ export function secretGate(at: Call, args: readonly Origin[]): Fact {
 
 /** Runs the functions that unread code is given, on arguments of its own. What they establish is not kept. */
 export function runCallbacks(run: Activation, { at, args }: Made): Pending[] {
-  return args.flatMap(callbacksIn).map((callback) => {
-    const inner =
-      callback.kind === 'closure' ? callback.fn.parameters.map(({ name }) => unknown(at, [], name)) : [];
-    return later(run, () => callBack(run, at, callback, inner));
-  });
+  // A handler that is being registered runs for requests of its own.
+  const isRunHere = (callback: Origin): boolean =>
+    callback.kind !== 'closure' ||
+    [...callback.captured.values()].some((value) => carries(value, Trait.data)) ||
+    run.services.entries.of(callback.fn).length === 0;
+  return args
+    .flatMap(callbacksIn)
+    .filter(isRunHere)
+    .map((callback) => {
+      const inner =
+        callback.kind === 'closure' ? callback.fn.parameters.map(({ name }) => unknown(at, [], name)) : [];
+      return later(run, () => callBack(run, at, callback, inner));
+    });
 }
 
 /** A link in a query's chain, whose callback builds a condition. */

@@ -1,0 +1,96 @@
+import { CHECK_NAME, COMPARISONS, STORE_READER } from '../../adapters/origins/vocabulary.js';
+import { descendants } from '../../facts/children.js';
+import type { Call, Fn, Node } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { globalName } from '../../program/nodes.js';
+import { derivePair } from '../../support/tracking/derive.js';
+import { targetsOf } from './targets.js';
+import type { TraceServices } from './trace.js';
+
+// A look at what a function calls is far cheaper than a trace, and is the same for every entry.
+
+/** What one function has in it, or what it and the functions nearest below it have. */
+interface Survey {
+  /** In nodes. */
+  size: number;
+  hasQuery: boolean;
+  /** It reads the request, signs someone in, or is named by the config. */
+  hasSource: boolean;
+  waitsForPackage: boolean;
+}
+
+/**
+ * Whether a function is taken for a call of a package. It neither runs a query nor signs anyone in, and it either
+ * talks to something outside, as the wrapper of a mailer does, or computes at length, as a parser does.
+ */
+export const isOutward = derivePair(
+  (services: TraceServices, fn: Fn): boolean => {
+    const { size, hasQuery, hasSource, waitsForPackage } = surveyBelow(services, fn, true);
+    const isWrapper = fn.async && waitsForPackage && !CHECK_NAME.test(fn.name);
+    return !hasQuery && !hasSource && (isWrapper || size > LIMITS.computingSize);
+  },
+  { weak: true },
+);
+
+/** Whether a function is a large piece of work that never looks at the request, so that only its arguments can bring input to it. */
+export const isSelfContained = derivePair(
+  (services: TraceServices, fn: Fn): boolean => {
+    const { size, hasSource } = surveyBelow(services, fn, false);
+    return !hasSource && size > LIMITS.surveyedSize;
+  },
+  { weak: true },
+);
+
+function surveyBelow(services: TraceServices, start: Fn, endsAtQuery: boolean): Survey {
+  const total: Survey = { size: 0, hasQuery: false, hasSource: false, waitsForPackage: false };
+  const reached = new Set([start]);
+  for (const fn of reached) {
+    const own = surveyOf(services, fn);
+    total.size += own.size;
+    total.hasQuery ||= own.hasQuery;
+    total.hasSource ||= own.hasSource;
+    if (total.hasSource || (total.hasQuery && endsAtQuery)) break;
+    if (total.size > LIMITS.surveyedSize * (endsAtQuery ? 4 : 1)) break;
+    const { callees, waitsForPackage } = calleesOf(services, fn);
+    total.waitsForPackage ||= waitsForPackage;
+    for (const callee of callees) reached.add(callee);
+  }
+  return total;
+}
+
+const surveyOf = derivePair(
+  ({ dataCalls, engineSites, sources, declared }: TraceServices, fn: Fn): Omit<Survey, 'waitsForPackage'> => {
+    const nodes = descendants(fn, (node): node is Node => node !== fn);
+    const calls = nodes.filter((node) => node.kind === 'call');
+    const queries = new Set(dataCalls.in(fn.unit).map(({ call }) => call));
+    const isSource = (call: Call): boolean =>
+      COMPARISONS.has(call.name) ||
+      call.name === STORE_READER ||
+      !!sources.partOf('readers', call.name) ||
+      (['sessions', 'signatures', 'requests', 'exits'] as const).some((list) =>
+        sources.has(list, call.name),
+      ) ||
+      declared.isNamed(call);
+    return {
+      size: nodes.length,
+      hasQuery: calls.some((call) => queries.has(call) || engineSites.isEngineCall(call)),
+      hasSource: fn.unit.directives.length > 0 || calls.some(isSource),
+    };
+  },
+  { weak: true },
+);
+
+/** Apart from the survey, since it takes value flow, which the last function of a search does not need. */
+const calleesOf = derivePair(
+  (services: TraceServices, fn: Fn): { callees: Fn[]; waitsForPackage: boolean } => {
+    const calls = descendants(fn, (node): node is Call => node.kind === 'call');
+    const targets = calls.map((call) => targetsOf(services, call));
+    const isOutside = (call: Call, at: number): boolean =>
+      targets[at]!.length === 0 &&
+      call.parent.kind === 'await' &&
+      !/^(?:Promise|Array)\./.test(globalName(call.callee) ?? '') &&
+      !/^(?:json|text|formData|\w*[pP]arseAsync)$/.test(call.name);
+    return { callees: targets.flat(), waitsForPackage: calls.some(isOutside) };
+  },
+  { weak: true },
+);
