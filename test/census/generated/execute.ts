@@ -4,6 +4,7 @@ import { compileFunction } from 'node:vm';
 import ts from 'typescript';
 
 type Side = 'request' | 'background';
+type Handler = new () => { execute(message: object): unknown };
 
 const compilerOptions = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
 
@@ -21,10 +22,10 @@ export async function execute(files: Record<string, string>): Promise<Map<string
   };
   const app = { post: (_: string, handler: () => unknown) => entries.push(['request', handler]) };
   const kernel = { registerService: services.set.bind(services), getService: services.get.bind(services) };
-  const handlers = new Map<unknown, any>();
+  const handlers = new Map<unknown, Handler>();
   const cqrs = {
-    CommandHandler: (message: unknown) => (Handler: any) => void handlers.set(message, Handler),
-    commands: { execute: (message: object) => new (handlers.get(message.constructor))().execute(message) },
+    CommandHandler: (message: unknown) => (handler: Handler) => void handlers.set(message, handler),
+    commands: { execute: (message: object) => new (handlers.get(message.constructor)!)().execute(message) },
   };
   const loaded = new Map<string, unknown>([
     ['node:events', events],
@@ -33,7 +34,7 @@ export async function execute(files: Record<string, string>): Promise<Map<string
     ['kernel', { kernel }],
     ['@nestjs/cqrs', cqrs],
     ['neverthrow', { Result: { fromThrowable: (work: unknown) => work } }],
-    ['tsyringe', { container: { resolve: (Service: any) => new Service() } }],
+    ['tsyringe', { container: { resolve: (Service: new () => unknown) => new Service() } }],
   ]);
   const globals = {
     setInterval: (work: () => unknown) => entries.push(['background', work]),
