@@ -86,7 +86,9 @@ function search(census: Census, fn: Fn, end: Node, chains?: Edge[]): Pick<Explan
     if (isEntry(origin)) paths.push({ entry: { ...entryOf(origin), file, line }, guessed, path });
     else stops.push({ file, line, function: functionName(start), reason: origin.reason });
   }
+  const explained = new Set(routes.map(({ start }) => start));
   for (const caller of visited) {
+    if (explained.has(caller)) continue;
     const { hops, entries, escapes } = census.graph.callers(caller);
     if (hops.length + entries.length + escapes.length > 0 || isModule(caller)) continue;
     stops.push({

@@ -9,11 +9,16 @@ it('explains a negative: which entries reach a sweep, and where the search stopp
     /No request reaches it[^]*From 1 background entry\n +setInterval +src\/dispatcher\.ts:7/,
   );
   expect(stdout).toContain('The search for callers stopped only at those entries.');
+});
 
-  const unused = "import { ack } from './outbox.js';\nexport const drain = () => ack('1');";
-  expect((await run(backend({ 'src/drain.ts': unused }), ['why', 'ack'])).stdout).toMatch(
-    /stopped at\n +drain +src\/drain\.ts:2 +nothing/,
-  );
+it.each([
+  ['const', 'No request reaches it', 'nothing in the project calls it'],
+  ['export const', 'A request may reach it', 'drain is exported, and what calls it was not found'],
+])('gives one reason for stopping at an uncalled %s', async (declaration, verdict, reason) => {
+  const unused = `import { ack } from './outbox.js';\n${declaration} drain = () => ack('1');`;
+  const { stdout } = await run(backend({ 'src/drain.ts': unused }), ['why', 'ack']);
+  expect(stdout).toContain(verdict);
+  expect(stdout.split('stopped at\n')[1].trim()).toBe(`drain  src/drain.ts:2  ${reason}`);
 });
 
 it('gives the path from a request to a function, as text and as JSON', async () => {
