@@ -34,7 +34,7 @@ describe('the report is that of a cold run', () => {
     let ownFiles = 0;
     // Holds this thread back until the workers have delivered, which shows as a jump in the count.
     const onProgress = (done: number) => {
-      if (done === ++ownFiles) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+      if (done === ownFiles++) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
     };
     const report = reportOf(root, { threads: 3, onProgress });
     expect(ownFiles).toBeLessThan(report.files);

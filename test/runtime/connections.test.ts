@@ -98,7 +98,9 @@ describeOnBoth(
     it('give up a silent connection, and the others of the pool with it, and show no value', async () => {
       const proxy = await startProxy(await db.create());
       const rt = await db.open({ database: proxy.url, databaseTimeoutMs: 2000 });
-      await Promise.all([1, 2, 3].map(() => rt.engine.count('sys_file')));
+      // Nested, so that three connections are open and none is still in its handshake.
+      await rt.engine.transaction(() => rt.engine.transaction(() => rt.engine.count('sys_file')));
+      expect(proxy.countOpen()).toBe(3);
       proxy.silence();
 
       const error = await rt.httpOutbox
