@@ -51,7 +51,7 @@ export function lowered(stack: Stack, list: Lowering[]): void {
   });
 }
 
-export function describeQuery(query: Query): string[] {
+function describeQuery(query: Query): string[] {
   const { action, sources, where, row, written = [], result = {}, conflict } = query;
   return [
     `query ${action} ${sources.map(({ table }) => table ?? '?').join(' ')}`,

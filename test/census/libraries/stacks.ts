@@ -79,7 +79,7 @@ export const drizzle: Stack = {
     import { db, docs, notes, plans, tenants } from './db';`,
 };
 
-export const PRISMA_SCHEMA = `
+const PRISMA_SCHEMA = `
   model Tenant {
     id   String @id
     docs Doc[]

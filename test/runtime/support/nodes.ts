@@ -7,7 +7,7 @@ import { knexConfig } from './databases.js';
 type Task = 'dispatch' | 'tick' | 'write' | 'dieMigrating';
 
 /** Forks node-process.ts, and resolves once it has loaded. It begins its task on `go`. */
-export async function forkNode(task: Task, database: string, settings: DispatcherOptions = {}) {
+async function forkNode(task: Task, database: string, settings: DispatcherOptions = {}) {
   const argument = JSON.stringify({
     task,
     database,
