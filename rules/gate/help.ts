@@ -1,4 +1,4 @@
-export const HELP = `Proves that each write carries its tenant, or is a sweep that no request reaches.
+export const HELP = `Finds where a caller can reach another tenant's rows, and proves that no request reaches a sweep.
 
 Usage
   tenant-audit [check] [DIR]      report findings; exit 0 clean, 1 errors, 2 could not run
