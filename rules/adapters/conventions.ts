@@ -1,5 +1,5 @@
 /** What a framework adds to module resolution with no import or config of the project's. */
-export interface Convention {
+interface Convention {
   /** It holds in a package that depends on one of these. */
   packages: string[];
   /** As in a tsconfig's `paths`, from the package's folder. */

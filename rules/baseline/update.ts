@@ -4,7 +4,7 @@ import { isRuleName } from '../model/rules.js';
 import type { Judgement } from './baseline.js';
 import { type BaselineRecord, recordsOf } from './record.js';
 
-export interface Update {
+interface Update {
   records: BaselineRecord[];
   /** The findings that did count, and no longer do. */
   accepted: Finding[];

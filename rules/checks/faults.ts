@@ -6,7 +6,6 @@ import { atSite, type Location, type Subject } from './problem.js';
 export interface Faulty {
   location: Location;
   fault: Fault;
-  worst: Case;
 }
 
 export function withFault(
@@ -26,7 +25,7 @@ export function withFaultThat(
   const cases = subject.cases.filter(faultIn);
   const { route, case: worst } = services.sites.reachOf(subject.site, cases);
   const fault = worst && faultIn(worst);
-  return fault && { location: { ...atSite(subject, cases, route), input: fault.input }, fault, worst };
+  return fault && { location: { ...atSite(subject, cases, route), input: fault.input }, fault };
 }
 
 export function isLibraryCall({ standings }: DataSite): boolean {

@@ -19,7 +19,7 @@ import type { Inspection } from './inspection.js';
 import { noRequestBypass } from './no-request-bypass.js';
 import { nameSpan, type Problem } from './problem.js';
 
-export interface HandlerMark {
+interface HandlerMark {
   problem: Problem;
   unit: SourceUnit;
   span: Span;

@@ -15,7 +15,7 @@ interface LintedFile {
   sourceCode: { text: string };
 }
 
-export interface Verdict {
+interface Verdict {
   diagnostics: Diagnostic[];
   /** Why the file was not checked. */
   failure?: string;

@@ -15,7 +15,7 @@ import { once, remember } from '../support/collections.js';
 import { InputError } from '../support/input-error.js';
 import { LiveBaseline } from './live-baseline.js';
 
-export interface ProjectOptions {
+interface ProjectOptions {
   root: string;
   configFile: string | undefined;
   cache: boolean | undefined;

@@ -6,7 +6,7 @@ import { InputError } from '../support/input-error.js';
 import { isWithin, relativePosix } from '../support/paths.js';
 import { memoise } from '../support/collections.js';
 
-export interface Location {
+interface Location {
   root: string;
   /** POSIX, and relative to the root. */
   file: string;

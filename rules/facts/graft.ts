@@ -3,7 +3,7 @@ import type { Shape, TypeDeclaration, TypeNode } from './type-syntax.js';
 import { Binding, isPart, ListHolder, type Part } from './unpack.js';
 
 /** A file as a unit holds it. A slot keeps its meaning for good, so a node that was edited away still makes sense. */
-export interface Stock {
+interface Stock {
   main: object;
   variables: Binding[];
   shapes: Shape[];

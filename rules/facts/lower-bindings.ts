@@ -5,7 +5,7 @@ import { operation, ref, type Lowering } from './lowering.js';
 import { draft, type Assign, type Expr, type Index, type Rest } from './syntax.js';
 import type { TypeNode } from './type-syntax.js';
 
-export interface Declaration {
+interface Declaration {
   type?: TypeNode;
   /** Declared with `var`. */
   hoisted?: boolean;

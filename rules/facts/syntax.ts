@@ -7,7 +7,7 @@ import type { SourceUnit } from './unit.js';
 import type { Parameter, Signature, TypeNode } from './type-syntax.js';
 
 /** Filled in when a summary is unpacked; never stored. */
-export interface Links {
+interface Links {
   parent: Node;
   /** The function whose call runs this node. Top-level code is owned by the module's own function. */
   owner: Fn;

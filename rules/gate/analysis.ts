@@ -26,7 +26,7 @@ export function rootOf({ folder, cwd }: Invocation, terminal: Terminal): string 
 }
 
 /** A project that is loaded already, with a census that outlives the analysis. */
-export interface Kept {
+interface Kept {
   project: LoadedProject;
   audit(options: QuestionOptions): Audit;
 }

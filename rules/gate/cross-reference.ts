@@ -27,7 +27,7 @@ export interface Charge {
 }
 
 /** An entry reaches a site, and gives it this scope. */
-export interface Visit {
+interface Visit {
   entry: ListedEntry;
   site: Site;
   scope: Scope;

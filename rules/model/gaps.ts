@@ -1,4 +1,4 @@
-export interface GapAdvice {
+interface GapAdvice {
   /** What the gap may hide. */
   hides: string;
   /** What the user can do about it. */

@@ -8,7 +8,7 @@ import type { EntryKind, Span } from '../model/report.js';
 import { contains, isModule, spanOf, unitOf } from './nodes.js';
 
 const KINDS = ['sweep', 'allow', 'entry', 'authority'] as const;
-export type DirectiveKind = (typeof KINDS)[number];
+type DirectiveKind = (typeof KINDS)[number];
 
 export interface Directive extends DirectiveComment {
   unit: SourceUnit;

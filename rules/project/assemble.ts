@@ -18,7 +18,7 @@ export interface LoadedProject extends Project {
   unreadable: Gap[];
 }
 
-export interface SourceReader {
+interface SourceReader {
   /** The current version of each of these files, in the same order. */
   read(files: string[]): Source[];
   text(file: string): string;

@@ -19,7 +19,7 @@ export interface FolderEntry {
   target?: string;
 }
 
-export interface Listing {
+interface Listing {
   /** Folders, and the files that a project may need, sorted by name. */
   entries: Map<string, FolderEntry>;
   failure?: string;

@@ -16,7 +16,7 @@ import { Resolver, type Target } from './resolve/resolver.js';
 import { Tsconfigs } from './resolve/tsconfigs.js';
 import type { ForeignImport } from './project.js';
 
-export interface LayoutOptions {
+interface LayoutOptions {
   /** A file to treat as present, though it is not on disk. */
   unsaved?: string;
   /** Whether to start from the layout that `save` last kept, if the disk still bears it out. */

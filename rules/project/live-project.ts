@@ -10,7 +10,7 @@ import { existingFolder } from './load-project.js';
 import { type Source, sourceText, summariseSource, textOnDisk } from './summaries/source.js';
 import { SourceStore, type StoreOptions } from './summaries/source-store.js';
 
-export interface LiveOptions extends ConfigOverrides, StoreOptions {
+interface LiveOptions extends ConfigOverrides, StoreOptions {
   /** The longest that a change on disk may go unseen. Zero looks on every call. */
   maxStaleMs?: number;
   /** Shows a file that does not parse as it is. By default its last version that parsed stands in for it. */

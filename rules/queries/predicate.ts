@@ -28,7 +28,7 @@ export interface IsNull {
 }
 
 /** A row that was not made in sight: loaded, given or instantiated. */
-export interface Entity {
+interface Entity {
   kind: 'entity';
   value: Term;
 }
@@ -46,7 +46,7 @@ export interface Unread {
   unknown?: Node | undefined;
 }
 
-export interface Combination {
+interface Combination {
   /** `any` is the database's OR. `either` is the program's: one part for each branch. */
   kind: 'all' | 'any' | 'either';
   parts: readonly Predicate[];

@@ -4,9 +4,9 @@ import type * as Jsonc from 'jsonc-parser';
 import { decode, lineAt } from './decode.js';
 import { describeError, InputError } from './input-error.js';
 
-export type Parsed = { value: unknown; problem?: undefined } | { value?: undefined; problem: JsonProblem };
+type Parsed = { value: unknown; problem?: undefined } | { value?: undefined; problem: JsonProblem };
 
-export interface JsonProblem {
+interface JsonProblem {
   line: number;
   reason: string;
 }

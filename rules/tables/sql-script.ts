@@ -2,7 +2,7 @@
 export const UNREAD_NAME = 'unread_in_migration';
 
 /** One statement of a script, without its comments. */
-export interface ScriptStatement {
+interface ScriptStatement {
   text: string;
   /** Counted from one. */
   line: number;

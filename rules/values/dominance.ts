@@ -10,7 +10,7 @@ import { locate } from './locate.js';
 import { bodyOf } from './reaching.js';
 
 /** What a caller is looking for, on the way to some point. */
-export interface Evidence {
+interface Evidence {
   /** A call has run and has not thrown. */
   ran?(call: Call, frame: Frame | undefined): boolean;
   /** A value was found truthy or falsy. `!`, `&&` and `||` have been taken apart. */

@@ -11,7 +11,7 @@ interface Batch<Item> {
   done: Promise<void>;
 }
 
-export interface AckBufferOptions<Item> {
+interface AckBufferOptions<Item> {
   /** Writes a batch, and returns how many of its rows were still this worker's. */
   write: (items: Item[]) => Promise<number>;
   onError: (error: unknown) => void;

@@ -11,7 +11,7 @@ import type { DispatcherSettings } from './settings.js';
 /** Rows that are sent as one: a webhook, a notification or a digest. */
 export type Parcel<Claimed> = readonly [Claimed, ...Claimed[]];
 
-export interface CourierHooks<Claimed> {
+interface CourierHooks<Claimed> {
   send: (parcel: Parcel<Claimed>, attempt: Attempt) => Promise<SendResult>;
   ack: (acks: Ack[]) => Promise<number>;
   refund: (receipts: Receipt[]) => Promise<number>;

@@ -6,7 +6,7 @@ export type Transaction = Knex.Transaction;
 
 export type Row = Record<string, unknown>;
 
-export type Operand = string | number | boolean | Date | DatabaseNow;
+type Operand = string | number | boolean | Date | DatabaseNow;
 
 /** Operators on one field. All that are given must hold. */
 export interface Comparison {

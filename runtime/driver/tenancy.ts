@@ -13,9 +13,9 @@ export type Posture = (typeof POSTURES)[number];
 /** What a write gets that has neither a tenant nor a bypass: one log line, an error, or nothing. */
 export type AuditMode = (typeof AUDIT_MODES)[number];
 
-export type WriteOperation = 'insert' | 'update' | 'updateMany' | 'delete' | 'deleteMany';
+type WriteOperation = 'insert' | 'update' | 'updateMany' | 'delete' | 'deleteMany';
 
-export type ReadOperation = 'find' | 'count' | 'aggregate';
+type ReadOperation = 'find' | 'count' | 'aggregate';
 
 export interface TenancyOptions {
   /** Default: the environment's `OS_TENANCY_POSTURE`, read at each call, or else `isolated`. */

@@ -29,7 +29,7 @@ export interface Candidate {
   endpoint_key: number;
 }
 
-export interface Order {
+interface Order {
   limit: number;
   /** Half of `limit` will do. That spares the rounds of reading that only top a batch up. */
   isRough: boolean;

@@ -2,7 +2,7 @@ import { groupBy } from '../collections.js';
 import type { Where } from '../driver/query.js';
 import type { Receipt } from './claim.js';
 
-export interface SweepOptions {
+interface SweepOptions {
   where: Where;
   multi: true;
   bypassTenantAudit: true;

@@ -1,5 +1,5 @@
 /** What the engine keeps on every row. Times are milliseconds since the epoch. */
-export interface StoredRecord {
+interface StoredRecord {
   id: string;
   /** `null` on a row that all tenants share. */
   organization_id: string | null;

@@ -8,7 +8,7 @@ import { LIMITS } from '../../model/limits.js';
 import type { Spelling } from './spelling.js';
 
 /** A router, known by the expression that makes it. A function stands for the router that it is given. */
-export interface Router {
+interface Router {
   origin: Expr;
   /** What it puts before its own routes, outermost first. */
   prefixes: Term[];

@@ -82,7 +82,7 @@ export function frameOf(fn: Fn, frame: Frame | undefined): Frame | undefined {
   return frame;
 }
 
-export interface Argument {
+interface Argument {
   /** None if it is left out. Several, with spreads among them, where positions are not known. */
   exprs: Expr[];
   /** For `f(...args)`: the argument of the enclosing function that this is. */

@@ -15,7 +15,7 @@ interface Made<Kind, Node> {
   plain?: boolean;
 }
 
-export interface FunctionValue extends Made<'function', Fn> {
+interface FunctionValue extends Made<'function', Fn> {
   /** The call of `bind` that fixed its first arguments. */
   bound?: Call | undefined;
 }
@@ -27,7 +27,7 @@ export type InstanceValue = Made<'instance', Class>;
 export type CollectionValue = Made<'collection', ArrayLiteral | Call | Ref>;
 
 /** From a package, or a global. A `derived` one was read off it or returned by it, and may be the project's own. */
-export interface LibraryValue {
+interface LibraryValue {
   kind: 'library';
   node?: undefined;
   name: string;

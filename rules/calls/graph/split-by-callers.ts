@@ -9,7 +9,7 @@ import type { Edge } from './edges.js';
 import type { Entered, Hop } from './hop.js';
 
 /** The answer for one chain of callers. */
-export interface ChainAnswer<Answer> {
+interface ChainAnswer<Answer> {
   answer: Answer;
   /** No caller further up could change it. */
   settled: boolean;

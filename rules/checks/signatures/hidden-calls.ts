@@ -15,7 +15,7 @@ import { isNamedAlways } from './names.js';
 import { isRedeliverLike } from './redeliver-like.js';
 import type { Slot } from './tenant-slot.js';
 
-export interface Omission {
+interface Omission {
   callee: Declaration;
   slot: Slot;
   /** Otherwise the argument could not be read. */

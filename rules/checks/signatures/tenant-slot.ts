@@ -19,7 +19,7 @@ const FLAWS = [
   'unreadable',
   'loose bag',
 ] as const;
-export type Flaw = (typeof FLAWS)[number];
+type Flaw = (typeof FLAWS)[number];
 
 /** Where a signature takes its tenant. Without a `flaw`, every caller has to pass it. */
 export interface Slot {

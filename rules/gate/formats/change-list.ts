@@ -5,7 +5,7 @@ import type { Changes, Reclassified } from '../since/changes.js';
 import { callOf, placeOf, someOf } from '../../model/wording.js';
 import { describeRecord } from './summary.js';
 
-export interface Change {
+interface Change {
   file: string;
   /** Missing where the change has no line in today's code. */
   line?: number;

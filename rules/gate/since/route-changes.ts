@@ -4,7 +4,7 @@ import { callOf, placeOf } from '../../model/wording.js';
 import { uniqueBy } from '../../support/collections.js';
 import { isWorseSource, type Route, routesOf, sourceOf } from '../routes.js';
 
-export interface ChangedRoute {
+interface ChangedRoute {
   route: Route;
   /** With its earlier places. */
   before: Route;

@@ -33,14 +33,14 @@ export interface LibraryType {
 }
 
 /** An array, a set, a map or a record. */
-export interface CollectionType {
+interface CollectionType {
   kind: 'collection';
   /** A record's members are its items. The others have the built-in methods. */
   record?: true;
   items: () => Type[];
 }
 
-export interface FunctionType {
+interface FunctionType {
   kind: 'function';
   signature: Signature;
   unit: SourceUnit;

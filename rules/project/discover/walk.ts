@@ -28,7 +28,7 @@ export interface FoundFile {
   suspect?: string;
 }
 
-export interface Found {
+interface Found {
   /** Source files, schemas and manifests, by their path from the root. */
   files: Map<string, FoundFile>;
   gaps: Gap[];

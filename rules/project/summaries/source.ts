@@ -20,7 +20,7 @@ export interface Source {
   refusal?: { reason: string; fatal: boolean };
 }
 
-export interface SourceText {
+interface SourceText {
   stamp: Stamp;
   hash: string;
   text: string;

@@ -12,7 +12,7 @@ import { definedSource } from '../sources.js';
 import { chainAfter, chainLinks, withoutCasts } from './chains.js';
 
 /** How a builder comes to be: from a step that names a table, a call of the client, or a helper. */
-export type StartKind = 'step' | 'client' | 'factory';
+type StartKind = 'step' | 'client' | 'factory';
 
 /** Finds the expressions at which one library's builders start. */
 export class Starts {

@@ -1,11 +1,11 @@
 import type { DataLibrary } from '../../adapters/data/library.js';
-import type { Call, Expr } from '../../facts/syntax.js';
+import type { Call } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { unique, uniqueBy } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { QueryServices } from '../services.js';
 import type { Frame } from '../../calls/flow/frame.js';
-import { isInside, unitOf } from '../../program/nodes.js';
+import { isInside } from '../../program/nodes.js';
 import { isMigration } from '../../tables/migration-files.js';
 import { schemaReaderOf } from '../../tables/schemas/readers.js';
 import { builderCalls } from '../builders/builder-calls.js';
@@ -84,16 +84,6 @@ export class DataCalls {
       if (leaf.kind === 'unread' && leaf.unknown)
         this.services.gap(leaf.unknown, 'unknown-method', `${leaf.reason} to the ${form} adapter`);
   }
-
-  /** The data call whose result a call gives. */
-  behind(call: Call): DataCall | undefined {
-    return this.#byResult(unitOf(call)).get(call);
-  }
-
-  readonly #byResult = derive(
-    (unit: SourceUnit): Map<Expr, DataCall> =>
-      new Map(this.in(unit).flatMap((call) => call.results.map((result) => [result, call]))),
-  );
 
   queries(call: DataCall, frame: Frame | undefined): Query[] {
     if (!frame || !isInside(call.call.owner, frame.fn)) return call.queries;

@@ -16,7 +16,7 @@ import { enginePatternOf, ID_WORD, isRelay } from './engine-calls.js';
 import { describeFlags, describeStop, EngineOptions, namesIn } from './engine-options.js';
 import { EngineTables } from './engine-tables.js';
 
-export interface Tables {
+interface Tables {
   names: string[];
   /** The one name, or the default among several. */
   name: string | null;

@@ -18,7 +18,7 @@ import { asColumns, newRow, updatedBy } from './stored.js';
 import type { Target } from './targets.js';
 
 /** One call of a mapper's method. */
-export interface MapperCall {
+interface MapperCall {
   name: string;
   method: MapperMethod;
   target: Target;

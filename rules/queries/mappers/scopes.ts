@@ -23,7 +23,7 @@ export interface Scoped {
 }
 
 /** A filter that the library adds, and what is left to say of it once it is merged with the call's own. */
-export interface ScopeLayer extends Layer {
+interface ScopeLayer extends Layer {
   finish(filter: Predicate): Predicate;
 }
 

@@ -7,7 +7,7 @@ const EMBEDDED = /^(?:\.\.\.)?(?:(\w+):)?(\w+)((?:!\w+)*)\(([^]*)$/;
 const RENAMED = /^(\w+):(\w+)(?:::\w+)?$/;
 
 /** What `select('id, owner:tenant_id, folder:folders!inner(*)')` asks for. */
-export interface Selection {
+interface Selection {
   fields: Record<string, ColumnRef>;
   embedded: Embedded[];
 }

@@ -20,7 +20,7 @@ export interface Given {
 }
 
 /** What the expressions of a statement may refer to. */
-export interface Surroundings {
+interface Surroundings {
   /** The queries of a subquery. */
   queries(select: Node): Query[];
   given(column: ColumnRef): Given | undefined;

@@ -1,5 +1,5 @@
 /** The part of a statement that some text stands in. `tail` is any clause that only orders or limits rows. */
-export type Clause = 'start' | 'columns' | 'tables' | 'condition' | 'set' | 'into' | 'values' | 'tail';
+type Clause = 'start' | 'columns' | 'tables' | 'condition' | 'set' | 'into' | 'values' | 'tail';
 
 const CLAUSES: Record<string, Clause | undefined> = {
   select: 'columns',

@@ -3,7 +3,7 @@ import { step } from '../steps.js';
 import { Computation, isTracking, runIn } from './dependency.js';
 import { isSame } from './sameness.js';
 
-export interface Derivation<Key, Value> {
+interface Derivation<Key, Value> {
   /** The answer for a key that is asked for while it is being worked out. */
   inCycle?: (key: Key) => Value;
   /** Whether an answer may be kept. */

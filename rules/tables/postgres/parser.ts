@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type { Node, ParseResult } from 'libpg-query';
 
 /** The statements of a text, or the offset at which it stops being SQL. */
-export type Parsed = { statements: Node[] } | { errorAt: number };
+type Parsed = { statements: Node[] } | { errorAt: number };
 
 /** The part of libpg-query's WebAssembly module that parses. */
 interface Instance {

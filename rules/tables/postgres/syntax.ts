@@ -5,7 +5,7 @@ type Merged<Union> = (Union extends unknown ? (one: Union) => void : never) exte
   : never;
 
 /** A node of PostgreSQL's syntax tree is an object with one member, which is named after its kind. */
-export type Kinds = Merged<Node>;
+type Kinds = Merged<Node>;
 
 /** Lets a node be taken apart by kind: `const { ColumnRef, ParamRef } = view(node)`. */
 export function view(node: Node | undefined): Partial<Kinds> {

@@ -10,7 +10,7 @@ import type { Switch, TableScope } from '../table-scope.js';
 const NARROWS = /^(?:where|find|and|merge|match|setQuery|unshift|splice|assign)$/;
 const FILTER_PARTS = /^(?:where|include)$/;
 
-export interface Hook {
+interface Hook {
   fn: Fn;
   runsBefore: (event: string) => boolean;
   /** Whether an expression in the hook holds the options of the call. */

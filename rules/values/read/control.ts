@@ -9,7 +9,7 @@ export interface Turn {
 }
 
 /** One way out of a function that is not a throw. */
-export interface Return {
+interface Return {
   value: Expr | undefined;
   turns: Turn[];
 }

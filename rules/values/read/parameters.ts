@@ -5,7 +5,7 @@ import { argumentAt, frameOf, type Frame, type Invocation, type Term } from '../
 import { unwrap } from '../../program/nodes.js';
 
 /** Where the values of a parameter come from. */
-export interface Origins {
+interface Origins {
   /** Arguments that are more than a parameter handed on. With `items`, it is one item of the term. */
   terms: (Term & { items?: boolean })[];
   /** The parameters at which no caller is known, or not every caller. */

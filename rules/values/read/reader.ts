@@ -41,11 +41,6 @@ export class Reader {
     return new Evaluation(this.services, FULL).member(readings, name);
   }
 
-  /** Every string that it may be, or nothing if it may be anything else. */
-  texts(term: Term): string[] | undefined {
-    return new Evaluation(this.services, OPTIONS).texts(term);
-  }
-
   truth(term: Term): boolean | undefined {
     return new Evaluation(this.services, FULL).truth(term);
   }

@@ -15,7 +15,7 @@ interface Base {
   when: readonly Condition[];
 }
 
-export interface Constant extends Base {
+interface Constant extends Base {
   kind: 'constant';
   value: Literal['value'];
   /** The right side of `??` or `||`, or a parameter's default. */

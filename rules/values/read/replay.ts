@@ -4,13 +4,13 @@ import { callGiven, isModule, mayReturn, spanOf } from '../../program/nodes.js';
 import { leaves, turnsInto, type Turn } from './control.js';
 
 /** One of the ways to a point, with the turns that were taken on it. */
-export interface Way<State> {
+interface Way<State> {
   state: State;
   turns: Turn[];
 }
 
 /** What happens to one variable. States are never changed in place. */
-export interface Machine<State> {
+interface Machine<State> {
   /** The nodes that change it. Each is applied after its children. */
   events: readonly Node[];
   initial: State;

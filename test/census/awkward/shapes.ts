@@ -1,7 +1,7 @@
 import type { Files } from '../../support/tree.js';
 
 /** A whole number below the bound. */
-export type Pick = (bound: number) => number;
+type Pick = (bound: number) => number;
 /** Code of a size, around `routes.ts`, which already has `app`, `prisma`, `db`, `pool` and `engine`. */
 type Shape = (n: number, pick: Pick) => string | Files;
 

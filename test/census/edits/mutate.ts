@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { randomOf } from '../generated/generate.js';
 
-export type Pick = <Item>(items: readonly Item[]) => Item | undefined;
+type Pick = <Item>(items: readonly Item[]) => Item | undefined;
 type Mutation = (nodes: ts.Node[], text: string, pick: Pick) => string | undefined;
 
 export function seeded(seed: number): Pick {

@@ -5,7 +5,7 @@ const SCOPED = `{ tenantId: 'a' }`;
 const CHAINS = 5;
 const LONGEST = 4;
 
-export interface Program {
+interface Program {
   files: Record<string, string>;
   /** The edge kinds that lead to each table's write, innermost first. */
   ways: Map<string, string[]>;

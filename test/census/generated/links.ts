@@ -2,7 +2,7 @@
  * One kind of edge each. A link is a module that exports `step(options)`, which runs `next(options)` by that
  * edge, and `twin()`, which runs DECOY by the same edge and the same names. KEY is unique to the link.
  */
-export interface Link {
+interface Link {
   source: string;
   /** The options arrive by a way that the census does not read them through. */
   hidesOptions?: true;

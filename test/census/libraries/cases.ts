@@ -10,7 +10,7 @@ export interface Stack {
 }
 
 /** What it shows, the scopes of its sites in order, a function's body, and any code beside that function. */
-export type Case = [title: string, scopes: string, body: string, beside?: string];
+type Case = [title: string, scopes: string, body: string, beside?: string];
 
 export const PARAMETERS =
   'tenantId: string, id: string, maybe: string | undefined, flag: boolean, input: any';

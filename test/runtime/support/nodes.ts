@@ -45,7 +45,7 @@ async function forkNode(task: Task, database: string, settings: DispatcherOption
   };
 }
 
-export type Node = Awaited<ReturnType<typeof forkNode>>;
+type Node = Awaited<ReturnType<typeof forkNode>>;
 
 /** Several nodes that begin at the same moment. */
 export async function startNodes(count: number, ...args: Parameters<typeof forkNode>): Promise<Node[]> {

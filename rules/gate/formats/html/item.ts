@@ -1,4 +1,4 @@
-export type Tone = 'bad' | 'doubt' | 'system' | 'sweep' | 'guarded' | 'good' | 'plain';
+type Tone = 'bad' | 'doubt' | 'system' | 'sweep' | 'guarded' | 'good' | 'plain';
 
 export type Badge = [text: string, tone: Tone];
 

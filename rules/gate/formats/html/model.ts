@@ -38,7 +38,7 @@ interface Total {
 }
 
 /** All that the page shows. Its script lays this out, and knows nothing of the census. */
-export interface Model {
+interface Model {
   name: string;
   status: Badge;
   verdict: string;
