@@ -532,13 +532,31 @@ export const LIMIT_TABLE = {
     value: 600_000,
     of: 'The same for all the proofs of one entry.',
     reason: 'One route may lead to hundreds of queries.',
-    past: 'Its other proofs get a fiftieth of their bound.',
+    past: 'Its other proofs get the next bound.',
+  },
+  quickProofWork: {
+    value: 2000,
+    of: 'The same for a proof that no finding hangs on, as of a read whose rows never leave.',
+    reason: 'Authentication makes many such reads, for every entry.',
+    past: 'The row is unproven.',
   },
   computingSize: {
     value: 700,
     of: 'Nodes in and below a function with no query and no session, for it to be traced.',
     reason: 'Parsers, formatters and clients are large, and are called from everywhere.',
     past: 'It is taken for a call of a package. If it may be a check, what it is given is unproven.',
+  },
+  computingSteps: {
+    value: 300,
+    of: 'Expressions evaluated in one run of such a function by itself.',
+    reason: 'A small one may call itself, or its helpers many times.',
+    past: 'As above.',
+  },
+  checkSteps: {
+    value: 900,
+    of: 'The same for a function that is named like a check, and signs nobody in.',
+    reason: 'An engine of roles and grants runs for every entry, and no proof comes through it.',
+    past: 'What it is given is unproven, so a write is a warning that names it for `guards`.',
   },
   surveyedSize: {
     value: 2000,

@@ -25,8 +25,17 @@ export const EQUALITY_ASSERTIONS = words('equal strictEqual deepEqual deepStrict
 export const COMPARISONS = words('timingSafeEqual isEqual equals compare compareSync safeCompare');
 
 /** A call of unread code by such a name may check what it is given. */
-export const CHECK_NAME =
-  /^(?:assert|ensure|require|verify|check|can(?:not)?|may|has|is|authori[sz]e|enforce|throwUnless|allows|denies)(?![a-z])|permi|access|guard|policy|acl|abilit/i;
+export const CHECK_NAME = new RegExp(
+  [
+    '^(?:assert|ensure|require|verify|check|can(?:not)?|may|has|is|enforce|throwUnless|allows|denies)(?![a-z])',
+    '^(?:assert|ensure|require|verify|check|has|is)\\w*(?:member|owner|belong|role|admin|allowed|scope)',
+    '^authori[sz]e(?!dUser)|permi|access|guard|policy|acl|abilit',
+  ].join('|'),
+  'i',
+);
+
+/** The same for the project's own code, where a long function with such a verb is a check of some kind. */
+export const CHECK_VERB = /^(?:assert|require|verify|check|can|authori[sz]e|enforce)[A-Z]/;
 
 /** They give a function that calls the one that they are given. */
 export const WRAPPER_NAME = /wrap|promisify|debounce|throttle|memo|once|handler|middleware|cache/i;

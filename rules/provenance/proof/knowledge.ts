@@ -1,4 +1,4 @@
-import { append } from '../../support/collections.js';
+import { remember } from '../../support/collections.js';
 import { columnOf } from '../origins/containers.js';
 import { NEVER, type Any, type Atom, type Equality, type Fact } from '../origins/fact.js';
 import type { Origin, Row } from '../origins/origin.js';
@@ -7,6 +7,8 @@ import type { Origin, Row } from '../origins/origin.js';
 export interface Held<Kind extends Fact = Fact> {
   fact: Kind;
   level: number;
+  /** In a proof: it comes from a disjunction that the proof splits itself. */
+  isInner?: boolean;
 }
 
 /** The facts that an answer rests on. */
@@ -15,6 +17,8 @@ export type Support = readonly Held[];
 /** The facts of one case, indexed. Facts are added, and taken back in the opposite order. */
 export class Knowledge {
   readonly atoms: Held<Atom>[] = [];
+  /** Those of them by which the config or a signature answers for something. */
+  readonly declared: Held<Atom>[] = [];
   /** The disjunctions, of which a search may pick one to split. */
   readonly open: Held<Any>[] = [];
   /** Set when the facts contradict each other, so that the case cannot arise. */
@@ -22,7 +26,7 @@ export class Knowledge {
   /** Counts the facts that were looked at. */
   work = 0;
 
-  readonly #added = new Set<Fact | Row>();
+  readonly #added = new Map<Fact | Row, number>();
   readonly #truths = new Map<Origin, Held<Atom & { holds: boolean }>>();
   readonly #links = new Map<Origin, Held<Equality>[]>();
   readonly #arms = new Map<object, Held & { position: number }>();
@@ -40,7 +44,7 @@ export class Knowledge {
   add(fact: Fact, level: number): void {
     if (this.conflict || this.#added.has(fact)) return;
     this.work++;
-    this.#note(fact);
+    this.#put(this.#added, fact, level);
     const held = { fact, level };
     if (fact === NEVER) this.conflict = [held];
     else if (fact.kind === 'any' && fact.parts.length === 1) this.add(fact.parts[0]!, level);
@@ -57,6 +61,13 @@ export class Knowledge {
   /** Whether a fact is known already, so that a disjunction which has it says nothing new. */
   has(fact: Fact): boolean {
     return this.#added.has(fact);
+  }
+
+  /** The split that brought a fact in, if it is known. */
+  levelOf(fact: Fact): number | undefined {
+    if (fact.kind !== 'truth') return this.#added.get(fact);
+    const held = this.#truths.get(fact.of);
+    return held?.fact.holds === fact.holds ? held.level : undefined;
   }
 
   truthOf(origin: Origin): Held<Atom & { holds: boolean }> | undefined {
@@ -80,14 +91,17 @@ export class Knowledge {
     const isRepeated = fact.kind === 'truth' && this.#truths.get(fact.of)?.fact.holds === fact.holds;
     if (isRepeated) return;
     this.#push(this.atoms, held);
+    if (fact.kind === 'scoped' || fact.kind === 'vouched') this.#push(this.declared, held);
     if (fact.kind === 'truth') this.#settle(fact.of, fact.holds, level);
     if (fact.kind !== 'equal') return;
     const opposite = this.linksOf(fact.left).find(({ fact: other }) => contradicts(fact, other));
     if (opposite) this.conflict = [opposite, held];
     for (const side of [fact.left, fact.right]) {
       if (side.kind === 'constant') continue;
-      append(this.#links, side, { fact, level });
-      this.#undo.push(() => this.#links.set(side, this.#links.get(side)!.slice(0, -1)));
+      this.#push(
+        remember(this.#links, side, () => []),
+        { fact, level },
+      );
       if (fact.holds && side.kind === 'column') this.#find(side.row, level, isJoin(fact));
     }
   }
@@ -112,15 +126,10 @@ export class Knowledge {
   #find(row: Row, level: number, mayBeNull = false): void {
     if (row.on && !mayBeNull) this.add(row.on, level);
     if (this.#added.has(row)) return;
-    this.#note(row);
+    this.#put(this.#added, row, level);
     if (!mayBeNull || !row.on) this.#settle(row, true, level);
     if (row.typical) this.#find(row.typical, level);
     this.add(row.group.where, level);
-  }
-
-  #note(key: Fact | Row): void {
-    this.#added.add(key);
-    this.#undo.push(() => this.#added.delete(key));
   }
 
   #push<Item>(items: Item[], item: Item): void {

@@ -7,7 +7,8 @@ import { pathOf, type Column, type Origin, type Row } from '../origins/origin.js
 import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import { authorityIn } from './authority.js';
-import { Knowledge, type Held } from './knowledge.js';
+import { Equals, type Source } from './equals.js';
+import type { Knowledge } from './knowledge.js';
 import { first, proof, withSupport, type Proof } from './proof.js';
 import { subjectOf } from './relevance.js';
 
@@ -23,24 +24,11 @@ type Grade = 'tenant' | 'touch';
 const CREDENTIAL =
   /(?:authorization|token|secret|api-?_?key)(?:\.(?:value|\[\]))?$|^cookies\..*(?:session|auth)/i;
 
-/** A value that another equals. The way there is spelt out only for the few that a proof uses. */
-class Source {
-  constructor(
-    readonly origin: Origin,
-    private readonly before?: Source,
-    private readonly link?: Held,
-  ) {}
-
-  get support(): Held[] {
-    return [...(this.before?.support ?? []), ...(this.link ? [this.link] : [])];
-  }
-}
-
 /** The rules by which a row is shown to be the caller's, in one case. A new kind of ownership check goes here. */
 export class Ownership {
   /** The questions that are open or have failed. */
   readonly #tried = new Map<Row, Set<string>>();
-  readonly #sources = new Map<Origin, Source[]>();
+  readonly #equals: Equals;
 
   constructor(
     private readonly services: TraceServices,
@@ -48,7 +36,9 @@ export class Ownership {
     private readonly asked: Set<unknown>,
     private readonly standard: Standard,
     private readonly target: Row,
-  ) {}
+  ) {
+    this.#equals = new Equals(knowledge, asked, standard === 'proof');
+  }
 
   mayTouch(): Proof | undefined {
     return (
@@ -75,39 +65,11 @@ export class Ownership {
     return missing && { support: [missing], reason: '', isCheck: false };
   }
 
-  /** The other values that this one is known to equal, or to be one of. */
-  sourcesOf(start: Origin): Source[] {
-    const known = this.#sources.get(start);
-    if (known) return known;
-    const found = new Map<Origin, Source>().set(start, new Source(start));
-    const [values, columns]: [Source[], Source[]] = [[], []];
-    for (const source of found.values()) {
-      const { origin } = source;
-      // A value that settles the question by itself comes before a row that must be proved in its turn.
-      if (origin !== start) (origin.kind === 'column' ? columns : values).push(source);
-      this.asked.add(subjectOf(origin));
-      if (origin.kind === 'constant' || origin.kind === 'session') continue;
-      const typical = Knowledge.typicalOf(origin);
-      if (typical && !found.has(typical)) found.set(typical, new Source(typical, source));
-      for (const held of this.knowledge.linksOf(origin)) {
-        const { left, right, holds, isAmong, isWeak } = held.fact;
-        const isBlocked =
-          left !== origin && (isAmong === true || (isWeak === true && this.standard === 'proof'));
-        const other = left === origin ? right : left;
-        if (holds && !isBlocked && !found.has(other)) found.set(other, new Source(other, source, held));
-      }
-    }
-    const sources = [...values, ...columns];
-    this.#sources.set(start, sources);
-    return sources;
-  }
-
   /** The columns of a row that some fact is about. */
   columnsOf(row: Row): Column[] {
-    const columns = [...row.members.values(), ...(row.typical?.members.values() ?? [])].filter(
-      (each) => each.kind === 'column',
-    );
-    return columns.map(({ name }) => columnOf(row, name));
+    for (const each of row.typical?.members.values() ?? [])
+      if (each.kind === 'column') columnOf(row, each.name);
+    return [...row.members.values()].filter((each) => each.kind === 'column');
   }
 
   owned(row: Row, grade: Grade): Proof | undefined {
@@ -120,10 +82,17 @@ export class Ownership {
     return proof;
   }
 
+  /** Whether a filter names a tenant depends on the row that asks, so those answers are not shared. */
+  #ask(question: string, column: Column, proofOf: (source: Source) => Proof | undefined): Proof | undefined {
+    return this.standard === 'key'
+      ? first(this.#equals.of(column), proofOf)
+      : this.#equals.ask(question, column, proofOf);
+  }
+
   #declared(row: Row): Proof | undefined {
     if (this.standard !== 'key' && row.group.isNew)
       return proof(`it was made at ${describePlace(row.group.at)}`);
-    return first(this.knowledge.atoms, (held) => {
+    return first(this.knowledge.declared, (held) => {
       const { fact } = held;
       const isScoped = fact.kind === 'scoped' && (fact.row === row || fact.row === row.typical);
       const isVouched =
@@ -138,7 +107,7 @@ export class Ownership {
   #through(column: Column, grade: Grade): Proof | undefined {
     const { catalogue } = this.services;
     const { row, name } = column;
-    if (this.sourcesOf(column).length === 0) return undefined;
+    if (this.knowledge.linksOf(column).length === 0 && !row.typical) return undefined;
     const { isKey, isOwnKey, isUnique, isUser, isId, target } = catalogue.roleOf(row.table, name);
     if (isKey) {
       const found = this.#member(column, isOwnKey);
@@ -174,7 +143,7 @@ export class Ownership {
   /** `member(t)`: the value of a tenant column is a tenant of the caller's. */
   #member(column: Column, mayBeInput: boolean): Proof | undefined {
     const filtered = `filtered by ${column.name}${column.row === this.target ? '' : `, of ${column.row.table ?? 'a subquery'}`}`;
-    return first(this.sourcesOf(column), (source) => {
+    return this.#ask(`member ${mayBeInput}`, column, (source) => {
       const { origin } = source;
       const isOutside = origin.kind !== 'column' || subjectOf(origin) !== subjectOf(this.target);
       if (this.standard === 'key') {
@@ -207,7 +176,7 @@ export class Ownership {
     const wanted = catalogue.schemaOf(table);
     const isSame = (other: string | null | undefined): boolean =>
       !table || !other || (wanted ? catalogue.schemaOf(other) === wanted : fold(other) === fold(table));
-    return first(this.sourcesOf(column), (source) => {
+    return this.#ask(`${grade} ${table}`, column, (source) => {
       const { origin } = source;
       const isLocal = origin.kind === 'column' && subjectOf(origin) === subjectOf(this.target);
       if (this.standard === 'key' && !isLocal) return undefined;
@@ -237,16 +206,13 @@ export class Ownership {
   /** A row is found by a secret if its column holds one, or if the client sends the value as a credential. */
   #secret(column: Column): Proof | undefined {
     const { isSecret, isUnique, isKey } = this.services.catalogue.roleOf(column.row.table, column.name);
-    const given = this.sourcesOf(column).find((source) => {
+    if (!isSecret && (!isUnique || isKey)) return undefined;
+    const given = this.#equals.of(column).find((source) => {
       const { origin } = source;
       if (origin.kind !== 'input' && origin.kind !== 'unknown') return false;
       return (
         isSecret ||
-        (isUnique &&
-          !isKey &&
-          source.support.length === 1 &&
-          origin.kind === 'input' &&
-          CREDENTIAL.test(pathOf(origin).join('.')))
+        (source.support.length === 1 && origin.kind === 'input' && CREDENTIAL.test(pathOf(origin).join('.')))
       );
     });
     return given && proof(`its ${column.name} is a secret that the caller knows`, given.support);
@@ -255,7 +221,7 @@ export class Ownership {
   /** Whether a column holds the signed-in user. */
   holdsCaller(column: Column): Proof | undefined {
     const { catalogue, tenancy } = this.services;
-    return first(this.sourcesOf(column), (source) => {
+    return this.#ask('caller', column, (source) => {
       const { origin } = source;
       if (origin.kind === 'session')
         return tenancy.speaksOfTenant(pathOf(origin).slice(-2).join('.'))
@@ -338,10 +304,10 @@ export class Ownership {
   }
 
   #vouched(origin: Origin): Proof | undefined {
-    if (this.standard === 'key') return undefined;
+    if (this.standard === 'key' || this.knowledge.declared.length === 0) return undefined;
     const covers = (of: Origin, part: Origin | undefined): boolean =>
       !!part && (part === of || covers(of, 'holder' in part ? part.holder : undefined));
-    return first(this.knowledge.atoms, (held) => {
+    return first(this.knowledge.declared, (held) => {
       const { fact } = held;
       if (fact.kind !== 'vouched') return undefined;
       return (fact.of ? covers(fact.of, origin) : origin.kind === 'input')

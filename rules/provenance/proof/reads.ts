@@ -1,12 +1,13 @@
 import type { Call } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import { append, once } from '../../support/collections.js';
 import { all, ALWAYS, type Fact } from '../origins/fact.js';
 import { partsOf, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { Exposure } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
+import { mayBeExposed, type Prover, type Standing } from './prover.js';
 import { subjectOf } from './relevance.js';
-import type { Judge, Standing } from './verdicts.js';
 
 /** A row that leaves, with the facts under which it does. */
 interface Exit {
@@ -25,7 +26,7 @@ export class Reads {
 
   constructor(
     private readonly services: TraceServices,
-    private readonly judge: Judge,
+    private readonly prover: Prover,
   ) {}
 
   note({ value, steers, isStored }: Exposure, facts: readonly Fact[]): void {
@@ -52,19 +53,25 @@ export class Reads {
 
   /** `faulty` are the writes that have a finding. A read that only finds the row for one is the same mistake. */
   standingOf(target: Row, facts: readonly Fact[], faulty: ReadonlySet<Call>): Standing {
-    const { judge } = this;
-    const proof = judge.proofOf(target, facts);
-    if (proof) return { kind: 'proved', proof };
-    const known = new Set(facts);
-    const asQueried = once(() => judge.unprovedStanding(target, facts, true));
-    const mayMatter = (fact: Fact): boolean => !known.has(fact) && judge.relevance.bearsOn(fact, target);
+    const { prover } = this;
     const exits = (this.#exits.get(subjectOf(target)) ?? []).filter(
       ({ steers }) => !steers || !faulty.has(steers),
     );
+    const mayMatter = exits.length > 0 || this.#isStrict;
+    const byFilter = prover.proofOf(target, [], mayMatter ? LIMITS.proofWork : LIMITS.quickProofWork);
+    if (byFilter) return { kind: 'proved', proof: byFilter };
+    const risky = exits.filter((exit) => this.#mayShow(exit, target));
+    const work = risky.length > 0 || this.#isStrict ? LIMITS.proofWork : LIMITS.quickProofWork;
+    const proof = prover.proofOf(target, facts, work);
+    if (proof) return { kind: 'proved', proof };
+    const known = new Set(facts);
+    const asQueried = once(() => this.#unproved(target, facts, work));
+    const isCheck = (fact: Fact): boolean => !known.has(fact) && prover.relevance.bearsOn(fact, target);
     const passed: { row: Row; checks: Fact[]; standing: Standing }[] = [];
-    for (const exit of exits) {
+    // Where nothing can be shown, one exit tells whether the row is checked after it is loaded.
+    for (const exit of this.#isStrict ? exits : risky.length > 0 ? risky : exits.slice(0, 1)) {
       const row = exit.row.typical === target ? exit.row : target;
-      const checks = exit.facts.filter(mayMatter);
+      const checks = exit.facts.filter(isCheck);
       // More facts cannot undo a proof, and most places have the same checks before them.
       const earlier = passed.find(
         (each) => each.row === row && each.checks.every((fact) => checks.includes(fact)),
@@ -75,7 +82,7 @@ export class Reads {
       const standing = isSame
         ? earlier.standing
         : checks.length > 0
-          ? judge.standingOf(row, later(), true)
+          ? this.#standingAt(row, later(), work)
           : asQueried();
       if (standing.kind === 'exposed' && this.#isShown(exit, standing, target)) return standing;
       if (!isSame) passed.push({ row, checks, standing });
@@ -87,6 +94,28 @@ export class Reads {
     return this.#isTenantRead(target)
       ? { kind: 'proved', proof: { support: [], reason: CHECKED_LATER, isCheck: true } }
       : { kind: 'open', reason: '' };
+  }
+
+  /** Under `no-unscoped-read` a read that is merely unproven is a finding too. */
+  get #isStrict(): boolean {
+    return this.services.config.rules['no-unscoped-read'] !== 'off';
+  }
+
+  #standingAt(row: Row, facts: readonly Fact[], work: number): Standing {
+    const proof = this.prover.proofOf(row, facts, work);
+    return proof ? { kind: 'proved', proof } : this.#unproved(row, facts, work);
+  }
+
+  #unproved(row: Row, facts: readonly Fact[], work: number): Standing {
+    return work === LIMITS.quickProofWork
+      ? this.prover.uncheckedStanding(row, true)
+      : this.prover.unprovedStanding(row, facts, true);
+  }
+
+  /** Whether an exit would be a finding if nothing were checked. */
+  #mayShow(exit: Exit, target: Row): boolean {
+    const standing = this.prover.uncheckedStanding(target, true);
+    return standing.kind === 'exposed' ? this.#isShown(exit, standing, target) : mayBeExposed(standing);
   }
 
   /** An id or a count tells a caller something only of a whole tenant, or of every tenant. */

@@ -8,6 +8,8 @@ import { factsSince, hasAtom, type Fact } from '../origins/fact.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { Contract, Event, Statement, Use } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
+import { isNothing } from '../origins/origin.js';
+import { Prover } from './prover.js';
 import { Reads } from './reads.js';
 import { Judge, SCOPES, type Ruling } from './verdicts.js';
 
@@ -38,9 +40,10 @@ export function review(
   events: readonly Event[],
   hasRequest: boolean,
 ): { visits: Visit[]; isCut: boolean; isGated: boolean } {
-  const judge = new Judge(services, hasRequest);
+  const prover = new Prover(services, hasRequest);
+  const judge = new Judge(services, prover);
   const { placed, isCut } = flatten(events);
-  const reads = new Reads(services, judge);
+  const reads = new Reads(services, prover);
   for (const { event, facts } of placed) if (event.kind === 'exposure') reads.note(event, facts);
 
   const faulty = new Set<Call>();
@@ -77,12 +80,16 @@ export function review(
     const known = earlier.get(statement);
     if (known && !known.ruling.faults && known.facts.every((fact, at) => fact === facts[at]))
       return known.ruling;
-    const { row, query } = statement;
+    const { row, query, tenant } = statement;
     const isRead = query.action === 'read';
-    const proof = row && statement.tenant && judge.tenantProof(row.group.at, statement.tenant.value);
+    const proof =
+      row &&
+      tenant &&
+      !isNothing(tenant.value) &&
+      prover.proofOf(prover.rowOfTenant(row.group.at, tenant.value), []);
     const standing = proof
       ? { kind: 'proved' as const, proof }
-      : row && (isRead ? reads.standingOf(row, facts, faulty) : judge.standingOf(row, facts));
+      : row && (isRead ? reads.standingOf(row, facts, faulty) : prover.standingOf(row, facts));
     // Without its table, nothing shows that the rows are a tenant's.
     const isUnnamed = standing?.kind === 'exposed' && row!.table === null;
     const ruling = judge.rule(statement, facts, isUnnamed ? { kind: 'open', reason: '' } : standing);

@@ -2,6 +2,7 @@ import { LIMITS } from '../../model/limits.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { Any, Fact } from '../origins/fact.js';
 import { Knowledge, type Held } from './knowledge.js';
+import { Lemmas } from './lemmas.js';
 import type { Proof } from './proof.js';
 import type { Relevance } from './relevance.js';
 
@@ -26,6 +27,8 @@ export interface SearchOptions {
   relevance: Relevance;
   /** The work that is left for all the searches of one trace. */
   allowance: { work: number };
+  /** The most that this one may take. */
+  work: number;
   /** With this, a check that some case passes by such a fact instead is the application's policy, and counts. */
   isPolicy?: ((fact: Fact) => boolean) | undefined;
 }
@@ -37,15 +40,16 @@ export interface SearchOptions {
 export function search<Fault>(
   facts: readonly Fact[],
   goal: Goal<Fault>,
-  { relevance, allowance, isPolicy }: SearchOptions,
+  { relevance, allowance, work, isPolicy }: SearchOptions,
 ): Proof | Failure<Fault> {
   const knowledge = new Knowledge();
   for (const fact of facts) knowledge.add(fact, 0);
   const split = new Set<Any>();
+  const lemmas = new Lemmas();
   /** For each split, the one that brought its disjunction in. */
   const parents = [0];
   // Once a trace has used up its share, its other queries get only a quick look.
-  const budget = knowledge.work + (allowance.work > 0 ? LIMITS.proofWork : LIMITS.proofWork / 50);
+  const budget = knowledge.work + (allowance.work > 0 ? work : LIMITS.quickProofWork);
 
   const policiesNow = (): Set<number> => {
     const levels = new Set<number>();
@@ -90,6 +94,8 @@ export function search<Fault>(
   const solve = (level: number, last?: Attempt<Fault>): Proof | Failure<Fault> => {
     if (knowledge.conflict) return { support: knowledge.conflict, reason: '', isCheck: false };
     if ((knowledge.work += knowledge.open.length) > budget) return { fault: undefined, policies: new Set() };
+    const learnt = lemmas.proofIn(knowledge);
+    if (learnt) return learnt;
     // Most options only name the arm of a branch, and give the goal nothing new.
     let attempt = last?.atoms === knowledge.atoms.length ? last : undefined;
     if (!attempt) {
@@ -128,17 +134,20 @@ export function search<Fault>(
     );
     if (excused && !check) return excused;
     // What the options brought in is now as certain as the disjunction itself.
-    const support = uniqueBy(
-      proofs.flatMap((proof) => proof.support),
-      ({ fact }) => fact,
-    ).map((held) => (held.level >= level ? { ...held, level: chosen.level } : held));
+    const used = proofs.flatMap((proof) => proof.support);
+    const isInner = (held: Held): boolean => held.isInner === true || held.level >= level;
+    const support = uniqueBy([...used.filter((held) => !isInner(held)), ...used], ({ fact }) => fact).map(
+      (held) => (held.level >= level ? { fact: held.fact, level: chosen.level, isInner: true } : held),
+    );
     const reason = excused ? POLICY : ([check, ...proofs].find((proof) => proof?.reason)?.reason ?? '');
-    return {
+    const proof = {
       support: [...support, chosen],
       reason,
       isCheck: check !== undefined,
-      isAuthority: (check ?? proofs.find((proof) => proof.isAuthority))?.isAuthority,
+      isAuthority: (check ?? proofs.find((each) => each.isAuthority))?.isAuthority,
     };
+    if (level > 1 && !excused) lemmas.add(proof);
+    return proof;
   };
 
   const result = solve(0);

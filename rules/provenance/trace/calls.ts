@@ -1,5 +1,6 @@
 import { CHECK_NAME, LOG_NAME } from '../../adapters/origins/vocabulary.js';
 import { invocationOf } from '../../calls/flow/calls.js';
+import { descendants } from '../../facts/children.js';
 import type { Call, Class, Expr, Fn } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { COMMON_METHODS, PROMISE_METHODS } from '../../program/built-ins.js';
@@ -18,6 +19,7 @@ import { apply } from './functions.js';
 import { member } from './members.js';
 import { classMadeBy } from './object-tests.js';
 import { chained } from './promises.js';
+import { tooLong } from './rehearsal.js';
 import { passOn, requestMethod } from './request.js';
 import { isOutward, isSelfContained } from './survey.js';
 import { targetsOf } from './targets.js';
@@ -34,9 +36,9 @@ export interface Made {
 export function call(run: Activation, at: Call): Origin {
   const callee = unwrap(at.callee);
   const isMethod = callee.kind === 'member' && callee.object.kind !== 'module';
+  if (isMethod && isLogging(at)) return UNDEFINED;
   const held = evaluate(run, isMethod ? callee.object : callee);
   const args = argumentsOf(run, at);
-  if (isMethod && isLogging(at)) return UNDEFINED;
   if (run.isDead) return UNDEFINED;
   const made: Made = { at, receiver: isMethod ? held : undefined, args };
   const { declared } = run.services;
@@ -51,9 +53,13 @@ export function call(run: Activation, at: Call): Origin {
   return value;
 }
 
-/** `logger.warn(...)`, whose code is long and never matters. */
+/** `logger.warn(...)`, whose code is long and never matters, unless an argument waits for something. */
 function isLogging(at: Call): boolean {
-  return LOG_NAME.test(at.name) && /^_?(?:\w*[lL]og(?:ger)?|console)$/.test(chainNames(at.callee)[1] ?? '');
+  return (
+    LOG_NAME.test(at.name) &&
+    /^_?(?:\w*[lL]og(?:ger)?|console)$/.test(chainNames(at.callee)[1] ?? '') &&
+    descendants(at, (node): node is Expr => node.kind === 'await').length === 0
+  );
 }
 
 function argumentsOf(run: Activation, at: Call): Origin[] {
@@ -144,6 +150,8 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
     if (isOutward(run.services, fn)) return unreadCall(run, { at, args, receiver }, mayCheck);
     if (!given.some(isTracked) && !run.link.isStatic && isSelfContained(run.services, fn))
       return unknown(at, args);
+    const reason = tooLong(run.services, fn);
+    if (reason) return unreadCall(run, { at, args, receiver }, mayCheck || reason === 'check');
   }
   const self = at.name === 'super' ? run.get('this') : receiver?.kind === 'struct' ? receiver : undefined;
   const result = apply(run, {

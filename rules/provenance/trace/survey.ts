@@ -25,7 +25,12 @@ interface Survey {
  */
 export const isOutward = derivePair(
   (services: TraceServices, fn: Fn): boolean => {
-    const { size, hasQuery, hasSource, waitsForPackage } = surveyBelow(services, fn, true);
+    const { size, hasQuery, hasSource, waitsForPackage } = surveyBelow(
+      services,
+      fn,
+      true,
+      LIMITS.surveyedSize * 4,
+    );
     const isWrapper = fn.async && waitsForPackage && !CHECK_NAME.test(fn.name);
     return !hasQuery && !hasSource && (isWrapper || size > LIMITS.computingSize);
   },
@@ -35,13 +40,22 @@ export const isOutward = derivePair(
 /** Whether a function is a large piece of work that never looks at the request, so that only its arguments can bring input to it. */
 export const isSelfContained = derivePair(
   (services: TraceServices, fn: Fn): boolean => {
-    const { size, hasSource } = surveyBelow(services, fn, false);
+    const { size, hasSource } = surveyBelow(services, fn, false, LIMITS.surveyedSize);
     return !hasSource && size > LIMITS.surveyedSize;
   },
   { weak: true },
 );
 
-function surveyBelow(services: TraceServices, start: Fn, endsAtQuery: boolean): Survey {
+/** Whether a function may take many steps, and has nothing of the request in it but its arguments. */
+export const mayBeLong = derivePair(
+  (services: TraceServices, fn: Fn): boolean => {
+    const { size, hasSource } = surveyBelow(services, fn, false, LIMITS.computingSteps);
+    return !hasSource && size > LIMITS.computingSteps;
+  },
+  { weak: true },
+);
+
+function surveyBelow(services: TraceServices, start: Fn, endsAtQuery: boolean, limit: number): Survey {
   const total: Survey = { size: 0, hasQuery: false, hasSource: false, waitsForPackage: false };
   const reached = new Set([start]);
   for (const fn of reached) {
@@ -50,7 +64,7 @@ function surveyBelow(services: TraceServices, start: Fn, endsAtQuery: boolean): 
     total.hasQuery ||= own.hasQuery;
     total.hasSource ||= own.hasSource;
     if (total.hasSource || (total.hasQuery && endsAtQuery)) break;
-    if (total.size > LIMITS.surveyedSize * (endsAtQuery ? 4 : 1)) break;
+    if (total.size > limit) break;
     const { callees, waitsForPackage } = calleesOf(services, fn);
     total.waitsForPackage ||= waitsForPackage;
     for (const callee of callees) reached.add(callee);

@@ -66,6 +66,10 @@ export class Trace {
     return remember(this.#inputs, part, (): Input => ({ kind: 'input', name: part }));
   }
 
+  get readsInput(): boolean {
+    return this.#inputs.size > 0;
+  }
+
   /** Only a route whose path is known can be seen to lack one. */
   lacksParam(name: string): boolean {
     return /^[A-Z]+ \/[^*]*$/.test(this.label) && !this.label.includes(name);
