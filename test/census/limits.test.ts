@@ -288,8 +288,13 @@ describe('programs that are full of data', () => {
       route(write('job', 'options0()')),
     );
     expect(verdicts(report)).toEqual({ job: 'unknown request' });
-    // One is for its options, and one for the input of its route.
-    const { line } = report.sites[0]!;
-    expect(report.gaps).toMatchObject([0, 1].map(() => ({ kind: 'limit', line })));
+    // The trace has no gap of its own: it takes so long a helper, with no query, for a call of a package.
+    expect(report.gaps).toMatchObject([
+      {
+        kind: 'limit',
+        line: report.sites[0]!.line,
+        reason: expect.stringContaining('the options could not be read'),
+      },
+    ]);
   });
 });

@@ -38,7 +38,10 @@ describe('a site with several callers', { timeout: 30_000 }, () => {
       `app.post('/a/:id', async (req, res) => { ${CHECK} await remove(req.params.id); });`,
       `app.post('/b/:id', requireAdmin, (req, res) => remove(req.params.id));`,
     ];
-    expect(audit(lines).findings).toEqual(['4 require-tenant-classification']);
+    // Unread middleware is a doubt if it is named like a check, and nothing otherwise.
+    expect(audit(lines).findings).toEqual(['4 no-unproven-scope']);
+    const unchecked = lines.map((line) => line.replace('requireAdmin', 'rateLimit'));
+    expect(audit(unchecked).findings).toEqual(['4 require-tenant-classification']);
     expect(audit(lines, { authorities: ['requireAdmin'] }).findings).toEqual([]);
   });
 
