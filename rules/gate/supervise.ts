@@ -28,7 +28,7 @@ export function supervise(args: string[], host: Host): Promise<number> {
   const worker = new Worker(new URL(`./command-thread${extname(import.meta.url)}`, import.meta.url), {
     workerData: { args, isTTY, memory: status.memory } satisfies Order,
     // Tracing makes much that dies young, and the default nursery spends a fifth of a run on copying it.
-    resourceLimits: { maxYoungGenerationSizeMb: 96 },
+    resourceLimits: { maxYoungGenerationSizeMb: 192 },
   });
   // Ctrl-C must not leave half a line of progress before the prompt. The second signal ends the process as usual.
   process.once('SIGINT', () => {

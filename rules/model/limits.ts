@@ -434,6 +434,12 @@ export const LIMIT_TABLE = {
     reason: 'A fragment that is used twice at each step doubles.',
     past: 'Scope `unknown`, and a gap.',
   },
+  sqlPieces: {
+    value: 6000,
+    of: 'Pieces of text in all the statements that one SQL text stands for.',
+    reason: 'Fragments that hold each other twice double the text at each level.',
+    past: 'A gap, and the query is `unknown`.',
+  },
   sqlStatements: {
     value: 32,
     of: 'Different statements that one text may be. Optional conditions do not count.',
@@ -463,13 +469,13 @@ export const LIMIT_TABLE = {
 
   // Following input
   entrySteps: {
-    value: 40_000,
+    value: 24_000,
     of: 'Expressions evaluated for one request entry.',
     reason: 'One route may lead into a whole workflow engine.',
     past: 'A gap. The calls that are left are judged from the query outward, and are warnings at most.',
   },
   functionSteps: {
-    value: 6000,
+    value: 3000,
     of: 'The same for a function that no request was followed into.',
     reason: 'Its proof is near, if it has one.',
     past: 'The call keeps the verdict of the function below, which is unproven.',
@@ -523,20 +529,20 @@ export const LIMIT_TABLE = {
     past: 'The filter is `unknown`.',
   },
   proofWork: {
-    value: 100_000,
+    value: 50_000,
     of: 'Facts looked at for one proof.',
     reason: 'Checks in many branches multiply.',
     past: 'The row is unproven, so a write is a warning.',
   },
   entryProofWork: {
-    value: 600_000,
+    value: 200_000,
     of: 'The same for all the proofs of one entry.',
     reason: 'One route may lead to hundreds of queries.',
     past: 'Its other proofs get the next bound.',
   },
   quickProofWork: {
     value: 2000,
-    of: 'The same for a proof that no finding hangs on, as of a read whose rows never leave.',
+    of: 'The same for a proof that no finding hangs on, as of a read whose rows never leave. Those of one entry share four times as much.',
     reason: 'Authentication makes many such reads, for every entry.',
     past: 'The row is unproven.',
   },
@@ -552,20 +558,20 @@ export const LIMIT_TABLE = {
     reason: 'A small one may call itself, or its helpers many times.',
     past: 'As above.',
   },
-  checkSteps: {
+  rehearsalSteps: {
     value: 900,
-    of: 'The same for a function that is named like a check, and signs nobody in.',
-    reason: 'An engine of roles and grants runs for every entry, and no proof comes through it.',
-    past: 'What it is given is unproven, so a write is a warning that names it for `guards`.',
+    of: 'The same for one with queries that signs nobody in, if it is named like a check or is given no input and no row.',
+    reason: 'An engine of roles or of billing runs for every entry, and no proof or input comes through it.',
+    past: 'Its queries are judged from the query outward, and are warnings at most. What a check is given is unproven.',
   },
   surveyedSize: {
-    value: 2000,
-    of: 'The same for a function with queries that is given nothing of the request, and does not look at it.',
-    reason: 'No input can get to its queries.',
-    past: 'They are judged from the query outward, and are warnings at most.',
+    value: 8000,
+    of: 'Nodes below a function that are searched for a query or a session.',
+    reason: 'Finding what a call runs takes value flow.',
+    past: 'It is taken to have neither.',
   },
   callSteps: {
-    value: 9000,
+    value: 6000,
     of: 'Expressions evaluated under one call that is given neither the request nor a function.',
     reason: 'One call of a large subsystem must not use up the steps of its entry.',
     past: 'As for the steps of an entry. The code after the call is traced as usual.',

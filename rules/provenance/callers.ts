@@ -30,7 +30,10 @@ export function casesOf(
   )
     return withBlame(provenance.services, requested);
   const walk = new CallerWalk(provenance, call);
-  const others = requested.length > 0 ? walk.beside(call.owner, []) : walk.from(call.owner, [], undefined, 0);
+  const others =
+    requested.length > 0
+      ? walk.beside(call.owner, [])
+      : walk.from(call.owner, [], undefined, isMinor ? LIMITS.callerDepth : 0);
   return withBlame(provenance.services, [
     ...requested,
     ...uniqueBy(others, ({ scope, hops }) => (hops.length > 0 ? hops.at(-1) : scope)),

@@ -18,6 +18,8 @@ export interface Edge {
   hops: Hop[];
   /** Only where that caller is itself started as an entry, and not where something calls it. */
   entered?: Entered | undefined;
+  /** It ends in a wrapper that so many functions share that its callers were not told apart. */
+  isBlurred?: boolean | undefined;
 }
 
 /** The chains under which a call runs each of its functions, and those under which it may run any. */
@@ -28,6 +30,7 @@ interface Choices {
 
 /** A destructured parameter has no name. */
 const OPTIONS = /^(?:|o|opts|options|config|hooks|callbacks|handlers|params|props|args|deps|bag)$/;
+const MANY_CALLBACKS = 16;
 const SAME_EDGES = reusing<Edge>(({ hops }) => hops.at(-1)!.at);
 
 /** Charges a call that may run several functions to the callers that choose between them. */
@@ -63,9 +66,9 @@ export class Edges {
     const { at, fn } = hop;
     const choices = hop.kind === 'call' && !hop.note && at.kind === 'call' ? this.#choicesAt(at) : undefined;
     if (!choices?.byTarget.has(fn)) return [{ hops: [hop] }];
-    return [...choices.byTarget.get(fn)!, ...choices.undecided].map(({ hops, entered }) => ({
-      hops: [hop, ...hops],
-      entered,
+    return [...choices.byTarget.get(fn)!, ...choices.undecided].map((edge) => ({
+      ...edge,
+      hops: [hop, ...edge.hops],
     }));
   }
 
@@ -142,7 +145,7 @@ export class Edges {
     });
     const choices: Choices = { byTarget: new Map(), undecided: [] };
     for (const { hops, entered, answer } of branches) {
-      const edge = { hops, entered };
+      const edge = { hops, entered, isBlurred: isPassed && !entered && answer.length > MANY_CALLBACKS };
       if (answer.length === 0 && !isPassed) choices.undecided.push(edge);
       for (const fn of answer) append(choices.byTarget, fn, edge);
     }

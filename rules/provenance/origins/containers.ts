@@ -108,8 +108,6 @@ export function columnOf(holder: Row, name: string): Column {
   })) as Column;
 }
 
-const inputWitnesses = new WeakMap<Input, Map<unknown, Input>>();
-
 /**
  * Some one item in place of the typical one. `rows.some(isMine)` is about a witness, so it proves nothing of the
  * other rows, while all that holds of the typical row holds of the witness. The same tag gives the same witness.
@@ -120,8 +118,7 @@ export function witnessOf(origin: Origin, tag: unknown): Origin {
     case 'input': {
       if (origin.name !== ITEM)
         return origin.holder ? namedMember(inner(origin.holder) as Input, origin.name) : origin;
-      const known = remember(inputWitnesses, origin, () => new Map<unknown, Input>());
-      return remember(known, tag, (): Input => ({
+      return remember((origin.witnesses ??= new Map<unknown, Input>()), tag, (): Input => ({
         kind: 'input',
         name: '[]',
         holder: origin.holder,

@@ -10,6 +10,7 @@ interface Compound {
   parts: readonly Fact[];
   /** Two bits for each `hasAtom` test: whether it was asked, and its answer. A `WeakMap` of these slows the collector. */
   answers: number;
+  atoms?: readonly Atom[];
 }
 
 export interface All extends Compound {
@@ -76,6 +77,8 @@ export interface Doubt {
   at: Node;
   /** The unread function, which the config could declare. */
   helper?: string | undefined;
+  /** Everything that `of` is made of, once that has been asked. */
+  ingredients?: Origin[] | undefined;
 }
 
 export const ALWAYS: All = { kind: 'all', parts: [], answers: 0 };
@@ -120,17 +123,14 @@ export function hasAtom(test: (atom: Atom) => boolean): (fact: Fact) => boolean 
   return visit;
 }
 
-const atomLists = new WeakMap<Fact, readonly Atom[]>();
-
 export function atomsOf(fact: Fact): readonly Atom[] {
   if (!('parts' in fact)) return [fact];
-  let atoms = atomLists.get(fact);
-  if (!atoms) {
+  if (!fact.atoms) {
     const found = new Set<Fact>([fact]);
     for (const each of found) if ('parts' in each) for (const part of each.parts) found.add(part);
-    atomLists.set(fact, (atoms = [...found].filter((each): each is Atom => !('parts' in each))));
+    fact.atoms = [...found].filter((each): each is Atom => !('parts' in each));
   }
-  return atoms;
+  return fact.atoms;
 }
 
 /** Only a fact about a typical item or about a row can be about a witness instead. */
@@ -168,7 +168,7 @@ export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fac
       case 'scoped':
         return { ...fact, row: replace(fact.row) as Row };
       case 'doubt':
-        return { ...fact, of: fact.of?.map(replace) };
+        return { ...fact, of: fact.of?.map(replace), ingredients: undefined };
       default:
         return fact;
     }

@@ -46,6 +46,7 @@ export interface Input extends Named {
   holder?: Input | undefined;
   /** For a witness: the typical item that it is one of. */
   typical?: Input | undefined;
+  witnesses?: Map<unknown, Input>;
   /** The first expression that was seen to give it. */
   at?: Node;
   /** A validator has passed it, so it is no operator object. */

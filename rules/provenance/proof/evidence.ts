@@ -1,4 +1,3 @@
-import { remember } from '../../support/collections.js';
 import { isPublicName } from '../../tables/membership.js';
 import { atomsOf, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
 import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
@@ -15,9 +14,6 @@ export interface Choosing {
   /** The column of the row itself that the input decides. */
   column: Column;
 }
-
-/** What each unread function was given. */
-const given = new WeakMap<Doubt, Origin[]>();
 
 const VISIBILITY = /public|publish|shar(?:ed|e)|visib|listed/i;
 const PLATFORM_ROLE = /super|platform|staff|root|system|instance|global|site/i;
@@ -128,9 +124,9 @@ export class Evidence {
       return (
         fact.kind === 'doubt' &&
         (!fact.of ||
-          remember(given, fact, () =>
-            [...ingredientsOf(fact.of!)].filter(({ kind }) => /^(?:input|row|column|unknown)$/.test(kind)),
-          ).some(decides))
+          (fact.ingredients ??= [...ingredientsOf(fact.of)].filter(({ kind }) =>
+            /^(?:input|row|column|unknown)$/.test(kind),
+          )).some(decides))
       );
     });
   }

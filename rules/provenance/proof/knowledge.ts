@@ -1,6 +1,14 @@
 import { remember } from '../../support/collections.js';
 import { columnOf } from '../origins/containers.js';
-import { NEVER, type Any, type Atom, type Equality, type Fact } from '../origins/fact.js';
+import {
+  NEVER,
+  type All,
+  type Any,
+  type Atom,
+  type Equality,
+  type Fact,
+  type Truth,
+} from '../origins/fact.js';
 import type { Origin, Row } from '../origins/origin.js';
 
 /** A fact, with the number of the case split that brought it in. Zero is for what holds in every case. */
@@ -14,11 +22,15 @@ export interface Held<Kind extends Fact = Fact> {
 /** The facts that an answer rests on. */
 export type Support = readonly Held[];
 
+const NO_LINKS: readonly Held<Equality>[] = [];
+
 /** The facts of one case, indexed. Facts are added, and taken back in the opposite order. */
 export class Knowledge {
   readonly atoms: Held<Atom>[] = [];
   /** Those of them by which the config or a signature answers for something. */
   readonly declared: Held<Atom>[] = [];
+  /** Those that say that a query found no row. */
+  readonly unfound: Held<Truth>[] = [];
   /** The disjunctions, of which a search may pick one to split. */
   readonly open: Held<Any>[] = [];
   /** Set when the facts contradict each other, so that the case cannot arise. */
@@ -26,41 +38,46 @@ export class Knowledge {
   /** Counts the facts that were looked at. */
   work = 0;
 
-  readonly #added = new Map<Fact | Row, number>();
-  readonly #truths = new Map<Origin, Held<Atom & { holds: boolean }>>();
+  readonly #added = new Map<Fact | Row, number | undefined>();
+  readonly #truths = new Map<Origin, Held<Atom & { holds: boolean }> | undefined>();
   readonly #links = new Map<Origin, Held<Equality>[]>();
-  readonly #arms = new Map<object, Held & { position: number }>();
-  readonly #undo: (() => void)[] = [];
+  readonly #arms = new Map<object, Held<All> | undefined>();
+  /** In pairs: a list that has grown, or a map and the key that it has gained. */
+  readonly #undo: unknown[] = [];
 
   mark(): number {
     return this.#undo.length;
   }
 
   rollBack(mark: number): void {
-    while (this.#undo.length > mark) this.#undo.pop()!();
+    while (this.#undo.length > mark) {
+      const key = this.#undo.pop();
+      const store = this.#undo.pop() as unknown[] | Map<unknown, unknown>;
+      // A map that keys are deleted from is rebuilt again and again.
+      if (Array.isArray(store)) store.pop();
+      else store.set(key, undefined);
+    }
     this.conflict = undefined;
   }
 
   add(fact: Fact, level: number): void {
-    if (this.conflict || this.#added.has(fact)) return;
+    if (this.conflict || this.has(fact)) return;
     this.work++;
     this.#put(this.#added, fact, level);
-    const held = { fact, level };
-    if (fact === NEVER) this.conflict = [held];
+    if (fact === NEVER) this.conflict = [{ fact, level }];
     else if (fact.kind === 'any' && fact.parts.length === 1) this.add(fact.parts[0]!, level);
     else if (fact.kind === 'any') this.#push(this.open, { fact, level });
     else if (fact.kind === 'all') {
       const taken = fact.arm && this.#arms.get(fact.arm.fork);
-      if (taken && taken.position !== fact.arm!.position) this.conflict = [taken, held];
-      else if (fact.arm && !taken)
-        this.#put(this.#arms, fact.arm.fork, { ...held, position: fact.arm.position });
+      if (taken && taken.fact.arm!.position !== fact.arm!.position) this.conflict = [taken, { fact, level }];
+      else if (fact.arm && !taken) this.#put(this.#arms, fact.arm.fork, { fact, level });
       for (const part of fact.parts) this.add(part, level);
     } else this.#addAtom({ fact, level });
   }
 
   /** Whether a fact is known already, so that a disjunction which has it says nothing new. */
   has(fact: Fact): boolean {
-    return this.#added.has(fact);
+    return this.#added.get(fact) !== undefined;
   }
 
   /** The split that brought a fact in, if it is known. */
@@ -75,7 +92,7 @@ export class Knowledge {
   }
 
   linksOf(origin: Origin): readonly Held<Equality>[] {
-    return this.#links.get(origin) ?? [];
+    return this.#links.get(origin) ?? NO_LINKS;
   }
 
   /** The typical origin of which this is a witness. What holds of that holds of this. */
@@ -92,6 +109,8 @@ export class Knowledge {
     if (isRepeated) return;
     this.#push(this.atoms, held);
     if (fact.kind === 'scoped' || fact.kind === 'vouched') this.#push(this.declared, held);
+    if (fact.kind === 'truth' && !fact.holds && fact.of.kind === 'row')
+      this.#push(this.unfound, { fact, level });
     if (fact.kind === 'truth') this.#settle(fact.of, fact.holds, level);
     if (fact.kind !== 'equal') return;
     const opposite = this.linksOf(fact.left).find(({ fact: other }) => contradicts(fact, other));
@@ -125,7 +144,7 @@ export class Knowledge {
   /** A row that is there meets the filter of its query. */
   #find(row: Row, level: number, mayBeNull = false): void {
     if (row.on && !mayBeNull) this.add(row.on, level);
-    if (this.#added.has(row)) return;
+    if (this.#added.get(row) !== undefined) return;
     this.#put(this.#added, row, level);
     if (!mayBeNull || !row.on) this.#settle(row, true, level);
     if (row.typical) this.#find(row.typical, level);
@@ -134,12 +153,12 @@ export class Knowledge {
 
   #push<Item>(items: Item[], item: Item): void {
     items.push(item);
-    this.#undo.push(() => items.pop());
+    this.#undo.push(items, undefined);
   }
 
   #put<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
     map.set(key, value);
-    this.#undo.push(() => map.delete(key));
+    this.#undo.push(map, key);
   }
 }
 

@@ -274,9 +274,9 @@ export class Ownership {
 
   /** A key that a lookup by that key alone did not find names no row. */
   #unfound(key: Origin, isTable: (table: string | null) => boolean): Proof | undefined {
-    const missing = this.knowledge.atoms.find(({ fact }) => {
-      const row = fact.kind === 'truth' && !fact.holds && fact.of.kind === 'row' ? fact.of : undefined;
-      if (!row?.table || !isTable(row.table) || row.group.unread) return false;
+    const missing = this.knowledge.unfound.find(({ fact }) => {
+      const row = fact.of as Row;
+      if (!row.table || !isTable(row.table) || row.group.unread) return false;
       const isLookup = (atom: Atom): boolean =>
         atom.kind === 'equal' &&
         atom.right === key &&

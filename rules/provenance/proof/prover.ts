@@ -11,7 +11,7 @@ import { Evidence, hasStoredTest, isGeneral, type Choosing } from './evidence.js
 import { Ownership, type Standard } from './ownership.js';
 import type { Proof } from './proof.js';
 import { Relevance } from './relevance.js';
-import { POLICY, search } from './search.js';
+import { POLICY, search, type Allowance } from './search.js';
 
 /** How a row stands under some facts. */
 export type Standing =
@@ -21,13 +21,16 @@ export type Standing =
   /** In some case nothing relates it to the caller. Without `choosing`, the filter names no row at all. */
   | { kind: 'exposed'; choosing: Choosing | undefined };
 
+/** What hangs on an answer: a finding, or only a detail of the report. */
+export type Stake = 'finding' | 'detail';
+
 export const WEAK = 'the value that is checked is raw input, which may be absent or an operator';
 
 /** Puts the questions about one row, for one trace. */
 export class Prover {
   readonly relevance = new Relevance((atom) => isGeneral(this.services, atom));
 
-  readonly #allowance: { work: number };
+  readonly #allowances: Record<Stake, Allowance>;
   readonly #byFilter = new Map<Row, Proof | undefined>();
   readonly #unchecked = new Map<Row, Standing>();
   readonly #tenantRows = new Map<Origin, Row>();
@@ -37,7 +40,11 @@ export class Prover {
     private readonly services: TraceServices,
     readonly hasRequest = true,
   ) {
-    this.#allowance = { work: hasRequest ? LIMITS.entryProofWork : LIMITS.proofWork / 2 };
+    const { proofWork, entryProofWork, quickProofWork } = LIMITS;
+    this.#allowances = {
+      finding: { left: hasRequest ? entryProofWork : proofWork / 2, each: proofWork, least: quickProofWork },
+      detail: { left: quickProofWork * 4, each: quickProofWork, least: 0 },
+    };
   }
 
   /** Why the row's own filter names a tenant, if it does. */
@@ -49,10 +56,9 @@ export class Prover {
     return proof && (proof.reason || 'it has no rows');
   }
 
-  /** `work` is less where no finding hangs on the answer. */
-  proofOf(target: Row, facts: readonly Fact[], work: number = LIMITS.proofWork): Proof | undefined {
-    const byFilter = remember(this.#byFilter, target, () => this.#prove(target, [], 'proof', work));
-    return byFilter ?? (facts.length > 0 ? this.#prove(target, facts, 'proof', work) : undefined);
+  proofOf(target: Row, facts: readonly Fact[], stake: Stake = 'finding'): Proof | undefined {
+    const byFilter = remember(this.#byFilter, target, () => this.#prove(target, [], 'proof', stake));
+    return byFilter ?? (facts.length > 0 ? this.#prove(target, facts, 'proof', stake) : undefined);
   }
 
   standingOf(target: Row, facts: readonly Fact[], isRead = false): Standing {
@@ -62,16 +68,16 @@ export class Prover {
 
   /** How a row would stand if nothing were checked on the way. Checks cannot make that worse, and it costs little. */
   uncheckedStanding(target: Row, isRead: boolean): Standing {
-    return remember(this.#unchecked, target, () => this.#refute(target, [], isRead, LIMITS.proofWork));
+    return remember(this.#unchecked, target, () => this.#refute(target, [], isRead, 'finding'));
   }
 
   /** Whether a row that has no proof is shown to be open to the caller. */
   unprovedStanding(target: Row, facts: readonly Fact[], isRead: boolean): Standing {
     const unchecked = this.uncheckedStanding(target, isRead);
     if (unchecked.kind === 'exposed' || isSpent(unchecked))
-      return this.#refute(target, facts, isRead, LIMITS.proofWork);
+      return this.#refute(target, facts, isRead, 'finding');
     // All that is left to find is a helper to name in the warning.
-    const checked = isRead ? unchecked : this.#refute(target, facts, isRead, LIMITS.quickProofWork);
+    const checked = isRead ? unchecked : this.#refute(target, facts, isRead, 'detail');
     return checked.kind === 'open' && !isSpent(checked) ? checked : unchecked;
   }
 
@@ -98,7 +104,7 @@ export class Prover {
     });
   }
 
-  #refute(target: Row, facts: readonly Fact[], isRead: boolean, work: number): Standing {
+  #refute(target: Row, facts: readonly Fact[], isRead: boolean, stake: Stake): Standing {
     if (target.group.unread) return { kind: 'open', reason: target.group.unread };
     if (target.table && this.services.catalogue.isConfined(target.table))
       return {
@@ -124,7 +130,7 @@ export class Prover {
           ? { support: evidence.support, reason: '', isCheck: false }
           : { fault: { choosing } };
       },
-      { relevance: this.relevance, allowance: this.#allowance, work, isPolicy: hasStoredTest },
+      { relevance: this.relevance, allowance: this.#allowances[stake], isPolicy: hasStoredTest },
     );
     if ('support' in result)
       return { kind: 'open', reason: result.reason, helper, isPolicy: result.reason === POLICY };
@@ -135,13 +141,13 @@ export class Prover {
     target: Row,
     facts: readonly Fact[],
     standard: Standard,
-    work: number = LIMITS.proofWork,
+    stake: Stake = 'finding',
   ): Proof | undefined {
     const result = search(
       [truthOf(target, true), ...facts],
       (knowledge, asked) =>
         new Ownership(this.services, knowledge, asked, standard, target).mayTouch() ?? { fault: true },
-      { relevance: this.relevance, allowance: this.#allowance, work },
+      { relevance: this.relevance, allowance: this.#allowances[stake] },
     );
     return 'support' in result ? result : undefined;
   }

@@ -1,12 +1,11 @@
 import type { Call } from '../../facts/syntax.js';
-import { LIMITS } from '../../model/limits.js';
 import { append, once } from '../../support/collections.js';
 import { all, ALWAYS, type Fact } from '../origins/fact.js';
 import { partsOf, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { Exposure } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
-import { mayBeExposed, type Prover, type Standing } from './prover.js';
+import { mayBeExposed, type Prover, type Stake, type Standing } from './prover.js';
 import { subjectOf } from './relevance.js';
 
 /** A row that leaves, with the facts under which it does. */
@@ -58,14 +57,14 @@ export class Reads {
       ({ steers }) => !steers || !faulty.has(steers),
     );
     const mayMatter = exits.length > 0 || this.#isStrict;
-    const byFilter = prover.proofOf(target, [], mayMatter ? LIMITS.proofWork : LIMITS.quickProofWork);
+    const byFilter = prover.proofOf(target, [], mayMatter ? 'finding' : 'detail');
     if (byFilter) return { kind: 'proved', proof: byFilter };
     const risky = exits.filter((exit) => this.#mayShow(exit, target));
-    const work = risky.length > 0 || this.#isStrict ? LIMITS.proofWork : LIMITS.quickProofWork;
-    const proof = prover.proofOf(target, facts, work);
+    const stake = risky.length > 0 || this.#isStrict ? 'finding' : 'detail';
+    const proof = prover.proofOf(target, facts, stake);
     if (proof) return { kind: 'proved', proof };
     const known = new Set(facts);
-    const asQueried = once(() => this.#unproved(target, facts, work));
+    const asQueried = once(() => this.#unproved(target, facts, stake));
     const isCheck = (fact: Fact): boolean => !known.has(fact) && prover.relevance.bearsOn(fact, target);
     const passed: { row: Row; checks: Fact[]; standing: Standing }[] = [];
     // Where nothing can be shown, one exit tells whether the row is checked after it is loaded.
@@ -82,7 +81,7 @@ export class Reads {
       const standing = isSame
         ? earlier.standing
         : checks.length > 0
-          ? this.#standingAt(row, later(), work)
+          ? this.#standingAt(row, later(), stake)
           : asQueried();
       if (standing.kind === 'exposed' && this.#isShown(exit, standing, target)) return standing;
       if (!isSame) passed.push({ row, checks, standing });
@@ -101,13 +100,13 @@ export class Reads {
     return this.services.config.rules['no-unscoped-read'] !== 'off';
   }
 
-  #standingAt(row: Row, facts: readonly Fact[], work: number): Standing {
-    const proof = this.prover.proofOf(row, facts, work);
-    return proof ? { kind: 'proved', proof } : this.#unproved(row, facts, work);
+  #standingAt(row: Row, facts: readonly Fact[], stake: Stake): Standing {
+    const proof = this.prover.proofOf(row, facts, stake);
+    return proof ? { kind: 'proved', proof } : this.#unproved(row, facts, stake);
   }
 
-  #unproved(row: Row, facts: readonly Fact[], work: number): Standing {
-    return work === LIMITS.quickProofWork
+  #unproved(row: Row, facts: readonly Fact[], stake: Stake): Standing {
+    return stake === 'detail'
       ? this.prover.uncheckedStanding(row, true)
       : this.prover.unprovedStanding(row, facts, true);
   }

@@ -33,6 +33,13 @@ export class Relevance {
     return this.isAbout(fact, GENERAL);
   }
 
+  /** Whether an atom could change an answer that looked at these subjects. Who the caller is always could. */
+  mayChange(atom: Atom, subjects: bigint): boolean {
+    const tested = atom.kind === 'truth' ? atom.of : atom.kind === 'equal' ? atom.left : undefined;
+    const isOfCaller = tested?.kind === 'session' || (tested?.kind === 'column' && atom.kind === 'truth');
+    return !tested || isOfCaller || this.isAbout(atom, subjects) || this.isGeneral(atom);
+  }
+
   /** Whether a fact could change how a row stands: it is about the row, about what its filter names, or general. */
   bearsOn(fact: Fact, row: Row): boolean {
     return this.isAbout(fact, this.#ofOrigin(row) | GENERAL);

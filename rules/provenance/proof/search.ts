@@ -1,4 +1,3 @@
-import { LIMITS } from '../../model/limits.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { Any, Fact } from '../origins/fact.js';
 import { Knowledge, type Held } from './knowledge.js';
@@ -18,17 +17,24 @@ export type Goal<Fault> = (knowledge: Knowledge, asked: Set<unknown>) => Proof |
 
 /** A try at the goal that failed, with the number of atoms that were known. */
 interface Attempt<Fault> {
-  asked: Set<unknown>;
+  /** What it looked at. */
+  subjects: bigint;
   fault: Fault;
   atoms: number;
 }
 
-export interface SearchOptions {
+/** The work that some searches of one trace share. */
+export interface Allowance {
+  left: number;
+  /** The most for one search. */
+  each: number;
+  /** The same once nothing is left. */
+  least: number;
+}
+
+interface SearchOptions {
   relevance: Relevance;
-  /** The work that is left for all the searches of one trace. */
-  allowance: { work: number };
-  /** The most that this one may take. */
-  work: number;
+  allowance: Allowance;
   /** With this, a check that some case passes by such a fact instead is the application's policy, and counts. */
   isPolicy?: ((fact: Fact) => boolean) | undefined;
 }
@@ -40,7 +46,7 @@ export interface SearchOptions {
 export function search<Fault>(
   facts: readonly Fact[],
   goal: Goal<Fault>,
-  { relevance, allowance, work, isPolicy }: SearchOptions,
+  { relevance, allowance, isPolicy }: SearchOptions,
 ): Proof | Failure<Fault> {
   const knowledge = new Knowledge();
   for (const fact of facts) knowledge.add(fact, 0);
@@ -48,8 +54,7 @@ export function search<Fault>(
   const lemmas = new Lemmas();
   /** For each split, the one that brought its disjunction in. */
   const parents = [0];
-  // Once a trace has used up its share, its other queries get only a quick look.
-  const budget = knowledge.work + (allowance.work > 0 ? work : LIMITS.quickProofWork);
+  const budget = knowledge.work + (allowance.left > 0 ? allowance.each : allowance.least);
 
   const policiesNow = (): Set<number> => {
     const levels = new Set<number>();
@@ -61,19 +66,28 @@ export function search<Fault>(
     return levels;
   };
 
-  const isUnsettled = ({ fact }: Held<Any>): boolean =>
-    !split.has(fact) && !fact.parts.some((part) => knowledge.has(part));
+  const isKnown = (part: Fact): boolean => knowledge.has(part);
+  const isUnsettled = ({ fact }: Held<Any>): boolean => !split.has(fact) && !fact.parts.some(isKnown);
 
   /** The likeliest check is a disjunction of which every option bears on the goal: the innermost, or else the earliest. */
-  const next = (asked: Set<unknown>): Held<Any> | undefined => {
-    const subjects = relevance.setOf(asked);
-    const isAbout = (fact: Fact): boolean => relevance.isAbout(fact, subjects);
-    const open = knowledge.open.filter(isUnsettled).sort((a, b) => b.level - a.level);
-    const about = open.filter(({ fact }) => isAbout(fact));
-    const check =
-      about.find(({ fact }) => fact.parts.every((part) => isAbout(part) || relevance.isGeneral(part))) ??
-      about[0];
-    return check ?? open.find(({ fact }) => relevance.isGeneral(fact));
+  const next = (subjects: bigint): Held<Any> | undefined => {
+    const bears = (part: Fact): boolean => relevance.isAbout(part, subjects) || relevance.isGeneral(part);
+    let best: Held<Any> | undefined;
+    let bestRank = 0;
+    for (const held of knowledge.open) {
+      const { fact, level } = held;
+      if (!bears(fact) || !isUnsettled(held)) continue;
+      const rank = !relevance.isAbout(fact, subjects) ? 1 : fact.parts.every(bears) ? 3 : 2;
+      if (rank > bestRank || (rank === bestRank && level > best!.level)) [best, bestRank] = [held, rank];
+    }
+    return best;
+  };
+
+  /** Most options only name the arm of a branch, or test a flag, and give the goal nothing new. */
+  const isStale = ({ atoms, subjects }: Attempt<Fault>): boolean => {
+    for (let at = atoms; at < knowledge.atoms.length; at++)
+      if (relevance.mayChange(knowledge.atoms[at]!.fact, subjects)) return true;
+    return false;
   };
 
   /** A disjunction with at most one option left. It says nothing of the goal, but may show that the case cannot arise. */
@@ -93,19 +107,19 @@ export function search<Fault>(
 
   const solve = (level: number, last?: Attempt<Fault>): Proof | Failure<Fault> => {
     if (knowledge.conflict) return { support: knowledge.conflict, reason: '', isCheck: false };
-    if ((knowledge.work += knowledge.open.length) > budget) return { fault: undefined, policies: new Set() };
+    if (level > 0 && (knowledge.work += knowledge.open.length) > budget)
+      return { fault: undefined, policies: new Set() };
     const learnt = lemmas.proofIn(knowledge);
     if (learnt) return learnt;
-    // Most options only name the arm of a branch, and give the goal nothing new.
-    let attempt = last?.atoms === knowledge.atoms.length ? last : undefined;
+    let attempt = last && !isStale(last) ? { ...last, atoms: knowledge.atoms.length } : undefined;
     if (!attempt) {
       const asked = new Set<unknown>();
       const outcome = goal(knowledge, asked);
       knowledge.work += knowledge.atoms.length;
       if ('support' in outcome) return outcome;
-      attempt = { asked, fault: outcome.fault, atoms: knowledge.atoms.length };
+      attempt = { subjects: relevance.setOf(asked), fault: outcome.fault, atoms: knowledge.atoms.length };
     }
-    const chosen = next(attempt.asked) ?? (level > 0 ? refuted() : undefined);
+    const chosen = next(attempt.subjects) ?? (level > 0 ? refuted() : undefined);
     if (!chosen) return { fault: attempt.fault, policies: policiesNow() };
 
     parents[level + 1] = chosen.level;
@@ -151,7 +165,7 @@ export function search<Fault>(
   };
 
   const result = solve(0);
-  allowance.work -= knowledge.work;
+  allowance.left -= knowledge.work;
   return result;
 }
 

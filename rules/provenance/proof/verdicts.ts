@@ -1,5 +1,4 @@
 import type { Node } from '../../facts/syntax.js';
-import { LIMITS } from '../../model/limits.js';
 import type { Scope, TenantSource } from '../../model/report.js';
 import type { Fault, Verdict } from '../../queries/data-site.js';
 import { unique } from '../../support/collections.js';
@@ -41,8 +40,7 @@ export class Judge {
     const known = [...facts, ...(target && query.action === 'update' ? [truthOf(target, true)] : [])];
     for (const { target: pointed, role, field, isCopied } of this.prover.hasRequest ? statement.stored : []) {
       if (isCopied && role === 'reference' && !isNamed(pointed)) continue;
-      const proof =
-        role === 'tenant' && !target && this.prover.proofOf(pointed, known, LIMITS.quickProofWork);
+      const proof = role === 'tenant' && !target && this.prover.proofOf(pointed, known, 'detail');
       if (proof) Object.assign(result, sourceOf(proof));
       const choosing = !proof && this.prover.choosingOf(pointed, known);
       if (!choosing) continue;

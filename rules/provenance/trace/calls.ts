@@ -1,27 +1,25 @@
 import { CHECK_NAME, LOG_NAME } from '../../adapters/origins/vocabulary.js';
 import { invocationOf } from '../../calls/flow/calls.js';
 import { descendants } from '../../facts/children.js';
-import type { Call, Class, Expr, Fn } from '../../facts/syntax.js';
+import type { Call, Class, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
-import { COMMON_METHODS, PROMISE_METHODS } from '../../program/built-ins.js';
+import { PROMISE_METHODS } from '../../program/built-ins.js';
 import { chainNames, globalName, rewrap, unwrap } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
 import { isNothing, UNDEFINED, unknown, type Closure, type Origin } from '../origins/origin.js';
-import { carries, holdsCode, isTracked, Trait } from '../origins/traits.js';
+import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { builtInMethod, globalCall } from './built-ins.js';
 import { dataCall, engineCall } from './data-calls.js';
-import { isAsked } from './declared.js';
 import { evaluate } from './expressions.js';
 import { apply } from './functions.js';
 import { member } from './members.js';
 import { classMadeBy } from './object-tests.js';
+import { passOver } from './passing-over.js';
 import { chained } from './promises.js';
-import { tooLong } from './rehearsal.js';
 import { passOn, requestMethod } from './request.js';
-import { isOutward, isSelfContained } from './survey.js';
 import { targetsOf } from './targets.js';
 import { schemaMadeBy } from './validation.js';
 import { unreadCall } from './unread-calls.js';
@@ -142,17 +140,8 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
   const { fn } = closure;
   // A component that cannot wait runs no query, and what it is given goes to the browser.
   if (at.form === 'jsx' && !fn.async) return unknown(at, args);
-  const given = receiver?.kind === 'struct' ? [receiver, ...args] : args;
-  if (closure.captured.size === 0 && !given.some(holdsCode) && !mayGiveCode(fn)) {
-    // A long computation whose answer about the caller is tested may be a policy.
-    const mayCheck =
-      !fn.async && isAsked(at) && given.some((part) => carries(part, Trait.session | Trait.row));
-    if (isOutward(run.services, fn)) return unreadCall(run, { at, args, receiver }, mayCheck);
-    if (!given.some(isTracked) && !run.link.isStatic && isSelfContained(run.services, fn))
-      return unknown(at, args);
-    const reason = tooLong(run.services, fn);
-    if (reason) return unreadCall(run, { at, args, receiver }, mayCheck || reason === 'check');
-  }
+  const passedOver = passOver(run, { at, args, receiver }, closure);
+  if (passedOver) return passedOver;
   const self = at.name === 'super' ? run.get('this') : receiver?.kind === 'struct' ? receiver : undefined;
   const result = apply(run, {
     closure,
@@ -166,17 +155,6 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
   if (isHandedOn && args.some(isTracked))
     run.assume({ kind: 'doubt', of: args, reason: `${at.name} is run by a package`, at, helper: at.name });
   return result;
-}
-
-/** A factory of middleware, or of an object with methods. */
-function mayGiveCode({ returned }: Fn): boolean {
-  const isCode = (expr: Expr | undefined): boolean => expr !== undefined && unwrap(expr).kind === 'function';
-  return returned.some(
-    (value) =>
-      isCode(value) ||
-      (value.kind === 'call' && value.args.some(isCode) && !COMMON_METHODS.has(value.name)) ||
-      (value.kind === 'object' && value.properties.some((property) => isCode(property.value))),
-  );
 }
 
 /** An instance is followed only if it may hold something of the request. Others are known by their types. */

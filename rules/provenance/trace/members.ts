@@ -140,8 +140,6 @@ export function withSpread(run: Activation, target: Struct, given: Origin): Stru
   return { ...target, fields, spreads: unique([...target.spreads, ...guarded]), copied };
 }
 
-const wrappers = new WeakMap<Origin, Struct>();
-
 /** A version of an object in which some fields differ. */
 export function withFields(
   run: Activation,
@@ -151,7 +149,8 @@ export function withFields(
   return mapOptions(object, (holder) => {
     if (holder === REQUEST) run.set('slots', withFields(run, run.slots, changes));
     if (!/^(?:struct|input|session|unknown|row|column)$/.test(holder.kind)) return holder;
-    const base = holder.kind === 'struct' ? holder : remember(wrappers, holder, () => struct([], [holder]));
+    const base =
+      holder.kind === 'struct' ? holder : remember(run.trace.wrappers, holder, () => struct([], [holder]));
     const copied =
       base.copied && new Set([...base.copied].filter((name) => !changes.some(([other]) => other === name)));
     return { ...base, fields: new Map([...base.fields, ...changes]), copied };

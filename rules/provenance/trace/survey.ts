@@ -29,19 +29,10 @@ export const isOutward = derivePair(
       services,
       fn,
       true,
-      LIMITS.surveyedSize * 4,
+      LIMITS.surveyedSize,
     );
     const isWrapper = fn.async && waitsForPackage && !CHECK_NAME.test(fn.name);
     return !hasQuery && !hasSource && (isWrapper || size > LIMITS.computingSize);
-  },
-  { weak: true },
-);
-
-/** Whether a function is a large piece of work that never looks at the request, so that only its arguments can bring input to it. */
-export const isSelfContained = derivePair(
-  (services: TraceServices, fn: Fn): boolean => {
-    const { size, hasSource } = surveyBelow(services, fn, false, LIMITS.surveyedSize);
-    return !hasSource && size > LIMITS.surveyedSize;
   },
   { weak: true },
 );

@@ -3,7 +3,7 @@ import type { Expr, Fn, Node } from '../../facts/syntax.js';
 import type { QueryServices } from '../../queries/services.js';
 import type { Usage } from '../../queries/usage.js';
 import { remember } from '../../support/collections.js';
-import type { Input, Origin } from '../origins/origin.js';
+import type { Input, Origin, Struct } from '../origins/origin.js';
 import type { Contract } from './contract.js';
 import type { Declared } from './declared.js';
 import type { Sources } from './sources.js';
@@ -25,6 +25,8 @@ export class Trace {
   readonly statics = new Map<unknown, Origin>();
   /** The members of the request that no code has set. */
   readonly slots = new Map<string, Origin>();
+  /** For an object that was not built in sight: the one that its changed versions are made from. */
+  readonly wrappers = new Map<Origin, Struct>();
   /** Input that has passed a schema which could not be read, so that its keys are not known. */
   readonly filtered = new Set<Origin>();
   readonly stack: Fn[] = [];
@@ -42,6 +44,8 @@ export class Trace {
   label = '';
   /** The name of the call that registers it. */
   registeredBy = '';
+  /** It only measures a function, and starts no other such trace. */
+  isRehearsal = false;
   /** Nothing stands between the client and the handler. */
   isBare = false;
 

@@ -22,12 +22,15 @@ const INEQUALITY = /^(?:[<>]=?|<>|!=|(?:not\s+)?i?like)$/i;
  */
 export function variantsOf(text: Text, start: 'start' | 'condition'): Variant[] | undefined {
   const variants: Variant[] = [];
+  let room: number = LIMITS.sqlPieces;
   for (let depth = 0, isComplete = false; !isComplete; depth++) {
     isComplete = true;
     for (let picks: number[] | undefined = []; picks;) {
       if (variants.length >= LIMITS.sqlStatements) return undefined;
-      const writer: Writer = new Writer(new Position(start), depth, picks);
+      const writer: Writer = new Writer(new Position(start), depth, picks, room);
       writer.write(text, 0);
+      room -= writer.pieces.length;
+      if (room < 0) return undefined;
       variants.push(writer.pieces);
       isComplete &&= !writer.hasLeftOut;
       picks = writer.nextPicks();
@@ -69,6 +72,8 @@ class Writer {
     /** How many levels of optional parts are put in. */
     private readonly depth: number,
     private readonly picks: number[],
+    /** It gives up past this many pieces. */
+    private readonly room: number,
   ) {}
 
   /** Counts on, as an odometer does. */
@@ -80,6 +85,7 @@ class Writer {
 
   write(text: Text, level: number): void {
     for (const part of text) {
+      if (this.pieces.length > this.room) return;
       if (part.kind !== 'choice') this.#add(part);
       else {
         this.#openChoices++;
