@@ -176,6 +176,12 @@ export const LIMIT_TABLE = {
     reason: 'Whatever runs a router would seem to reach all of its handlers.',
     past: 'A request handler that it calls is reached by its route alone.',
   },
+  blurredHandlers: {
+    value: 16,
+    of: 'Functions that a wrapper may run for one caller, for that caller to be listed under each of them.',
+    reason: 'A thousand routes may share one wrapper.',
+    past: 'A handler whose own route is known is listed under that alone. Any other is still listed under all.',
+  },
   wrapperDepth: {
     value: 40,
     of: 'Wrappers that call wrappers.',
@@ -474,6 +480,12 @@ export const LIMIT_TABLE = {
     reason: 'One route may lead into a whole workflow engine.',
     past: 'A gap. The calls that are left are judged from the query outward, and are warnings at most.',
   },
+  fullyTracedEntries: {
+    value: 800,
+    of: 'Request entries of a project whose traces have the bounds that are given here.',
+    reason: 'A census of two thousand routes must end too.',
+    past: 'The steps of an entry and of a call, and the work of its proofs, are halved each time that the number doubles.',
+  },
   functionSteps: {
     value: 3000,
     of: 'The same for a function that no request was followed into.',
@@ -570,9 +582,9 @@ export const LIMIT_TABLE = {
     reason: 'Finding what a call runs takes value flow.',
     past: 'It is taken to have neither.',
   },
-  callSteps: {
-    value: 6000,
-    of: 'Expressions evaluated under one call that is given neither the request nor a function.',
+  callShare: {
+    value: 4,
+    of: 'Calls that share the steps of a trace, if they are given neither the request nor a function. None gets fewer than a rehearsal.',
     reason: 'One call of a large subsystem must not use up the steps of its entry.',
     past: 'As for the steps of an entry. The code after the call is traced as usual.',
   },

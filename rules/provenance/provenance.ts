@@ -10,6 +10,7 @@ import { append, remember } from '../support/collections.js';
 import { derive, deriveOnce } from '../support/tracking/derive.js';
 import { factsSince } from './origins/fact.js';
 import { REQUEST } from './origins/origin.js';
+import { Prover } from './proof/prover.js';
 import { review, withoutFaults, type Visit } from './proof/review.js';
 import { Judge } from './proof/verdicts.js';
 import type { Activation } from './trace/activation.js';
@@ -71,16 +72,27 @@ export class Provenance {
     this.services = Object.assign(Object.create(given) as QueryServices, own);
   }
 
+  /** The part of their usual bounds that traces get, which is less in a project with very many entries. */
+  readonly #share = deriveOnce((): number => {
+    const count = this.services.entries.all().filter(({ kind }) => kind === 'request').length;
+    return 2 ** -Math.max(0, Math.ceil(Math.log2(count / LIMITS.fullyTracedEntries)));
+  });
+
   readonly #ofEntry = derive((entry: EntryPoint): Traced => {
     const registration = this.services.entries.registrationOf(entry);
     if (!registration) return NOTHING;
-    const trace = new Trace(this.services, LIMITS.entrySteps, registration.frame, this.#isInputSlot);
+    const trace = new Trace(
+      this.services,
+      LIMITS.entrySteps * this.#share(),
+      registration.frame,
+      this.#isInputSlot,
+    );
     return this.#traced(entry.node, trace, true, () => traceEntry(trace, entry, registration));
   });
 
   /** For code that no request was followed into: what a function shows by itself. */
   readonly ofFunction = derive((fn: Fn): Traced => {
-    const trace = new Trace(this.services, LIMITS.functionSteps);
+    const trace = new Trace(this.services, LIMITS.functionSteps * this.#share());
     return this.#traced(fn, trace, false, () => traceFunction(trace, fn));
   });
 
@@ -155,7 +167,11 @@ export class Provenance {
 
   #traced(at: Node, trace: Trace, hasRequest: boolean, run: () => Activation): Traced {
     const work = (): Traced => {
-      const { visits, isCut, isGated } = review(this.services, run().events, hasRequest);
+      const { visits, isCut, isGated } = review(
+        this.services,
+        run().events,
+        new Prover(this.services, hasRequest, this.#share()),
+      );
       return {
         visits,
         followed: trace.followed,

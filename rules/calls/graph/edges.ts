@@ -11,15 +11,13 @@ import { constantValue } from '../../program/definitions.js';
 import { holderOf, unwrap } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Entered, Hop } from './hop.js';
-import { BRIEF, split } from './split-by-callers.js';
+import { BRIEF, split, type Branch } from './split-by-callers.js';
 
 /** A chain of calls into a function, innermost first. Whatever reaches its outermost caller reaches the function. */
 export interface Edge {
   hops: Hop[];
   /** Only where that caller is itself started as an entry, and not where something calls it. */
   entered?: Entered | undefined;
-  /** It ends in a wrapper that so many functions share that its callers were not told apart. */
-  isBlurred?: boolean | undefined;
 }
 
 /** The chains under which a call runs each of its functions, and those under which it may run any. */
@@ -30,7 +28,6 @@ interface Choices {
 
 /** A destructured parameter has no name. */
 const OPTIONS = /^(?:|o|opts|options|config|hooks|callbacks|handlers|params|props|args|deps|bag)$/;
-const MANY_CALLBACKS = 16;
 const SAME_EDGES = reusing<Edge>(({ hops }) => hops.at(-1)!.at);
 
 /** Charges a call that may run several functions to the callers that choose between them. */
@@ -55,7 +52,9 @@ export class Edges {
   readonly #throughCallbacks = derive(
     (fn: Fn): Edge[] =>
       gather(this.services.graph.callers(fn).hops, (hop) =>
-        hop.at.kind === 'call' && this.#runsParameter(hop.at) ? this.#refine(hop) : [{ hops: [hop] }],
+        hop.at.kind === 'call' && (isHandedOver(hop) || this.#runsParameter(hop.at))
+          ? this.#refine(hop)
+          : [{ hops: [hop] }],
       ),
     { reuse: SAME_EDGES },
   );
@@ -64,23 +63,21 @@ export class Edges {
 
   #refine(hop: Hop): Edge[] {
     const { at, fn } = hop;
-    const choices = hop.kind === 'call' && !hop.note && at.kind === 'call' ? this.#choicesAt(at) : undefined;
+    const isChosen = hop.kind === 'call' && at.kind === 'call' && (!hop.note || isHandedOver(hop));
+    const choices =
+      isChosen && this.#nesting < LIMITS.wrapperDepth ? this.#choices(isHandedOver(hop), at) : undefined;
     if (!choices?.byTarget.has(fn)) return [{ hops: [hop] }];
-    return [...choices.byTarget.get(fn)!, ...choices.undecided].map((edge) => ({
-      ...edge,
-      hops: [hop, ...edge.hops],
+    return [...choices.byTarget.get(fn)!, ...choices.undecided].map(({ hops, entered }) => ({
+      hops: [hop, ...hops],
+      entered,
     }));
   }
 
-  #choicesAt(call: Call): Choices | undefined {
-    return this.#nesting < LIMITS.wrapperDepth ? this.#choices(call) : undefined;
-  }
-
-  readonly #choices = derive(
-    (call: Call): Choices | undefined => {
+  readonly #choices = derivePair(
+    (isByPackage: boolean, call: Call): Choices | undefined => {
       this.#nesting++;
       try {
-        return this.#choose(call);
+        return this.#choose(call, isByPackage ? call.args.filter(isParameter) : this.#runs(call));
       } finally {
         this.#nesting--;
       }
@@ -116,9 +113,8 @@ export class Edges {
     });
   }
 
-  #choose(call: Call): Choices | undefined {
+  #choose(call: Call, exprs: Expr[]): Choices | undefined {
     const { flow } = this.services;
-    const exprs = this.#runs(call);
     if (exprs.every((expr) => inputsOf(expr).length === 0)) return undefined;
     const run = (frame?: Frame): Fn[] => {
       const [first = [], ...more] = exprs.map((expr) => this.#functionsIn(flow.values({ expr, frame })));
@@ -144,14 +140,24 @@ export class Edges {
       },
     });
     const choices: Choices = { byTarget: new Map(), undecided: [] };
+    const isOwnRoute = ({ entered, answer }: Branch<Fn[]>): boolean =>
+      typeof entered === 'object' && entered.kind === 'request' && answer.length <= LIMITS.blurredHandlers;
+    const handlers = new Set(gather(branches.filter(isOwnRoute), ({ answer }) => answer));
     for (const { hops, entered, answer } of branches) {
-      const edge = { hops, entered, isBlurred: isPassed && !entered && answer.length > MANY_CALLBACKS };
+      const edge = { hops, entered };
       if (answer.length === 0 && !isPassed) choices.undecided.push(edge);
-      for (const fn of answer) append(choices.byTarget, fn, edge);
+      // A route's handler is not charged to every other route of a wrapper whose callers were too many to tell apart.
+      const isBlurred = isPassed && answer.length > LIMITS.blurredHandlers;
+      for (const fn of answer) if (!isBlurred || !handlers.has(fn)) append(choices.byTarget, fn, edge);
     }
     if (!isPassed) for (const fn of all) remember(choices.byTarget, fn, () => []);
     return choices;
   }
+}
+
+/** `storage.run(context, work)`: a package runs what the caller of this function has passed. */
+function isHandedOver({ at, note, args }: Hop): boolean {
+  return !!note && !args && at.kind === 'call' && at.args.some(isParameter);
 }
 
 /** Whether a function was passed in, by itself or in a bag of options, and is not a method of some object. */

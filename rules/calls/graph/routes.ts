@@ -74,11 +74,7 @@ export function survey(
     }
     if (edge.entered) continue;
     visited.add(fn);
-    // A route's handler is not reached from every other route that has the same wrapper.
-    const isHandler = starts.entries.some(({ kind }) => kind === 'request');
-    for (const kind of kinds)
-      for (const next of services.graph.edges(fn, kind))
-        if (!isHandler || !next.isBlurred) enqueue(next, visit);
+    for (const kind of kinds) for (const next of services.graph.edges(fn, kind)) enqueue(next, visit);
   }
   return { routes: [...routes.values()], visited: [...visited] };
 }

@@ -171,7 +171,12 @@ function inputsAbove(start: Input[], hops: Hop[], inputsOf: InputsOf): Input[] {
   let inputs = start;
   for (const hop of hops) {
     const isCaptured = inputs.some((input) => inputOwner(input) !== hop.fn);
-    const closure = isCaptured && hop.at.kind === 'call' ? inputsOf(hop.at.callee) : [];
+    // A function that a package or a built-in runs is among the arguments of its call.
+    const holders =
+      hop.at.kind === 'call'
+        ? [hop.at.callee, ...(hop.args ? [] : hop.at.args.filter(({ kind }) => kind === 'ref'))]
+        : [];
+    const closure = isCaptured ? gather(holders, inputsOf) : [];
     inputs = unique([
       ...gather(inputs, (input) => (inputOwner(input) === hop.fn ? supplied(input, hop, inputsOf) : [input])),
       ...closure,

@@ -39,11 +39,16 @@ export class Prover {
   constructor(
     private readonly services: TraceServices,
     readonly hasRequest = true,
+    share = 1,
   ) {
     const { proofWork, entryProofWork, quickProofWork } = LIMITS;
     this.#allowances = {
-      finding: { left: hasRequest ? entryProofWork : proofWork / 2, each: proofWork, least: quickProofWork },
-      detail: { left: quickProofWork * 4, each: quickProofWork, least: 0 },
+      finding: {
+        left: share * (hasRequest ? entryProofWork : proofWork / 2),
+        each: share * proofWork,
+        least: quickProofWork,
+      },
+      detail: { left: share * quickProofWork * 4, each: quickProofWork, least: 0 },
     };
   }
 

@@ -9,7 +9,7 @@ import { carries, Trait } from '../origins/traits.js';
 import type { Contract, Event, Statement, Use } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
 import { isNothing } from '../origins/origin.js';
-import { Prover } from './prover.js';
+import type { Prover } from './prover.js';
 import { Reads } from './reads.js';
 import { Judge, SCOPES, type Ruling } from './verdicts.js';
 
@@ -38,9 +38,8 @@ interface Placed<Kind extends Event> {
 export function review(
   services: TraceServices,
   events: readonly Event[],
-  hasRequest: boolean,
+  prover: Prover,
 ): { visits: Visit[]; isCut: boolean; isGated: boolean } {
-  const prover = new Prover(services, hasRequest);
   const judge = new Judge(services, prover);
   const { placed, isCut } = flatten(events);
   const reads = new Reads(services, prover);

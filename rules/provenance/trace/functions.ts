@@ -112,7 +112,7 @@ export function apply(run: Activation, application: Application): Origin {
   const contracts = remember(trace.contracts, fn, () => new Map<string, Contract>());
   const { share } = trace;
   if (invocation && closure.captured.size === 0 && !args.some(holdsCode))
-    trace.share ??= { fn, end: trace.steps - LIMITS.callSteps };
+    trace.share ??= { fn, end: trace.steps - trace.callSteps };
   const contract = remember(contracts, key, () =>
     contractOf(new Activation(trace, fn, variables, link), args),
   );

@@ -1,5 +1,6 @@
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import type { Expr, Fn, Node } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import type { QueryServices } from '../../queries/services.js';
 import type { Usage } from '../../queries/usage.js';
 import { remember } from '../../support/collections.js';
@@ -32,6 +33,8 @@ export class Trace {
   readonly stack: Fn[] = [];
   /** What `steps` was at the last query. */
   stepsAtQuery: number;
+  /** The most for one call that is given neither the request nor a function. */
+  readonly callSteps: number;
   /** The outermost open call that has a share of the steps, and what `steps` is when that is spent. */
   share: { fn: Fn; end: number } | undefined;
   /** The first call or function that the budget left unread. */
@@ -63,6 +66,7 @@ export class Trace {
     readonly isInputSlot: (name: string) => boolean = () => false,
   ) {
     this.stepsAtQuery = steps;
+    this.callSteps = Math.max(steps / LIMITS.callShare, LIMITS.rehearsalSteps);
   }
 
   /** One part of the request, such as `body`. */
