@@ -178,9 +178,9 @@ export const LIMIT_TABLE = {
   },
   blurredHandlers: {
     value: 16,
-    of: 'Functions that a wrapper may run for one caller, for that caller to be listed under each of them.',
+    of: 'Functions of a wrapper whose callers were not told apart, for each to be listed with all of those callers.',
     reason: 'A thousand routes may share one wrapper.',
-    past: 'A handler whose own route is known is listed under that alone. Any other is still listed under all.',
+    past: 'A finding lists only the entries that are known to lead to it. Its reach still counts all of them.',
   },
   wrapperDepth: {
     value: 40,

@@ -72,10 +72,13 @@ export class Provenance {
     this.services = Object.assign(Object.create(given) as QueryServices, own);
   }
 
+  readonly #entries = deriveOnce((): EntryPoint[] =>
+    this.services.entries.all().filter(({ kind }) => kind === 'request'),
+  );
+
   /** The part of their usual bounds that traces get, which is less in a project with very many entries. */
   readonly #share = deriveOnce((): number => {
-    const count = this.services.entries.all().filter(({ kind }) => kind === 'request').length;
-    return 2 ** -Math.max(0, Math.ceil(Math.log2(count / LIMITS.fullyTracedEntries)));
+    return 2 ** -Math.max(0, Math.ceil(Math.log2(this.#entries().length / LIMITS.fullyTracedEntries)));
   });
 
   readonly #ofEntry = derive((entry: EntryPoint): Traced => {
@@ -124,7 +127,7 @@ export class Provenance {
     const followed = new Map<Expr, Set<Fn>>();
     const cuts = new Map<Node, EntryPoint[]>();
     const byEntry = new Map<EntryPoint, Visit[]>();
-    const entries = this.services.entries.all().filter(({ kind }) => kind === 'request');
+    const entries = this.#entries();
     const count = (from: 'call' | 'slot'): number =>
       entries.filter((entry) => this.#ofEntry(entry).sessionFrom?.has(from)).length;
     // Where routes sign the caller in themselves, one that does not is meant for anyone, or is guarded at the edge.

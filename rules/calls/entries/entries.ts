@@ -1,6 +1,6 @@
 import { Mention, Trait } from '../../facts/keys.js';
 import type { Call, Fn } from '../../facts/syntax.js';
-import { remember, uniqueBy } from '../../support/collections.js';
+import { addNew, remember, uniqueBy } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { FlowServices } from './services.js';
@@ -63,12 +63,13 @@ export class Entries {
     const functions = this.services.program
       .unitsWith(Mention.trait, Trait.directives)
       .flatMap((unit) => unit.functions);
+    const seen = new Set<Fn>();
     const entries = [
       ...this.#recognisers.all().flatMap((registration) =>
         this.services.questions.ask(
           registration.node,
           'looking for this handler',
-          () => this.#pointsOf(registration),
+          () => this.#pointsOf(registration, seen),
           () => [],
         ),
       ),
@@ -83,10 +84,12 @@ export class Entries {
     );
   }
 
-  #pointsOf(registration: Registration): EntryPoint[] {
+  /** A wrapper's function has the entries of every route that it wraps, so it is asked only once. */
+  #pointsOf(registration: Registration, seen: Set<Fn>): EntryPoint[] {
     if (this.#isPlain(registration)) return [this.#point(registration)];
     const functions = [...functionsOf(this.services, registration).keys()];
-    if (functions.length > 0 || !registration.certain) return functions.flatMap((fn) => this.of(fn));
+    if (functions.length > 0 || !registration.certain)
+      return functions.flatMap((fn) => (addNew(seen, fn) ? this.of(fn) : []));
     const { handlers, frame, node, forwards } = registration;
     const entry = this.#point(registration);
     const values = this.services.flow.values({ expr: handlers.at(-1)!, frame });

@@ -11,13 +11,15 @@ import { constantValue } from '../../program/definitions.js';
 import { holderOf, unwrap } from '../../program/nodes.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Entered, Hop } from './hop.js';
-import { BRIEF, split, type Branch } from './split-by-callers.js';
+import { BRIEF, split } from './split-by-callers.js';
 
 /** A chain of calls into a function, innermost first. Whatever reaches its outermost caller reaches the function. */
 export interface Edge {
   hops: Hop[];
   /** Only where that caller is itself started as an entry, and not where something calls it. */
   entered?: Entered | undefined;
+  /** It ends in a wrapper of many functions, whose callers were too many to tell apart. */
+  isBlurred?: boolean | undefined;
 }
 
 /** The chains under which a call runs each of its functions, and those under which it may run any. */
@@ -67,9 +69,9 @@ export class Edges {
     const choices =
       isChosen && this.#nesting < LIMITS.wrapperDepth ? this.#choices(isHandedOver(hop), at) : undefined;
     if (!choices?.byTarget.has(fn)) return [{ hops: [hop] }];
-    return [...choices.byTarget.get(fn)!, ...choices.undecided].map(({ hops, entered }) => ({
-      hops: [hop, ...hops],
-      entered,
+    return [...choices.byTarget.get(fn)!, ...choices.undecided].map((edge) => ({
+      ...edge,
+      hops: [hop, ...edge.hops],
     }));
   }
 
@@ -140,15 +142,10 @@ export class Edges {
       },
     });
     const choices: Choices = { byTarget: new Map(), undecided: [] };
-    const isOwnRoute = ({ entered, answer }: Branch<Fn[]>): boolean =>
-      typeof entered === 'object' && entered.kind === 'request' && answer.length <= LIMITS.blurredHandlers;
-    const handlers = new Set(gather(branches.filter(isOwnRoute), ({ answer }) => answer));
     for (const { hops, entered, answer } of branches) {
-      const edge = { hops, entered };
+      const edge = { hops, entered, isBlurred: isPassed && answer.length > LIMITS.blurredHandlers };
       if (answer.length === 0 && !isPassed) choices.undecided.push(edge);
-      // A route's handler is not charged to every other route of a wrapper whose callers were too many to tell apart.
-      const isBlurred = isPassed && answer.length > LIMITS.blurredHandlers;
-      for (const fn of answer) if (!isBlurred || !handlers.has(fn)) append(choices.byTarget, fn, edge);
+      for (const fn of answer) append(choices.byTarget, fn, edge);
     }
     if (!isPassed) for (const fn of all) remember(choices.byTarget, fn, () => []);
     return choices;

@@ -74,7 +74,8 @@ export function survey(
     }
     if (edge.entered) continue;
     visited.add(fn);
-    for (const kind of kinds) for (const next of services.graph.edges(fn, kind)) enqueue(next, visit);
+    for (const kind of kinds)
+      for (const next of services.graph.edges(fn, kind)) if (guesses || !next.isBlurred) enqueue(next, visit);
   }
   return { routes: [...routes.values()], visited: [...visited] };
 }
