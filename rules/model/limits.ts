@@ -182,6 +182,12 @@ export const LIMIT_TABLE = {
     reason: 'A thousand routes may share one wrapper.',
     past: 'A finding lists only the entries that are known to lead to it. Its reach still counts all of them.',
   },
+  listedEntries: {
+    value: 200,
+    of: 'Entries of one wrapper that are listed for a call under it which no request was followed to.',
+    reason: 'As above.',
+    past: 'As above.',
+  },
   wrapperDepth: {
     value: 40,
     of: 'Wrappers that call wrappers.',

@@ -1,3 +1,4 @@
+import type { Edge } from '../calls/graph/edges.js';
 import type { EntryPoint, Hop } from '../calls/graph/hop.js';
 import type { Call, Fn } from '../facts/syntax.js';
 import { LIMITS } from '../model/limits.js';
@@ -69,6 +70,7 @@ class CallerWalk {
       ...own,
       ...callers.flatMap((hop) => {
         const chain = [...hops, hop];
+        if (this.#isShared(hop)) return this.#throughWrapper(hop, hops);
         if (this.provenance.isFollowed(hop.at, fn)) return this.beside(hop.at.owner, chain);
         return hop.kind === 'guess' || this.#seen.has(hop.at.owner)
           ? []
@@ -98,7 +100,8 @@ class CallerWalk {
           node.owner === fn.owner && fn.parent.kind === 'call' ? [{ kind: 'guess', fn, at: fn.parent }] : [],
         );
     const ways = [...callers, ...around];
-    if (ways.length === 0 || ways.length > LIMITS.callersJudged) return own;
+    if (ways.length === 0 || ways.length > LIMITS.callersJudged || ways.some((hop) => this.#isShared(hop)))
+      return own;
     const isStarted = entries.length + escapes.length > around.length;
     const outer = ways.flatMap((hop) => this.from(hop.at.owner, [...hops, hop], own, depth + 1));
     // Where no caller does better, the verdict is the function's own.
@@ -110,6 +113,31 @@ class CallerWalk {
     return addsNothing
       ? own
       : [...(isStarted ? own.map((each) => ({ ...each, entered: true })) : []), ...outer];
+  }
+
+  /** A wrapper of many functions has many callers, of which few lead to any one of them. */
+  #isShared({ kind, at }: Hop): boolean {
+    const { flow } = this.provenance.services;
+    return kind === 'call' && at.kind === 'call' && flow.targets(at).length > LIMITS.blurredHandlers;
+  }
+
+  /** The ways through such a wrapper that no request was followed along. */
+  #throughWrapper(hop: Hop, hops: Hop[]): Judged[] {
+    const { provenance } = this;
+    const isTraced = ({ hops: way, entered }: Edge): boolean =>
+      (typeof entered !== 'object' || entered.kind === 'request') &&
+      provenance.isFollowed(hop.at, hop.fn) &&
+      way.every(({ at, fn, note }) => !!note || provenance.isFollowed(at, fn));
+    return provenance.services.graph
+      .edges(hop.fn, 'call')
+      .filter((edge) => edge.hops[0]!.at === hop.at && !edge.isBlurred && !isTraced(edge))
+      .flatMap(({ hops: way, entered }) =>
+        (this.#judge(hop.fn, hops) ?? [this.#unreached(hops)]).map((each) => ({
+          ...each,
+          hops: [...hops, ...way],
+          entered,
+        })),
+      );
   }
 
   /** With no request there is no input, so nothing counts as a fault. */

@@ -34,7 +34,10 @@ export const CHECK_NAME = new RegExp(
   'i',
 );
 
-/** The same for the project's own code, where a long function with such a verb is a check of some kind. */
+/** A provider's scheme of signatures may be anything, such as a JWT that holds a digest of the body. */
+export const SIGNATURE_CHECK = /^(?:verify|validate|check|isValid|authenticate)\w*(?:Webhook|Signature|Hmac)/;
+
+/** Like `CHECK_NAME`, for the project's own code, where a long function with such a verb is a check of some kind. */
 export const CHECK_VERB = /^(?:assert|require|verify|check|can|authori[sz]e|enforce)[A-Z]/;
 
 /** They give a function that calls the one that they are given. */

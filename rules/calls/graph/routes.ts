@@ -1,4 +1,5 @@
 import type { Fn, Node } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
 import type { CallServices } from '../services.js';
 import type { Edge } from './edges.js';
 import { Heap } from '../../support/heap.js';
@@ -68,6 +69,8 @@ export function survey(
     const { fn, edge } = visit;
     if (visited.has(fn)) continue;
     const starts = startsOf(services, fn, edge.entered);
+    const isWrapper = starts.entries.length > LIMITS.listedEntries && edge.hops.length > 0;
+    if (isWrapper && !guesses) continue;
     for (const origin of [...starts.entries, ...(guesses ? starts.escapes : [])]) {
       const key = isEntry(origin) ? origin : origin.node;
       if (!routes.has(key)) routes.set(key, routeFrom(origin, visit));

@@ -1,4 +1,4 @@
-import { CHECK_NAME, LOG_NAME } from '../../adapters/origins/vocabulary.js';
+import { CHECK_NAME, LOG_NAME, SIGNATURE_CHECK } from '../../adapters/origins/vocabulary.js';
 import { invocationOf } from '../../calls/flow/calls.js';
 import { descendants } from '../../facts/children.js';
 import type { Call, Class, Expr } from '../../facts/syntax.js';
@@ -13,6 +13,7 @@ import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { builtInMethod, globalCall } from './built-ins.js';
 import { dataCall, engineCall } from './data-calls.js';
+import { isAsked } from './declared.js';
 import { evaluate } from './expressions.js';
 import { apply } from './functions.js';
 import { member } from './members.js';
@@ -48,7 +49,9 @@ export function call(run: Activation, at: Call): Origin {
   const value = declared.around(run, made, result);
   if (value.kind === 'unknown' && value.at === at && !value.holder)
     value.class = classMadeBy(at) ?? schemaMadeBy(run, at);
-  return value;
+  if (!SIGNATURE_CHECK.test(at.name) || !isAsked(at)) return value;
+  const reason = `${at.name} may verify who sent it`;
+  return declared.whenPassed(run, at, { kind: 'doubt', of: args, reason, at, helper: at.name }, value);
 }
 
 /** `logger.warn(...)`, whose code is long and never matters, unless an argument waits for something. */

@@ -42,7 +42,7 @@ const rehearse = derivePair(
     trace.isRehearsal = true;
     const { events } = traceFunction(trace, fn);
     if (trace.sessionFrom.size > 0 || trace.readsInput) return undefined;
-    if (trace.cutAt) return CHECK_NAME.test(fn.name) || CHECK_VERB.test(fn.name) ? 'check' : 'work';
+    if (trace.steps <= 0) return CHECK_NAME.test(fn.name) || CHECK_VERB.test(fn.name) ? 'check' : 'work';
     return events.length === 0 && LIMITS.rehearsalSteps - trace.steps > LIMITS.computingSteps
       ? 'computation'
       : undefined;

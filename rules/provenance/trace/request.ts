@@ -4,6 +4,7 @@ import { truthOf } from '../origins/conditions.js';
 import { namedMember, struct } from '../origins/containers.js';
 import { all, ALWAYS, factsSince } from '../origins/fact.js';
 import {
+  constant,
   FALSE,
   NEXT,
   REQUEST,
@@ -35,6 +36,8 @@ export function unsetSlot({ trace, services: { sources } }: Activation, name: st
   if (part) return trace.input(part);
   if (sources.has('holders', name)) return REQUEST;
   if (name === 'next') return NEXT;
+  const method = name === 'method' && /^(?:GET|POST|PUT|PATCH|DELETE)(?= \/)/.exec(trace.label);
+  if (method) return constant(method[0]);
   return remember(trace.slots, name, (): Origin => {
     if (!sources.isSessionSlot(name)) return unknown(undefined, [], name);
     if (trace.isInputSlot(name)) return trace.input(name);
