@@ -34,7 +34,7 @@ export function casesOf(
   const others =
     requested.length > 0
       ? walk.beside(call.owner, [])
-      : walk.from(call.owner, [], undefined, isMinor ? LIMITS.callerDepth : 0);
+      : walk.from(call.owner, [], undefined, isMinor ? 2 : LIMITS.callerDepth);
   return withBlame(provenance.services, [
     ...requested,
     ...uniqueBy(others, ({ scope, hops }) => (hops.length > 0 ? hops.at(-1) : scope)),
@@ -74,12 +74,12 @@ class CallerWalk {
         if (this.provenance.isFollowed(hop.at, fn)) return this.beside(hop.at.owner, chain);
         return hop.kind === 'guess' || this.#seen.has(hop.at.owner)
           ? []
-          : this.from(hop.at.owner, chain, this.#judge(fn, hops), 0);
+          : this.from(hop.at.owner, chain, this.#judge(fn, hops), LIMITS.callerDepth);
       }),
     ];
   }
 
-  /** `below` is what the function that this one calls has shown. */
+  /** `below` is what the function that this one calls has shown, and `depth` how many more callers may be asked. */
   from(fn: Fn, hops: Hop[], below: Judged[] | undefined, depth: number): Judged[] {
     const own = this.#judge(fn, hops) ?? below?.map((each) => ({ ...each, hops })) ?? [this.#unreached(hops)];
     const isOpen = own.some((each) => !isProved(each) || each.tables.includes(null));
@@ -87,7 +87,7 @@ class CallerWalk {
       !isOpen ||
       isModule(fn) ||
       this.#seen.has(fn) ||
-      depth >= LIMITS.callerDepth ||
+      depth === 0 ||
       this.#seen.size >= LIMITS.callersJudged
     )
       return own;
@@ -103,7 +103,7 @@ class CallerWalk {
     if (ways.length === 0 || ways.length > LIMITS.callersJudged || ways.some((hop) => this.#isShared(hop)))
       return own;
     const isStarted = entries.length + escapes.length > around.length;
-    const outer = ways.flatMap((hop) => this.from(hop.at.owner, [...hops, hop], own, depth + 1));
+    const outer = ways.flatMap((hop) => this.from(hop.at.owner, [...hops, hop], own, depth - 1));
     // Where no caller does better, the verdict is the function's own.
     const addsNothing = outer.every(({ scope, tables }) =>
       own.some(

@@ -4,7 +4,7 @@ import { LIMITS } from '../../model/limits.js';
 import { COMMON_METHODS } from '../../program/built-ins.js';
 import { unwrap } from '../../program/nodes.js';
 import { derivePair } from '../../support/tracking/derive.js';
-import { unknown, type Closure, type Origin } from '../origins/origin.js';
+import { partsOf, unknown, type Closure, type Origin } from '../origins/origin.js';
 import { carries, holdsCode, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
@@ -18,7 +18,7 @@ import { unreadCall } from './unread-calls.js';
 export function passOver(run: Activation, made: Made, { fn, captured }: Closure): Origin | undefined {
   const { at, args, receiver } = made;
   const given = receiver?.kind === 'struct' ? [receiver, ...args] : args;
-  if (captured.size > 0 || given.some(holdsCode) || mayGiveCode(fn)) return undefined;
+  if (captured.size > 0 || given.some((part) => leadsOn(part, 2)) || mayGiveCode(fn)) return undefined;
   const has = (traits: number): boolean => given.some((part) => carries(part, traits));
   // A long computation whose answer about the caller is tested may be a policy.
   const mayCheck = !fn.async && isAsked(at) && has(Trait.session | Trait.row);
@@ -49,6 +49,16 @@ const rehearse = derivePair(
   },
   { weak: true },
 );
+
+/** The request or a function, alone or among options. What lies deeper, as in a context's logger, leads nowhere. */
+function leadsOn(origin: Origin, depth: number): boolean {
+  if (depth === 0 || !holdsCode(origin)) return false;
+  if (origin.kind === 'unknown') return origin.wraps !== undefined;
+  const parts = partsOf(origin);
+  return (
+    parts.length === 0 || parts.some((part) => leadsOn(part, origin.kind === 'struct' ? depth - 1 : depth))
+  );
+}
 
 /** A factory of middleware, or of an object with methods. */
 function mayGiveCode({ returned }: Fn): boolean {

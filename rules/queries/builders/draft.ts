@@ -134,7 +134,7 @@ export function finish(draft: Draft, { builder, results }: DataLibrary): Query {
   return {
     operation: action === 'upsert' ? action : operation,
     action,
-    outcome: action === 'insert' ? 'throws' : outcomeOf(draft),
+    outcome: outcomeOf(draft),
     immediate,
     sources: [source, ...draft.joined].map((one) =>
       defined.includes(one.table ?? '') ? { table: null, alias: one.alias, derived: [] } : one,
