@@ -546,6 +546,12 @@ export const LIMIT_TABLE = {
     reason: 'Each has the query read again.',
     past: 'The filter is `unknown`.',
   },
+  checkAtoms: {
+    value: 40,
+    of: 'Tests in the checks that relate the caller to one input, for a case that passes them to be an error.',
+    reason: 'Among roles, grants and overrides, such a case is mostly one that was misread.',
+    past: 'The row is unproven, so a write is a warning.',
+  },
   proofWork: {
     value: 50_000,
     of: 'Facts looked at for one proof.',

@@ -30,3 +30,14 @@ describe("a builder's insert gives a list of its rows", () => {
     inserting('await db.delete(docs).where(eq(docs.id, made[0].id));'),
   );
 });
+
+describe('a filter that is left out where a list of conditions is empty', () => {
+  const listing = (conditions: string) =>
+    route(
+      `const conditions = ${conditions};
+       res.json(await db.select().from(docs).where(conditions.length > 0 ? and(...conditions) : undefined));`,
+      "import { and, eq } from 'drizzle-orm'; import { db, docs } from './db'; import { conditionsOf } from 'acme';",
+    );
+  reports('is no error if the list was made out of sight', '', listing('[...conditionsOf()]'));
+  reports('is one if the list is seen to be empty', 'no-unchecked-read', listing('[]'));
+});

@@ -90,3 +90,42 @@ describe('a loop over ids', () => {
     removing(`for (const id of ids) if (${FOUND}) return true; return false;`),
   );
 });
+
+describe('a sign-in that a setting can switch off', () => {
+  const signingIn = (other: string) =>
+    route(
+      `const session = await signIn(req);
+       const board = await prisma.board.findUniqueOrThrow({ where: { id: req.params.id } });
+       await requireMember(session.user.id, board.orgId);
+       ${REMOVE}`,
+      `import { getServerSession } from 'next-auth';
+       async function signIn(req) { if (process.env.NO_AUTH) return ${other}; return getServerSession(); }`,
+    );
+  reports('has a fixed user for the caller', '', signingIn("{ user: { id: 'local' } }"));
+  reports(
+    'does not have one whom the client names',
+    WARNING,
+    signingIn('{ user: { id: req.params.other } }'),
+  );
+});
+
+describe("a gate for the operator's address", () => {
+  const gated = (condition: string) =>
+    route(`if (${condition} && req.user.email !== process.env.ADMIN_EMAIL) throw new Error('No'); ${REMOVE}`);
+  reports('may be switched off by a setting', WARNING, gated('process.env.IS_CLOUD'));
+  reports('may not be switched off by the client', WRITE, gated('req.query.strict'));
+});
+
+describe('a check that some case gets through', () => {
+  const checking = (branches: number, id: string) =>
+    route(
+      `await check(req.user.id, ${id}, req.body); await prisma.board.deleteMany({ where: { orgId: req.params.id } });`,
+      `async function check(userId, orgId, body) {
+         ${Array.from({ length: branches }, (_, at) => `if (body.as${at}) return requireMember(userId, orgId);`).join('\n')}
+       }`,
+    );
+  const TENANT = 'no-client-tenant params.id';
+  reports('gives an error if it is short', TENANT, checking(2, 'req.params.id'));
+  reports('gives none if it has very many branches', '', checking(45, 'req.params.id'));
+  reports('gives one all the same if it is about other input', TENANT, checking(45, 'req.params.other'));
+});

@@ -1,7 +1,8 @@
 import { LIMITS } from '../../model/limits.js';
 import { unique } from '../../support/collections.js';
 import { all, ALWAYS, any, NEVER, type Fact } from './fact.js';
-import { UNDEFINED, unknown, type List, type Option, type Origin, type Struct } from './origin.js';
+import { isNothing, UNDEFINED, unknown, type List, type Option, type Origin, type Struct } from './origin.js';
+import { isTracked } from './traits.js';
 
 /** One origin for several that exclude each other. */
 export function choice(given: readonly Option[]): Origin {
@@ -25,6 +26,18 @@ export function choice(given: readonly Option[]): Origin {
     undefined,
     options.map(({ origin }) => origin),
   );
+}
+
+/** A sign-in may give a fixed user where a setting switches it off. That user is the caller as much as any. */
+export function withoutStandIn(origin: Origin): Origin {
+  if (origin.kind !== 'choice' || !origin.options.some((option) => option.origin.kind === 'session'))
+    return origin;
+  const isFixedUser = (each: Origin | undefined): boolean =>
+    each?.kind === 'struct' &&
+    !isTracked(each) &&
+    (!isNothing(each.fields.get('id') ?? UNDEFINED) || isFixedUser(each.fields.get('user')));
+  const session = origin.options.find((option) => option.origin.kind === 'session')!.origin;
+  return mapOptions(origin, (option) => (isFixedUser(option) ? session : option));
 }
 
 /** One of these, for no reason that is known. */

@@ -1,6 +1,14 @@
 import { isPublicName } from '../../tables/membership.js';
 import { atomsOf, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
-import { ingredientsOf, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
+import {
+  ingredientsOf,
+  ITEM,
+  pathOf,
+  type Column,
+  type Input,
+  type Origin,
+  type Row,
+} from '../origins/origin.js';
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
@@ -50,7 +58,17 @@ export class Evidence {
       this.#namesRows(fact.left);
     const other = this.knowledge.atoms.find(namesOther);
     if (other) this.support.push(other);
-    this.isOpaque ||= other !== undefined;
+    // `conditions.length > 0 ? and(...conditions) : undefined`, of a list that was made out of sight.
+    const empty = this.knowledge.atoms.find(
+      ({ fact }) =>
+        fact.kind === 'truth' &&
+        !fact.holds &&
+        fact.of.kind === 'unknown' &&
+        fact.of.name === ITEM &&
+        atomsOf(row.group.where).includes(fact),
+    );
+    if (empty) this.support.push(empty);
+    this.isOpaque ||= (other ?? empty) !== undefined;
     const { catalogue } = this.services;
     const rank = (column: Column): number =>
       catalogue.roleOf(row.table, column.name).isKey ? 0 : this.#namesRows(column) ? 1 : 2;
@@ -180,6 +198,15 @@ function namesOperator(atom: Atom): boolean {
       ? atom.of
       : undefined;
   return !!test && test.from.length === 2 && test.from.some(isAddress) && test.from.some(isFixed);
+}
+
+/** A comparison with the caller, or a row that was looked up by the caller. */
+export function asksAboutCaller(atom: Atom): boolean {
+  const namesCaller = (each: Atom): boolean =>
+    each.kind === 'equal' && [each.left, each.right].some((side) => carries(side, Trait.session));
+  if (atom.kind !== 'truth') return namesCaller(atom);
+  const held = atom.of.kind === 'column' ? atom.of.row : atom.of;
+  return held.kind === 'row' && atomsOf(held.group.where).some(namesCaller);
 }
 
 export const hasStoredTest = hasAtom(isStoredTest);

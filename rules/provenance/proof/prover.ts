@@ -7,10 +7,10 @@ import { asList, columnOf, row } from '../origins/containers.js';
 import { atomsOf, NEVER, type Fact } from '../origins/fact.js';
 import { isNothing, type Origin, type Row } from '../origins/origin.js';
 import type { TraceServices } from '../trace/trace.js';
-import { Evidence, hasStoredTest, isGeneral, type Choosing } from './evidence.js';
+import { asksAboutCaller, Evidence, hasStoredTest, isGeneral, type Choosing } from './evidence.js';
 import { Ownership, type Standard } from './ownership.js';
 import type { Proof } from './proof.js';
-import { Relevance } from './relevance.js';
+import { Relevance, subjectOf } from './relevance.js';
 import { POLICY, search, type Allowance } from './search.js';
 
 /** How a row stands under some facts. */
@@ -79,11 +79,27 @@ export class Prover {
   /** Whether a row that has no proof is shown to be open to the caller. */
   unprovedStanding(target: Row, facts: readonly Fact[], isRead: boolean): Standing {
     const unchecked = this.uncheckedStanding(target, isRead);
-    if (unchecked.kind === 'exposed' || isSpent(unchecked))
-      return this.#refute(target, facts, isRead, 'finding');
+    if (mayBeExposed(unchecked)) {
+      const standing = this.#refute(target, facts, isRead, 'finding');
+      return this.isIntricate(standing, facts) ? SPENT : standing;
+    }
     // All that is left to find is a helper to name in the warning.
     const checked = isRead ? unchecked : this.#refute(target, facts, isRead, 'detail');
     return checked.kind === 'open' && !isSpent(checked) ? checked : unchecked;
+  }
+
+  /**
+   * Whether the code asks how the caller stands to the input that picks a row, in a great many branches. A case that
+   * gets through such a check is far likelier to be misread than to be a way in.
+   */
+  isIntricate(standing: Standing, facts: Iterable<Fact>): boolean {
+    if (standing.kind !== 'exposed' || !standing.choosing) return false;
+    const subject = this.relevance.setOf([subjectOf(standing.choosing.input)]);
+    const isAbout = (fact: Fact): boolean => this.relevance.isAbout(fact, subject);
+    const checks = [...facts].filter(
+      (fact) => isAbout(fact) && atomsOf(fact).some((atom) => isAbout(atom) && asksAboutCaller(atom)),
+    );
+    return new Set(checks.flatMap(atomsOf)).size > LIMITS.checkAtoms;
   }
 
   /** The input that picks a row which may be another tenant's. */
@@ -166,7 +182,7 @@ export class Prover {
   }
 }
 
-const SPENT: Standing = { kind: 'open', reason: 'its checks have too many branches to follow' };
+export const SPENT: Standing = { kind: 'open', reason: 'its checks have too many branches to follow' };
 
 function isSpent(standing: Standing): boolean {
   return standing === SPENT;

@@ -5,7 +5,7 @@ import { partsOf, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { Exposure } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
-import { mayBeExposed, type Prover, type Stake, type Standing } from './prover.js';
+import { mayBeExposed, SPENT, type Prover, type Stake, type Standing } from './prover.js';
 import { subjectOf } from './relevance.js';
 
 /** A row that leaves, with the facts under which it does. */
@@ -22,6 +22,8 @@ const CHECKED_LATER = 'the loaded row is checked before use';
 /** Judges reads. One needs its facts only where its rows leave, so that "load, then check" is sound. */
 export class Reads {
   readonly #exits = new Map<unknown, Exit[]>();
+  /** All that holds where any row leaves. */
+  readonly #facts = new Set<Fact>();
 
   constructor(
     private readonly services: TraceServices,
@@ -29,6 +31,7 @@ export class Reads {
   ) {}
 
   note({ value, steers, isStored }: Exposure, facts: readonly Fact[]): void {
+    for (const fact of facts) this.#facts.add(fact);
     const seen = new Set<Origin>();
     const rows = new Map<Row, Exit>();
     const visit = (origin: Origin, when: Fact, isCount: boolean): void => {
@@ -83,7 +86,8 @@ export class Reads {
         : checks.length > 0
           ? this.#standingAt(row, later(), stake)
           : asQueried();
-      if (standing.kind === 'exposed' && this.#isShown(exit, standing, target)) return standing;
+      if (standing.kind === 'exposed' && this.#isShown(exit, standing, target))
+        return prover.isIntricate(standing, this.#facts) ? SPENT : standing;
       if (!isSame) passed.push({ row, checks, standing });
     }
     const [unproved] = passed.map(({ standing }) => standing).filter(({ kind }) => kind !== 'proved');

@@ -1,5 +1,6 @@
 import { uniqueBy } from '../../support/collections.js';
-import type { Any, Fact } from '../origins/fact.js';
+import { hasAtom, type Any, type Fact } from '../origins/fact.js';
+import { isTracked } from '../origins/traits.js';
 import { Knowledge, type Held } from './knowledge.js';
 import { Lemmas } from './lemmas.js';
 import type { Proof } from './proof.js';
@@ -132,6 +133,7 @@ export function search<Fault>(
   const solveEach = (chosen: Held<Any>, level: number, attempt: Attempt<Fault>): Proof | Failure<Fault> => {
     const proofs: Proof[] = [];
     let excused: Failure<Fault> | undefined;
+    let isBySetting = true;
     for (const option of chosen.fact.parts) {
       const mark = knowledge.mark();
       knowledge.add(option, level);
@@ -140,11 +142,16 @@ export function search<Fault>(
       if ('support' in result) {
         if (!result.support.some((held) => held.level === level) && !excused) return result;
         proofs.push(result);
-      } else if (result.policies.has(level)) excused ??= result;
-      else return result.fault === undefined ? (excused ?? result) : result;
+      } else if (result.policies.has(level)) {
+        excused ??= result;
+        isBySetting &&= !testsRequest(option);
+      } else return result.fault === undefined ? (excused ?? result) : result;
     }
+    // `if (isCloud && !isOperator) throw`: a setting may switch a gate for staff off, but no caller can.
+    const counts = ({ isCheck, isAuthority, reason }: Proof): boolean =>
+      isCheck || (!!excused && isBySetting && (isAuthority === true || reason === POLICY));
     const check = proofs.find(
-      ({ isCheck, support }) => isCheck && (!excused || support.some((held) => held.level === level)),
+      (proof) => counts(proof) && (!excused || proof.support.some((held) => held.level === level)),
     );
     if (excused && !check) return excused;
     // What the options brought in is now as certain as the disjunction itself.
@@ -168,5 +175,7 @@ export function search<Fault>(
   allowance.left -= knowledge.work;
   return result;
 }
+
+const testsRequest = hasAtom((atom) => atom.kind !== 'truth' || isTracked(atom.of));
 
 export const POLICY = 'its check also passes on something stored, such as a role or a setting';

@@ -7,7 +7,7 @@ import { COMMON_METHODS } from '../../program/built-ins.js';
 import { functionName, isInside, isModule, thisOwner, unwrap } from '../../program/nodes.js';
 import { remember, unique } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
-import { choice, optionsOf } from '../origins/choices.js';
+import { choice, optionsOf, withoutStandIn } from '../origins/choices.js';
 import { presenceOf } from '../origins/conditions.js';
 import { exactList, list } from '../origins/containers.js';
 import { all, factsSince, NEVER } from '../origins/fact.js';
@@ -191,7 +191,7 @@ function contractOf(run: Activation, args: readonly Origin[]): Contract {
   const isGenerator = run.yields.length > 0 && returned === UNDEFINED;
   return {
     fn,
-    returns: isGenerator ? list(run.yields) : returned,
+    returns: isGenerator ? list(run.yields) : withoutStandIn(returned),
     ensures: run.isDead ? NEVER : all(factsSince(run.path, granted)),
     changes: new Map(changed.map(([binding]) => [binding, run.get(binding)!])),
     passes: run.passes,
