@@ -1,8 +1,9 @@
+import { basename } from 'node:path';
 import type { EntryPoint } from '../calls/graph/hop.js';
 import type { Call, Expr, Fn, Node } from '../facts/syntax.js';
 import { LIMITS } from '../model/limits.js';
 import type { Gap } from '../model/report.js';
-import { chainNames, placeOf, unwrap } from '../program/nodes.js';
+import { chainNames, placeOf, unitOf, unwrap } from '../program/nodes.js';
 import type { QueryServices } from '../queries/services.js';
 import type { Fault } from '../queries/data-site.js';
 import { Usage } from '../queries/usage.js';
@@ -154,7 +155,7 @@ export class Provenance {
     const isAnonymous = sessionFrom?.size === 0;
     if (
       roles.every((role) => role === 'other') ||
-      (isAnonymous && isGated && MACHINE_ROUTE.test(entry.label))
+      (isAnonymous && isGated && MACHINE_ROUTE.test(`${entry.label} ${basename(unitOf(entry.node).file)}`))
     )
       return visits.map((visit) =>
         withoutFaults(

@@ -129,3 +129,27 @@ describe('a check that some case gets through', () => {
   reports('gives none if it has very many branches', '', checking(45, 'req.params.id'));
   reports('gives one all the same if it is about other input', TENANT, checking(45, 'req.params.other'));
 });
+
+describe('a tenant that unread code may have checked', () => {
+  const removing = (test: string) =>
+    route(
+      `await assertPermission(req.user.id, req.params.other);
+       const board = await prisma.board.findUniqueOrThrow({ where: { id: req.params.id } });
+       if (${test}) throw new Error('No');
+       ${REMOVE}`,
+      "import { assertPermission } from 'acme';",
+    );
+  reports(
+    'passes the doubt on to a row that is shown to be in it',
+    WARNING,
+    removing('board.orgId !== req.params.other'),
+    {
+      reason: 'assertPermission',
+    },
+  );
+  reports(
+    'and not to a row of a tenant that other input names',
+    WRITE,
+    removing('board.orgId !== req.params.third'),
+  );
+});

@@ -1,7 +1,7 @@
 import type { Node } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { step } from '../../support/steps.js';
-import { ITEM, pathOf, type Origin, type Row } from './origin.js';
+import { ingredientsOf, ITEM, pathOf, type Origin, type Row } from './origin.js';
 
 /** What is known at one point of a trace. A part that may be absent is one `any`: nothing lists combinations. */
 export type Fact = Atom | All | Any;
@@ -79,6 +79,13 @@ export interface Doubt {
   helper?: string | undefined;
   /** Everything that `of` is made of, once that has been asked. */
   ingredients?: Origin[] | undefined;
+}
+
+/** The inputs, rows and other values that unread code was given, alone or inside something. */
+export function givenTo(doubt: Doubt): Origin[] {
+  return (doubt.ingredients ??= [...ingredientsOf(doubt.of ?? [])].filter(({ kind }) =>
+    /^(?:input|row|column|unknown)$/.test(kind),
+  ));
 }
 
 export const ALWAYS: All = { kind: 'all', parts: [], answers: 0 };

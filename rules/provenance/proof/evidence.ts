@@ -1,14 +1,6 @@
 import { isPublicName } from '../../tables/membership.js';
-import { atomsOf, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
-import {
-  ingredientsOf,
-  ITEM,
-  pathOf,
-  type Column,
-  type Input,
-  type Origin,
-  type Row,
-} from '../origins/origin.js';
+import { atomsOf, givenTo, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
+import { ITEM, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
@@ -137,16 +129,7 @@ export class Evidence {
         part?.kind === 'input' && (part === origin || part.typical === origin || isWithin(part.holder));
       return this.#deciding.has(origin) || (origin.kind === 'input' && [...this.#deciding].some(isWithin));
     };
-    return this.knowledge.atoms.find((held): held is Held<Doubt> => {
-      const { fact } = held;
-      return (
-        fact.kind === 'doubt' &&
-        (!fact.of ||
-          (fact.ingredients ??= [...ingredientsOf(fact.of)].filter(({ kind }) =>
-            /^(?:input|row|column|unknown)$/.test(kind),
-          )).some(decides))
-      );
-    });
+    return this.knowledge.doubts.find(({ fact }) => !fact.of || givenTo(fact).some(decides));
   }
 
   /** The row says that it is public, or the caller has a role on the platform and not in a tenant. */

@@ -5,6 +5,7 @@ import {
   type All,
   type Any,
   type Atom,
+  type Doubt,
   type Equality,
   type Fact,
   type Truth,
@@ -29,6 +30,7 @@ export class Knowledge {
   readonly atoms: Held<Atom>[] = [];
   /** Those of them by which the config or a signature answers for something. */
   readonly declared: Held<Atom>[] = [];
+  readonly doubts: Held<Doubt>[] = [];
   /** Those that say that a query found no row. */
   readonly unfound: Held<Truth>[] = [];
   /** The disjunctions, of which a search may pick one to split. */
@@ -111,6 +113,7 @@ export class Knowledge {
     if (fact.kind === 'scoped' || fact.kind === 'vouched') this.#push(this.declared, held);
     if (fact.kind === 'truth' && !fact.holds && fact.of.kind === 'row')
       this.#push(this.unfound, { fact, level });
+    if (fact.kind === 'doubt') this.#push(this.doubts, { fact, level });
     if (fact.kind === 'truth') this.#settle(fact.of, fact.holds, level);
     if (fact.kind !== 'equal') return;
     const opposite = this.linksOf(fact.left).find(({ fact: other }) => contradicts(fact, other));

@@ -1,7 +1,7 @@
 import { describePlace } from '../../program/nodes.js';
 import { isInvitation } from '../../tables/membership.js';
 import { fold } from '../../support/names.js';
-import { atomsOf, type Atom } from '../origins/fact.js';
+import { atomsOf, givenTo, type Atom } from '../origins/fact.js';
 import { columnOf } from '../origins/containers.js';
 import { pathOf, type Column, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
@@ -14,7 +14,7 @@ import { subjectOf } from './relevance.js';
 
 /**
  * `key`: the query's own filter names a tenant, whatever its origin. `proof`: the row is the caller's.
- * `lenient`: the same, counting checks of raw input that an operator object would defeat.
+ * `lenient`: the same, counting checks that were not read, or that an operator object in raw input would defeat.
  */
 export type Standard = 'key' | 'proof' | 'lenient';
 
@@ -156,7 +156,9 @@ export class Ownership {
             : undefined;
       }
       if (origin.kind === 'input')
-        return mayBeInput ? proof(filtered, source.support) : via(source, this.#harmless(source));
+        return mayBeInput
+          ? proof(filtered, source.support)
+          : via(source, this.#harmless(source) ?? this.#doubted(origin));
       if (origin.kind !== 'column')
         return proof(
           `its ${column.name} is ${origin.kind === 'session' ? "the session's" : 'the tenant that it is given'}`,
@@ -301,6 +303,13 @@ export class Ownership {
       );
     });
     return missing && { support: [missing], reason: '', isCheck: false };
+  }
+
+  /** A tenant that unread code may have checked passes that doubt on to the rows which are shown to be in it. */
+  #doubted(tenant: Origin): Proof | undefined {
+    const held =
+      this.standard === 'lenient' && this.knowledge.doubts.find(({ fact }) => givenTo(fact).includes(tenant));
+    return held ? proof(held.fact.reason, [held]) : undefined;
   }
 
   #vouched(origin: Origin): Proof | undefined {

@@ -140,7 +140,9 @@ export class Prover {
         const ownership = new Ownership(this.services, knowledge, asked, 'lenient', target);
         const owned = ownership.mayTouch();
         const isWeak = owned?.support.some(({ fact }) => fact.kind === 'equal' && fact.isWeak);
-        if (owned) return { ...owned, reason: isWeak ? WEAK : '' };
+        const unread = owned?.support.map(({ fact }) => fact).find((fact) => fact.kind === 'doubt');
+        helper ??= unread?.helper;
+        if (owned) return { ...owned, reason: unread?.reason ?? (isWeak ? WEAK : '') };
         const evidence = new Evidence(this.services, knowledge, ownership);
         const choosing = evidence.choosing(target);
         const doubt = evidence.doubt();
