@@ -153,3 +153,10 @@ describe('a tenant that unread code may have checked', () => {
     removing('board.orgId !== req.params.third'),
   );
 });
+
+describe('a row with no tenant', () => {
+  const finding = (rest: string) =>
+    route(`res.json(await prisma.board.findFirst({ where: { id: req.params.id${rest} } }));`);
+  reports('may be read by anyone', '', finding(', orgId: null'));
+  reports('is not what a filter without the tenant finds', 'no-unchecked-read params.id', finding(''));
+});

@@ -132,11 +132,22 @@ export class Evidence {
     return this.knowledge.doubts.find(({ fact }) => !fact.of || givenTo(fact).some(decides));
   }
 
+  /** `where: { id, tenantId: null }` finds a row of the platform's, such as a template. */
+  #isOwnerless(atom: Atom): boolean {
+    if (atom.kind !== 'truth' || atom.holds || atom.of.kind !== 'column') return false;
+    const { row, name } = atom.of;
+    return (
+      this.#deciding.has(row) &&
+      this.services.catalogue.roleOf(row.table, name).isKey &&
+      atomsOf(row.group.where).includes(atom)
+    );
+  }
+
   /** The row says that it is public, or the caller has a role on the platform and not in a tenant. */
   policy(isRead: boolean): Held | undefined {
     const { catalogue } = this.services;
     return this.knowledge.atoms.find(({ fact }) => {
-      if (namesOperator(fact)) return true;
+      if (namesOperator(fact) || (isRead && this.#isOwnerless(fact))) return true;
       const [subject, value] =
         fact.kind === 'truth'
           ? [fact.of, '']
