@@ -81,7 +81,7 @@ class CallerWalk {
 
   /** `below` is what the function that this one calls has shown, and `depth` how many more callers may be asked. */
   from(fn: Fn, hops: Hop[], below: Judged[] | undefined, depth: number): Judged[] {
-    const own = this.#judge(fn, hops) ?? below?.map((each) => ({ ...each, hops })) ?? [this.#unreached(hops)];
+    const own = this.#judge(fn, hops) ?? below?.map((each) => ({ ...each, hops })) ?? this.#unreached(hops);
     const isOpen = own.some((each) => !isProved(each) || each.tables.includes(null));
     if (
       !isOpen ||
@@ -132,7 +132,7 @@ class CallerWalk {
       .edges(hop.fn, 'call')
       .filter((edge) => edge.hops[0]!.at === hop.at && !edge.isBlurred && !isTraced(edge))
       .flatMap(({ hops: way, entered }) =>
-        (this.#judge(hop.fn, hops) ?? [this.#unreached(hops)]).map((each) => ({
+        (this.#judge(hop.fn, hops) ?? this.#unreached(hops)).map((each) => ({
           ...each,
           hops: [...hops, ...way],
           entered,
@@ -152,8 +152,11 @@ class CallerWalk {
       : undefined;
   }
 
-  #unreached(hops: Hop[]): Judged {
-    return { scope: 'unknown', reason: 'no run of its function was seen to get there', hops, tables: [] };
+  /** Where a caller's trace does not get to the call, the verdict is that of the call's own function. */
+  #unreached(hops: Hop[]): Judged[] {
+    const reason = 'no run of its function was seen to get there';
+    const own = this.#judge(this.call.owner, []) ?? [{ scope: 'unknown', reason, tables: [] }];
+    return own.map((each) => ({ ...each, hops }));
   }
 }
 

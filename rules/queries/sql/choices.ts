@@ -98,7 +98,8 @@ class Writer {
   #add(piece: Piece): void {
     const text = this.#dropsWhere ? piece.text.replace(/\bwhere\b/i, '') : piece.text;
     if (text !== piece.text) this.#dropsWhere = false;
-    this.pieces.push({ ...piece, text, optional: this.#openChoices > 0 });
+    const { kind, term, columns } = piece;
+    this.pieces.push({ kind, text, term, columns, optional: this.#openChoices > 0 });
     this.position.advance(piece.kind === 'text' ? text : '?');
   }
 

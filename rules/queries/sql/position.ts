@@ -17,7 +17,7 @@ const CLAUSES: Record<string, Clause | undefined> = {
   offset: 'tail',
 };
 const CLOSERS: Record<string, string | undefined> = { "'": "'", '"': '"', '`': '`', '--': '\n', '/*': '*/' };
-const TOKEN = /--|\/\*|\*\/|\w+|[^]/g;
+const TOKEN = /--|\/\*|\*\/|\w+|[ \t]+|[^]/g;
 const REMEMBERED = 40;
 
 /** After these, a hole holds a value and not a clause. */
@@ -46,7 +46,7 @@ export class Position {
   }
 
   advance(text: string): void {
-    for (const [token] of text.matchAll(TOKEN)) {
+    for (const token of text.match(TOKEN) ?? []) {
       const wasInComment = this.isInComment;
       if (this.closer) this.closer = token === this.closer ? undefined : this.closer;
       else this.#read(token);
