@@ -16,7 +16,10 @@ export const noUnprovenScope: SiteCheck = (services, subject) => {
   const cases = subject.cases.filter(
     (each) =>
       !each.faults &&
-      (each.scope === 'none' || each.scope === 'unknown' || each.isWeak) &&
+      (each.scope === 'none' ||
+        each.scope === 'unknown' ||
+        each.isWeak === true ||
+        each.doubt !== undefined) &&
       !isJobOnOneRow(each),
   );
   const { reach, route, case: worst } = services.sites.reachOf(site, cases);
@@ -32,6 +35,15 @@ export const noUnprovenScope: SiteCheck = (services, subject) => {
     const fault = `${act} after a check of raw input, which matches any row if the value is absent or an operator.`;
     return { ...problem, fault, advice: 'Validate it as a string or a number before the check.' };
   }
+  const declaring =
+    worst.helper && `If ${worst.helper} checks it, list that under "guards" or "authorities".`;
+  if (worst.doubt && worst.scope !== 'none' && worst.scope !== 'unknown')
+    return {
+      ...problem,
+      suggest: undefined,
+      fault: `${act}, but ${worst.doubt}.`,
+      advice: declaring ?? "Check that it is the caller's, or mark what grants access as an authority.",
+    };
   if (worst.scope === 'unknown') {
     const fault = `${act}, and whether it carries a tenant could not be read: ${worst.reason}.`;
     return { ...problem, fault, advice: 'Spell out its table and its tenant at the call.' };
@@ -52,8 +64,6 @@ export const noUnprovenScope: SiteCheck = (services, subject) => {
     none: 'no entry point reaches it',
     possible: `a request may reach it: ${route && doubtOf(route)}`,
   };
-  const advice = worst.helper
-    ? `If ${worst.helper} checks it, list that under "guards" or "authorities".`
-    : passAdvice(subject);
+  const advice = declaring ?? passAdvice(subject);
   return { ...problem, fault: `${lack}, and ${how[reach]}.`, advice };
 };

@@ -170,7 +170,7 @@ function withBlame({ directives }: TraceServices, cases: Judged[]): Judged[] {
   const shared = new Set(sound.flatMap(({ hops }) => hops.map(({ at }) => at)));
   const isAllowed = ({ at }: Hop): boolean => directives.covering(at, 'allow').length > 0;
   const culprits = cases.map((each) => {
-    const own = isProved(each) ? [] : each.hops.filter((hop) => !shared.has(hop.at) && hop.args);
+    const own = isProved(each) ? [] : each.hops.filter((hop) => !shared.has(hop.at) && isChosen(hop));
     return own.find(isAllowed) ?? own[0];
   });
   const isAlone = (hop: Hop, { faults }: Case): boolean =>
@@ -187,4 +187,9 @@ function withBlame({ directives }: TraceServices, cases: Judged[]): Judged[] {
       ? { ...each, blame: hop.at }
       : each;
   });
+}
+
+/** A wrapper that runs the callback which it is given has no say in what that does. */
+function isChosen({ args, fn }: Hop): boolean {
+  return args !== undefined && fn.parent.kind !== 'call';
 }

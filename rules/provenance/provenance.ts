@@ -59,6 +59,11 @@ function asAnonymous(visit: Visit): Visit {
   return visit.faults?.some(opensTenant) ? visit : asPublic(visit);
 }
 
+function asMachines(visit: Visit): Visit {
+  const doubt = 'a package or another service calls it, and how that is checked was not read';
+  return visit.faults ? { ...withoutFaults(visit, () => true, doubt), doubt } : visit;
+}
+
 /** Follows the client's input from each request entry to the data calls, and judges each of those. */
 export class Provenance {
   readonly services: TraceServices;
@@ -157,13 +162,7 @@ export class Provenance {
       roles.every((role) => role === 'other') ||
       (isAnonymous && isGated && MACHINE_ROUTE.test(`${entry.label} ${basename(unitOf(entry.node).file)}`))
     )
-      return visits.map((visit) =>
-        withoutFaults(
-          visit,
-          () => true,
-          'a package or another service calls it, and how that is checked was not read',
-        ),
-      );
+      return visits.map(asMachines);
     if (isPublic) return visits.map(asPublic);
     const isOpen = signsInByRoute && isAnonymous && roles[0] !== 'input';
     return isOpen ? visits.map(entry.label.startsWith('page ') ? asPublic : asAnonymous) : visits;
@@ -182,7 +181,7 @@ export class Provenance {
         cutAt: trace.cutAt ?? (isCut ? at : undefined),
         sessionFrom: trace.sessionFrom,
         isPublic: trace.isPublic,
-        isGated,
+        isGated: isGated || trace.readsHeaders,
       };
     };
     return this.services.questions.ask(at, "following the client's input from here", work, () => NOTHING);

@@ -25,6 +25,8 @@ export interface Verdict {
   helper?: string | undefined;
   /** Its check is of raw input, which an operator object would defeat. */
   isWeak?: boolean | undefined;
+  /** Input picks its tenant or a reference, and what may check that is no proof. */
+  doubt?: string | undefined;
 }
 
 export interface Fault {

@@ -45,7 +45,8 @@ export function isInvitation(table: string, column: string): boolean {
 export function isSecretColumn(catalogue: Catalogue, table: string | null, column: string): boolean {
   const name = fold(column);
   if (SECRET_COLUMN.test(name)) return true;
-  const isKeyLike = /^(?:key|code|hash|state|value)$/.test(name) && CREDENTIAL_TABLE.test(fold(table ?? ''));
+  const isKeyLike =
+    /^(?:key|code|state|value)$|hash|digest/.test(name) && CREDENTIAL_TABLE.test(fold(table ?? ''));
   const isLink = (name === 'id' || name === 'publicid') && /invit|verif|^sessions?$/.test(fold(table ?? ''));
   return (
     isKeyLike ||

@@ -126,7 +126,7 @@ describe('a check that some case gets through', () => {
     );
   const TENANT = 'no-client-tenant params.id';
   reports('gives an error if it is short', TENANT, checking(2, 'req.params.id'));
-  reports('gives none if it has very many branches', '', checking(45, 'req.params.id'));
+  reports('gives a warning if it has very many branches', WARNING, checking(45, 'req.params.id'));
   reports('gives one all the same if it is about other input', TENANT, checking(45, 'req.params.other'));
 });
 

@@ -5,7 +5,7 @@ const VERBS = ['Get', 'Post', 'Put', 'Patch', 'Delete', 'Head', 'All'];
 /** Decorated controllers outside NestJS. */
 export const controllers: Adapter = {
   name: 'controllers',
-  packages: ['routing-controllers', 'tsoa', '@tsoa/runtime', '@tsed/*'],
+  packages: ['routing-controllers', 'tsoa', '@tsoa/runtime', '@tsed/*', '@overnightjs/core'],
   entries: [
     {
       kind: 'request',
@@ -14,6 +14,11 @@ export const controllers: Adapter = {
       prefix: 'Route',
       middleware: ['Middlewares'],
     },
-    { kind: 'request', decorators: VERBS, prefix: '*Controller', middleware: ['UseBefore'] },
+    {
+      kind: 'request',
+      decorators: VERBS,
+      prefix: '*Controller',
+      middleware: ['UseBefore', 'Middleware', 'ClassMiddleware'],
+    },
   ],
 };

@@ -18,6 +18,9 @@ export const ROUTE_GROUP = /^(?:\([^$]*\)$|@|_)/;
 /** Options of a route that hold what runs before its handler. */
 export const MIDDLEWARE_OPTION = /^(?:middlewares?|onRequest|pre[A-Z]\w*|before\w*)$/;
 
+/** Elysia's way to give hooks to the routes that follow. They are read as middleware. */
+export const HOOK_GROUP = 'guard';
+
 /** The method that is called on a class which is given as a guard or as middleware. */
 export const GUARD_METHODS = ['canActivate', 'use'];
 

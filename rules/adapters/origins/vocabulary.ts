@@ -49,6 +49,19 @@ export const SECRET_GATES = words('bearerAuth basicAuth');
 /** Nothing that these are given reaches a client. */
 export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|identify|record\w*)$/;
 
+/** Names for a part of the request as it was sent, before any schema. */
+export const RAW_PART = /raw|^client|^original/i;
+
+/** The setting that tells development from production. */
+export const MODE = { setting: 'NODE_ENV', deployed: 'production' };
+
+/** What a cache is called, and its methods. */
+export const CACHE = {
+  name: /cache|redis|memo|lru|^kv$/i,
+  readers: words('get getItem hget has'),
+  writers: words('set setex setEx setItem hset put'),
+};
+
 /** Their static methods make a response. */
 export const RESPONSE_CLASS = /^(?:Next)?Response$/;
 

@@ -1,3 +1,4 @@
+import { isIdName } from '../../support/names.js';
 import { isPublicName } from '../../tables/membership.js';
 import { atomsOf, givenTo, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
 import { ITEM, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
@@ -24,6 +25,8 @@ export class Evidence {
   readonly #deciding = new Set<Origin>();
   /** Something that names the row is of unknown origin. */
   isOpaque = false;
+  /** So is its parent, which may keep it in the caller's tenant whatever else picks it. */
+  hasUnknownParent = false;
   /** The conditions that were looked at. */
   readonly support: Held[] = [];
 
@@ -85,7 +88,10 @@ export class Evidence {
       if (origin.kind === 'column' && fact.left !== column && subjectOf(origin) !== subjectOf(column))
         continue;
       this.#deciding.add(origin);
-      if (isPublicName(column.row.table ?? '', column.name)) this.isOpaque = true;
+      this.hasUnknownParent ||=
+        origin.kind === 'unknown' && !carries(origin, Trait.data | Trait.row) && this.#isParent(column);
+      if (isPublicName(column.row.table ?? '', column.name) || this.#holdsIds(column, origin))
+        this.isOpaque = true;
       else if (origin.kind === 'input') input ??= this.#namesRows(column) ? origin : undefined;
       else if (origin.kind === 'column' && !this.#deciding.has(origin.row)) {
         const isApart = subjectOf(origin) !== subjectOf(column);
@@ -107,6 +113,19 @@ export class Evidence {
       } else if (origin.kind !== 'column' && this.#namesRows(column)) this.isOpaque = true;
     }
     return input;
+  }
+
+  #isParent({ row, name }: Column): boolean {
+    const { catalogue } = this.services;
+    const { target, isUser } = catalogue.roleOf(row.table, name);
+    return !isUser && target !== undefined && catalogue.tableOf(target)?.tenant === true;
+  }
+
+  /** A path or a title may be made of ids that were looked up before, and then names rows in a way that is not known. */
+  #holdsIds(column: Column, value: Origin): boolean {
+    if (this.#namesRows(column)) return false;
+    if (value.kind === 'input') return isIdName(value.name) && this.knowledge.linksOf(value).length > 1;
+    return value.kind === 'fresh' || (value.kind !== 'column' && carries(value, Trait.session | Trait.row));
   }
 
   /** An id, a key or a unique name, as opposed to a status or a date. */

@@ -136,7 +136,9 @@ export class Ownership {
             ? `its ${name} is the caller${isUser ? '' : "'s"}`
             : `the caller is in ${row.table ?? 'it'}`,
       };
-    const isParent = !isUser && (target ? catalogue.tableOf(target)?.tenant !== false : isId && !isUnique);
+    // A user is a parent only where each belongs to one tenant.
+    const standing = target ? catalogue.tableOf(target)?.tenant : undefined;
+    const isParent = isUser ? standing === true : target ? standing !== false : isId && !isUnique;
     return isParent ? this.#names(column, target, grade) : undefined;
   }
 

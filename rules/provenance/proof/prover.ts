@@ -102,11 +102,9 @@ export class Prover {
     return new Set(checks.flatMap(atomsOf)).size > LIMITS.checkAtoms;
   }
 
-  /** The input that picks a row which may be another tenant's. */
-  choosingOf(target: Row, facts: readonly Fact[]): Choosing | undefined {
-    if (!mayBeExposed(this.uncheckedStanding(target, false))) return undefined;
-    const standing = this.standingOf(target, facts);
-    return standing.kind === 'exposed' ? standing.choosing : undefined;
+  /** How a row stands that the client may pick. Nothing, for one that the client has no say in. */
+  standingIfChosen(target: Row, facts: readonly Fact[]): Standing | undefined {
+    return mayBeExposed(this.uncheckedStanding(target, false)) ? this.standingOf(target, facts) : undefined;
   }
 
   /** Some row of the tenant that a value names. A request uses few such values, in many queries. */
@@ -149,7 +147,7 @@ export class Prover {
         const excuse = doubt ?? evidence.policy(isRead);
         helper ??= doubt?.fact.helper;
         if (excuse) return { support: [excuse], reason: doubt?.fact.reason ?? POLICY, isCheck: !!doubt };
-        return !choosing && evidence.isOpaque
+        return (!choosing && evidence.isOpaque) || evidence.hasUnknownParent
           ? { support: evidence.support, reason: '', isCheck: false }
           : { fault: { choosing } };
       },

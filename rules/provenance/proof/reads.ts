@@ -72,7 +72,7 @@ export class Reads {
     const passed: { row: Row; checks: Fact[]; standing: Standing }[] = [];
     // Where nothing can be shown, one exit tells whether the row is checked after it is loaded.
     for (const exit of this.#isStrict ? exits : risky.length > 0 ? risky : exits.slice(0, 1)) {
-      const row = exit.row.typical === target ? exit.row : target;
+      const row = loadedWith(exit.row).typical === target ? loadedWith(exit.row) : target;
       const checks = exit.facts.filter(isCheck);
       // More facts cannot undo a proof, and most places have the same checks before them.
       const earlier = passed.find(
@@ -141,4 +141,9 @@ export class Reads {
         : each.kind === 'column' && each.wasRead && this.services.catalogue.roleOf(table, each.name).isKey,
     );
   }
+}
+
+/** The row of the query itself, for one that it includes. */
+function loadedWith(row: Row): Row {
+  return row.group.parent ? loadedWith(row.group.parent) : row;
 }

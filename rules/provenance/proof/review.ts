@@ -70,7 +70,8 @@ export function review(
         { ...base, scope: 'tenant', reason: `${event.scopedBy} scopes it`, tenant: 'unknown', checks: [] },
       ];
     if (faults.length > 0) faulty.add(event.call.call);
-    return [{ ...worst, ...base, faults: faults.length > 0 ? faults : undefined }];
+    const { doubt, helper } = rulings.find((ruling) => ruling.doubt) ?? worst;
+    return [{ ...worst, ...base, doubt, helper, faults: faults.length > 0 ? faults : undefined }];
   };
 
   /** A helper that is called again with the same arguments has at least the facts that it had. */

@@ -42,7 +42,10 @@ export class Judge {
       if (isCopied && role === 'reference' && !isNamed(pointed)) continue;
       const proof = role === 'tenant' && !target && this.prover.proofOf(pointed, known, 'detail');
       if (proof) Object.assign(result, sourceOf(proof));
-      const choosing = !proof && this.prover.choosingOf(pointed, known);
+      const stands = proof ? undefined : this.prover.standingIfChosen(pointed, known);
+      if (stands?.kind === 'open' && !result.doubt)
+        Object.assign(result, this.#doubt(pointed, stands, field));
+      const choosing = stands?.kind === 'exposed' && stands.choosing;
       if (!choosing) continue;
       const kind =
         isCopied &&
@@ -93,6 +96,7 @@ export class Judge {
         helper: standing.helper,
         isWeak: standing.reason === WEAK,
         tenant: 'unknown',
+        ...(key && query.action !== 'read' && this.#doubt(target, standing)),
       };
     const { choosing } = standing;
     if (!choosing)
@@ -105,6 +109,19 @@ export class Judge {
         faultOf(isKeyCopied ? 'payload' : isTenant ? 'tenant' : 'row', choosing, choosing.column.name),
       ],
     };
+  }
+
+  /** Where the client would pick a row but for a check that proves nothing. */
+  #doubt(
+    target: Row,
+    { reason, helper }: Standing & { kind: 'open' },
+    field?: string,
+  ): Pick<Verdict, 'doubt' | 'helper'> {
+    const unchecked = this.prover.hasRequest ? this.prover.uncheckedStanding(target, false) : undefined;
+    const choosing = unchecked?.kind === 'exposed' && unchecked.choosing;
+    if (!choosing || !reason) return {};
+    const column = field ?? choosing.column.name;
+    return { doubt: `its ${column} comes from ${textOf(choosing.input)}, and ${reason}`, helper };
   }
 
   #isId(origin: Origin, target: Row): boolean {
@@ -143,7 +160,8 @@ export class Judge {
 
   /** Whether the client chooses a value that is used as a tenant, as in an engine call's options. */
   tenantFault(at: Node, tenant: Origin, facts: readonly Fact[]): Fault | undefined {
-    const choosing = this.prover.choosingOf(this.prover.rowOfTenant(at, tenant), facts);
+    const standing = this.prover.standingIfChosen(this.prover.rowOfTenant(at, tenant), facts);
+    const choosing = standing?.kind === 'exposed' ? standing.choosing : undefined;
     return choosing && faultOf('tenant', choosing, choosing.column.name);
   }
 }
@@ -164,10 +182,13 @@ function isNamed(pointed: Row): boolean {
 function faultOf(kind: Fault['kind'], { input }: Choosing, column: string, table?: string | null): Fault {
   let seen: Input | undefined = input;
   while (seen && !seen.at) seen = seen.typical ?? seen.holder;
-  const text = pathOf(input)
+  return { kind, column, table: table ?? undefined, input: { at: seen?.at, text: textOf(input) } };
+}
+
+function textOf(input: Input): string {
+  return pathOf(input)
     .join('.')
     .replace(/\.(?:\*|\[\])/g, '[]');
-  return { kind, column, table: table ?? undefined, input: { at: seen?.at, text } };
 }
 
 /** Where a proof got its tenant from, and the checks that it rests on. */

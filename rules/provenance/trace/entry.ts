@@ -1,4 +1,4 @@
-import { GUARD_METHODS, MIDDLEWARE_OPTION } from '../../adapters/http/vocabulary.js';
+import { GUARD_METHODS, HOOK_GROUP, MIDDLEWARE_OPTION } from '../../adapters/http/vocabulary.js';
 import type { ParameterRole } from '../../adapters/adapter.js';
 import { CHECK_NAME, SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import { functionsOf } from '../../calls/entries/handlers.js';
@@ -79,6 +79,7 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
   const before = isProcedure ? chainOf(run, receiverOf(node)) : middlewareOf(run, entry, stagesOf);
   const marks = [node, ...decoratorsAround(node)].map((each) => ({ fact: declared.markOn(each) ?? ALWAYS }));
   const named = decoratorsAround(node).map((expr) => ({ fact: declared.asMiddleware(expr) }));
+  if (!isProcedure) before.push(...checkedRouter(run, node));
   // A tool or a resolver is given only the arguments that its schema declares.
   if (pattern?.parameters?.includes('input') && pattern.parameters.at(-1) !== 'input')
     before.push({ part: 'input', shape: declaredShape(run, node) });
@@ -133,6 +134,15 @@ function middlewareOf(run: Activation, entry: EntryPoint, stagesOf: (expr: Expr)
   const own = all.findIndex((expr) => node.args.includes(expr));
   const position = own < 0 ? all.length : own;
   return [...all.slice(0, position).flatMap(stagesOf), ...hooks, ...all.slice(position).flatMap(stagesOf)];
+}
+
+/** In `router.access(policy).get(path, handler)` the check is put in front of the handler out of sight. */
+function checkedRouter({ services }: Activation, node: EntryPoint['node']): Stage[] {
+  const receiver = node.kind === 'call' ? receiverOf(node) : undefined;
+  const at = receiver && unwrap(receiver);
+  if (at?.kind !== 'call' || !CHECK_NAME.test(at.name) || at.name === HOOK_GROUP) return [];
+  const doubt: Fact = { kind: 'doubt', reason: `${at.name} could not be read`, at, helper: at.name };
+  return [{ fact: services.declared.asMiddleware(at) }, { fact: doubt }];
 }
 
 function declaredShape({ services }: Activation, node: EntryPoint['node']): Shape {
@@ -238,9 +248,8 @@ function optionStages(run: Activation, options: Origin, at: Expr): Stage[] {
         : [];
   return names.flatMap((name): Stage[] => {
     if (MIDDLEWARE_OPTION.test(name)) return stagesIn(run, member(run, options, name), at);
-    return name === 'schema' || name === 'body' || name === 'validate'
-      ? [{ part: 'body', shape: { fields: new Map(), isPartial: true } }]
-      : [];
+    const isSchema = name === 'body' || name === 'validate' || SCHEMAS.procedureLinks.has(name);
+    return isSchema ? [{ part: 'body', shape: { fields: new Map(), isPartial: true } }] : [];
   });
 }
 

@@ -1,3 +1,4 @@
+import { MODE } from '../../adapters/origins/vocabulary.js';
 import { nameOf } from '../../facts/names.js';
 import type { Expr, Index, Member, ObjectLiteral, Operation, Template } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
@@ -190,9 +191,11 @@ function operate(run: Activation, expr: Operation): Origin {
       return answer(orderOf(left, right, true), orderOf(left, right, false));
     case '==':
     case '!=': {
+      // Only what is deployed can be reached by another tenant.
+      const tested = nameOf(unwrap(operands[0]!)) === MODE.setting ? constant(MODE.deployed) : left;
       const [equal, unequal] = typeTest(run, expr, right) ?? [
-        equalityOf(left, right, true, loose),
-        equalityOf(left, right, false, loose),
+        equalityOf(tested, right, true, loose),
+        equalityOf(tested, right, false, loose),
       ];
       return operator === '==' ? answer(equal, unequal) : answer(unequal, equal);
     }

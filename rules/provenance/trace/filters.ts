@@ -167,7 +167,9 @@ export class Filter {
 
   #equals({ column, value, many, drops }: Equals, view: View): Fact {
     const left = this.resolve(column, view);
-    const given = value ? this.originOf(value) : unknown(this.at);
+    const written = value ? this.originOf(value) : unknown(this.at);
+    // A builder that a helper has made stands for its rows.
+    const given = written.kind === 'pending' && written.run ? written.value : written;
     this.operands.push(given);
     const isDropped = (origin: Origin): boolean =>
       origin.kind === 'constant' &&

@@ -178,6 +178,8 @@ function searched(run: Activation, at: Call, items: List, callback: Origin): Ori
     const result = callBack(run, at, callback, [item, unknown(at)]);
     const ran = run.isDead ? NEVER : all(factsSince(run.path, start.path));
     run.restore(start);
+    // What the test has narrowed is in its answer.
+    run.narrowings = start.narrowings!;
     return { passes: all([ran, truthOf(result, true)]), fails: all([ran, truthOf(result, false)]) };
   };
   const each = test(typical);

@@ -64,6 +64,11 @@ export class Payload {
         catalogue.isKey(table, name) && !catalogue.isRoot(table!) && !catalogue.isOwnKey(table, name),
     );
     const hasKey = !keys || keys.length > 0;
+    // One column of a key of several does not say which link row is meant. It is judged by what else it points at.
+    const isLink = (target: string): boolean => {
+      const key = catalogue.schemaOf(target)?.columns.filter(({ primary }) => primary) ?? [];
+      return key.length > 1 && key.every(({ name }) => catalogue.roleOf(target, name).target !== undefined);
+    };
     return this.#objects.flatMap(({ when, origin }) => {
       const named =
         origin.kind === 'struct' ? [...origin.fields.keys()].filter((name) => tenancy.isTenantKey(name)) : [];
@@ -71,7 +76,10 @@ export class Payload {
         keys?.map(({ name }) => name) ?? (named.length > 0 ? named : config.tenantKeys.slice(0, 1));
       const references = (schema?.relations ?? []).filter(
         ({ column, target }) =>
-          column && !tenants.some((key) => fold(key) === fold(column)) && catalogue.tableOf(target)?.tenant,
+          column &&
+          !tenants.some((key) => fold(key) === fold(column)) &&
+          catalogue.tableOf(target)?.tenant &&
+          !isLink(target),
       );
       return [
         ...(this.query.checksTenant ? [] : tenants).flatMap((name) =>

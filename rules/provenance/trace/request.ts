@@ -1,3 +1,4 @@
+import { RAW_PART } from '../../adapters/origins/vocabulary.js';
 import { remember } from '../../support/collections.js';
 import { mapOptions } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
@@ -31,9 +32,12 @@ export function emptySlots(): Struct {
 }
 
 /** A member of the request that no code in sight has set. */
-export function unsetSlot({ trace, services: { sources } }: Activation, name: string): Origin {
+export function unsetSlot(run: Activation, name: string): Origin {
+  const { trace } = run;
+  const { sources } = run.services;
   const part = sources.partOf('input', name);
-  if (part) return trace.input(part);
+  // `parsedInput` is `input` by another name, and has passed the same schemas.
+  if (part) return part === name || RAW_PART.test(name) ? trace.input(part) : member(run, REQUEST, part);
   if (sources.has('holders', name)) return REQUEST;
   if (name === 'next') return NEXT;
   const method = name === 'method' && /^(?:GET|POST|PUT|PATCH|DELETE)(?= \/)/.exec(trace.label);

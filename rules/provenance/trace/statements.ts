@@ -7,6 +7,7 @@ import { all, ALWAYS, factsSince, substitute } from '../origins/fact.js';
 import { TRUE, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
 import type { Activation, JumpTarget, Outcome, State } from './activation.js';
 import { assign } from './assignments.js';
+import { isCacheHit } from './caches.js';
 import { evaluate } from './expressions.js';
 import { awaited } from './promises.js';
 
@@ -41,12 +42,14 @@ export function execute(run: Activation, statements: readonly Statement[]): void
   }
 }
 
-function leave(run: Activation, { kind, value, continues }: Exit): void {
+function leave(run: Activation, exit: Exit): void {
+  const { kind, value, continues } = exit;
+  const isHit = kind === 'return' && isCacheHit(run, exit);
   const given = value ? evaluate(run, value) : UNDEFINED;
   const origin = kind === 'return' && run.fn.async ? awaited(run, given) : given;
   if (run.isDead) return;
   const target = run.targets.findLast((each) => !continues || each.continues);
-  if (kind === 'return') run.returns.push(run.save(origin));
+  if (kind === 'return' && !isHit) run.returns.push(run.save(origin));
   else if (kind === 'jump') target?.[continues ? 'continues' : 'breaks']!.push(run.save());
   run.stop();
 }

@@ -74,6 +74,10 @@ export class Trace {
     return remember(this.#inputs, part, (): Input => ({ kind: 'input', name: part }));
   }
 
+  get readsHeaders(): boolean {
+    return this.#inputs.has('headers');
+  }
+
   get readsInput(): boolean {
     return this.#inputs.size > 0;
   }

@@ -17,6 +17,7 @@ import {
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
+import { isCacheAside } from './caches.js';
 import { callBack, type Made } from './calls.js';
 import { mapped } from './lists.js';
 import { assigned, member, withFields, withSpread } from './members.js';
@@ -111,8 +112,9 @@ function callbacksIn(arg: Origin): Origin[] {
 }
 
 /** Code that is waited for does input and output. Other code only computes, and its result is followed. */
-function isSent({ name }: Call, isWaitedFor: boolean): boolean {
-  if (known.LOG_NAME.test(name) || known.CHECK_NAME.test(name)) return false;
+function isSent(at: Call, isWaitedFor: boolean): boolean {
+  const { name } = at;
+  if (known.LOG_NAME.test(name) || known.CHECK_NAME.test(name) || isCacheAside(at)) return false;
   return isWaitedFor || /^(?:send|emit|write|publish|broadcast)/.test(name);
 }
 
@@ -139,6 +141,7 @@ function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boo
       given.filter(isRow).length > 1 ||
       /^(?:assert|ensure|require)/.test(at.name)
     );
+  if (isCacheAside(at)) return false;
   // A lookup by the caller and the client's id, in a library that has no adapter.
   return hasCaller && isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);
 }

@@ -1,6 +1,6 @@
 import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
-import { mapOptions } from '../origins/choices.js';
+import { choice, mapOptions, optionsOf } from '../origins/choices.js';
 import { asList, struct } from '../origins/containers.js';
 import { REQUEST, TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import { isTracked } from '../origins/traits.js';
@@ -59,7 +59,7 @@ export function shapeOf({ services }: Activation, schema: Origin | undefined): S
 
 /** Validation leaves input the client's. It fixes the keys, and rules out an operator in place of a value. */
 export function validated(run: Activation, given: Origin, shape: Shape): Origin {
-  return mapOptions(given, (value): Origin => {
+  return mapOptions(withoutRefused(given, shape), (value): Origin => {
     const isClients =
       value.kind === 'input' ||
       (value.kind === 'struct' && value.spreads.some(({ kind }) => kind === 'input'));
@@ -88,4 +88,14 @@ export function validated(run: Activation, given: Origin, shape: Shape): Origin 
       copied: new Set([...shape.fields.keys()].filter(isCopied)),
     };
   });
+}
+
+/** In `schema.parse(params ?? {})` the empty object does not get past a required field. */
+function withoutRefused(given: Origin, { fields }: Shape): Origin {
+  if (given.kind !== 'choice' || ![...(fields?.values() ?? [])].some(({ isOptional }) => !isOptional))
+    return given;
+  const filled = optionsOf(given).filter(
+    ({ origin }) => origin.kind !== 'struct' || origin.fields.size + origin.spreads.length > 0,
+  );
+  return filled.length > 0 ? choice(filled) : given;
 }

@@ -1,0 +1,51 @@
+import { CACHE } from '../../adapters/origins/vocabulary.js';
+import { descendants } from '../../facts/children.js';
+import type { Call, Exit, Fn, Node } from '../../facts/syntax.js';
+import { chainNames, offsetOf } from '../../program/nodes.js';
+import { derive } from '../../support/tracking/derive.js';
+import { hasAtom } from '../origins/fact.js';
+import type { Origin } from '../origins/origin.js';
+import type { Activation } from './activation.js';
+
+/** An early return on a hit gives what an earlier miss has found and stored, so the miss stands for both. */
+export function isCacheHit({ path, fn }: Activation, { value, parent }: Exit): boolean {
+  const at = value ?? (parent.kind === 'arm' ? parent.test : undefined);
+  return (
+    !!at && !!path && testsHit(path.fact) && callsIn(fn).fills.some((fill) => offsetOf(fill) > offsetOf(at))
+  );
+}
+
+/** A call of a cache that one function both reads and fills. It checks nothing, and shows nothing to a client. */
+export function isCacheAside(at: Call): boolean {
+  if (!isCacheCall(at, CACHE.readers) && !isCacheCall(at, CACHE.writers)) return false;
+  const { reads, fills } = callsIn(at.owner);
+  return reads.length > 0 && fills.length > 0;
+}
+
+const callsIn = derive(
+  (fn: Fn): { reads: Call[]; fills: Call[] } => {
+    const calling = (methods: ReadonlySet<string>): Call[] =>
+      descendants(fn, (node): node is Call => isCacheCall(node, methods));
+    return { reads: calling(CACHE.readers), fills: calling(CACHE.writers) };
+  },
+  { weak: true },
+);
+
+const testsHit = hasAtom((atom) =>
+  atom.kind === 'truth'
+    ? atom.holds && isCached(atom.of)
+    : atom.kind === 'equal' && atom.holds && isCached(atom.left),
+);
+
+function isCached(origin: Origin): boolean {
+  if (origin.kind !== 'unknown') return false;
+  return origin.holder ? isCached(origin.holder) : !!origin.at && isCacheCall(origin.at, CACHE.readers);
+}
+
+function isCacheCall(node: Node, methods: ReadonlySet<string>): boolean {
+  return (
+    node.kind === 'call' &&
+    methods.has(node.name) &&
+    chainNames(node.callee).some((name) => CACHE.name.test(name))
+  );
+}

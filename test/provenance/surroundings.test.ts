@@ -1,0 +1,221 @@
+import { describe } from 'vitest';
+import { KANBAN, manifest, project, route } from './project.js';
+
+const { proves, reports } = project({
+  ...KANBAN,
+  'package.json': manifest('express', '@prisma/client', 'next', 'next-safe-action', '@overnightjs/core'),
+  'keys.prisma': `
+    model ApiKey {
+      id         String @id
+      orgId      String
+      label      String
+      lookupHash String @unique
+    }`,
+});
+
+const WARNING = 'no-unproven-scope';
+const WRITE = 'require-tenant-classification params.id';
+const CLIENT_TENANT = 'no-client-tenant params.id';
+const CLEAR = 'await prisma.board.deleteMany({ where: { orgId: req.params.id } });';
+const FIND_MEMBER = 'prisma.member.findFirst({ where: { orgId, userId } })';
+
+describe('a cache', () => {
+  const REDIS = "import { redis } from 'acme-redis';";
+  proves(
+    'gives on a hit what it found on a miss',
+    'filtered by orgId',
+    route(
+      `if (!(await roleOf(req.user.id, req.params.id))) return; ${CLEAR}`,
+      `${REDIS}
+       async function remembered(key, load) {
+         const hit = await redis.get(key);
+         if (hit !== null) return JSON.parse(hit);
+         const value = await load();
+         await redis.set(key, JSON.stringify(value));
+         return value;
+       }
+       const roleOf = (userId, orgId) => remembered(userId + orgId, () => ${FIND_MEMBER});`,
+    ),
+    ['{ orgId, userId } })', '{ orgId } })', CLIENT_TENANT],
+  );
+  proves(
+    'may keep only that a check has passed',
+    'filtered by orgId',
+    route(
+      `await admit(req.user.id, req.params.id); ${CLEAR}`,
+      `${REDIS}
+       async function admit(userId, orgId) {
+         if ((await redis.get(userId + orgId)) === 'yes') return;
+         await requireMember(userId, orgId);
+         await redis.set(userId + orgId, 'yes');
+       }`,
+    ),
+    ['await requireMember(userId, orgId);', '', CLIENT_TENANT],
+  );
+  reports(
+    'does not hide what follows a value that must be there',
+    CLIENT_TENANT,
+    route(
+      `if (!(await redeem(req.body.code))) return; ${CLEAR}`,
+      `${REDIS}
+       async function redeem(code) {
+         const stored = await redis.get(code);
+         if (!stored) return false;
+         await redis.set(code, '');
+         return true;
+       }`,
+    ),
+  );
+});
+
+describe('a way round a check for development', () => {
+  proves(
+    'is not taken',
+    'filtered by orgId',
+    route(
+      `if (process.env.NODE_ENV !== 'development') await requireMember(req.user.id, req.params.id); ${CLEAR}`,
+    ),
+    ['!==', '===', CLIENT_TENANT],
+  );
+});
+
+describe('a catch that only a failing database gets to', () => {
+  const guarded = (refusal: string) =>
+    route(
+      `try {
+         const org = await prisma.org.findUnique({ where: { id: req.params.id }, include: { members: true } });
+         const isIn = org?.members?.some((member) => member.userId === req.user.id);
+         if (!isIn) ${refusal};
+       } catch (error) { report(error, res); }
+       ${CLEAR}`,
+      `function report(error, res) {
+         if (error instanceof RangeError) return res.status(400).end(error.message);
+         else return res.status(500).json({});
+       }`,
+    );
+  reports('leaves a doubt', WARNING, guarded('return res.status(403).end()'));
+  reports('is a way in where the check throws into it', CLIENT_TENANT, guarded('throw new Error()'));
+});
+
+describe('a schema', () => {
+  const action = (field: string) => `'use server';
+    import { createSafeActionClient } from 'next-safe-action';
+    import { z } from 'zod';
+    const logged = (handler) => async (args) => handler(args);
+    export const rename = createSafeActionClient()
+      .inputSchema(z.object({ board: z.object({ title: z.string() }) }))
+      .action(logged(async ({ ctx, ${field}: given }) => {
+        await prisma.board.updateMany({ where: { orgId: ctx.user.orgId }, data: given.board });
+      }));`;
+  reports('holds for the input under another name', '', action('parsedInput'));
+  reports(
+    'and not for the input as it was sent',
+    'no-mass-assignment input.board.orgId',
+    action('clientInput'),
+  );
+
+  const lookUp = (id: string) =>
+    route(
+      `const { id } = z.object({ id: ${id} }).parse(req.params.id ? { id: req.user.boardId } : {});
+       await prisma.card.deleteMany({ where: { boardId: id } });`,
+      "import { z } from 'zod';",
+    );
+  reports('refuses an empty object if it requires a field', '', lookUp('z.string()'));
+  reports('and lets it through if not', 'require-tenant-classification', lookUp('z.string().optional()'));
+});
+
+describe('a filter that names no row', () => {
+  const clear = (title: string, before = '') =>
+    route(`${before} await prisma.board.deleteMany({ where: { title: ${title} } });`);
+  reports(
+    'is an error with a text from the client',
+    'require-tenant-classification',
+    clear('req.body.title'),
+  );
+  reports(
+    "is in doubt with one that is made of the caller's ids",
+    WARNING,
+    clear('`${req.user.orgId}/draft`'),
+  );
+  const LOOKUP =
+    'await prisma.label.findFirstOrThrow({ where: { id: req.body.labelId, orgId: req.user.orgId } });';
+  reports('is in doubt with an id that was looked up', WARNING, clear('req.body.labelId', LOOKUP));
+  reports('is an error with one that was not', 'require-tenant-classification', clear('req.body.labelId'));
+});
+
+describe('a parent of unknown origin', () => {
+  const remove = (parent: string) =>
+    route(
+      `await prisma.card.deleteMany({ where: { id: req.params.id, boardId: ${parent} } });`,
+      "import { currentBoard } from 'acme';",
+    );
+  reports('leaves a doubt about a row that input picks', WARNING, remove('currentBoard()'));
+  reports(
+    'unlike one that input gives',
+    'require-tenant-classification params.id',
+    remove('req.body.boardId'),
+  );
+});
+
+describe('a key that is kept as a digest', () => {
+  proves(
+    'vouches for its tenant',
+    'filtered by orgId',
+    route(
+      `const key = await prisma.apiKey.findFirst({ where: { lookupHash: req.body.digest } });
+       if (!key || key.orgId !== req.params.id) return; ${CLEAR}`,
+    ),
+    ['lookupHash: req.body.digest', 'id: req.body.id', CLIENT_TENANT],
+  );
+});
+
+describe('rows that are filtered after they are loaded', () => {
+  const list = (tenant: string) =>
+    route(
+      `let cards = await prisma.card.findMany({ include: { board: true } });
+       cards = cards.filter((card) => card.board.orgId === ${tenant} && card.text.length > 0);
+       res.json(cards.filter((card) => card.text).map((card) => ({ id: card.id, board: { ...card.board } })));`,
+    );
+  reports("by their parent's tenant do not leave", '', list('req.user.orgId'));
+  reports("by the client's word do", 'no-unchecked-read', list('req.body.orgId'));
+});
+
+describe('a route for a scheduler', () => {
+  const sweep = (test: string) => `import express from 'express';
+    import { receiver } from 'acme';
+    express().post('/cron/boards', async (req, res) => {
+      ${test}
+      await prisma.board.deleteMany({ where: { isPublic: false } });
+    });`;
+  reports(
+    'is in doubt where a setting decides whether its header is tested',
+    WARNING,
+    sweep("if (process.env.HOSTED === '1' && !(await receiver.test(req.headers.signature))) return;"),
+  );
+  reports('is open where it looks at no header', 'require-tenant-classification', sweep(''));
+});
+
+describe('an OvernightJS controller', () => {
+  proves(
+    'has its middleware',
+    'filtered by orgId',
+    `import { Controller, Delete, Middleware } from '@overnightjs/core';
+     async function isMember(req, res, next) { await requireMember(req.user.id, req.params.id); next(); }
+     @Controller('orgs')
+     export class Orgs {
+       @Delete(':id')
+       @Middleware([isMember])
+       async clear(req, res) { ${CLEAR} }
+     }`,
+    ['@Middleware([isMember])', '', CLIENT_TENANT],
+  );
+});
+
+describe('a router that is made by an unread check', () => {
+  const through = (router: string) => `import express from 'express';
+    import { secured } from 'acme';
+    const app = express();
+    ${router}.post('/:id', async (req, res) => { await prisma.board.delete({ where: { id: req.params.id } }); });`;
+  reports('leaves a doubt', WARNING, through("secured(app).access('boards:delete')"), { reason: 'access' });
+  reports('unlike a plain one', WRITE, through('app'));
+});
