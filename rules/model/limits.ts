@@ -598,7 +598,7 @@ export const LIMIT_TABLE = {
     value: 4,
     of: 'Calls that share the steps of a trace, if they are given neither the request nor a function. None gets fewer than a rehearsal.',
     reason: 'One call of a large subsystem must not use up the steps of its entry.',
-    past: 'As for the steps of an entry. The code after the call is traced as usual.',
+    past: 'As for the steps of an entry, with no gap if it is given no input and no row. The code after the call is traced as usual.',
   },
   witnessFacts: {
     value: 150,

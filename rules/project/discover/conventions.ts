@@ -20,7 +20,8 @@ const SOURCE_ROOT = /^(?:src|source|lib|server)$/;
 const ROUTES_ROOT = /^(?:app|pages|routes|api|controllers|functions)$/;
 const MEANINGFUL_DOT_FOLDER = /^\.(?:server|client|well-known)$/;
 
-const TEST_FILE = /(?:\.(?:test|spec|test-d|e2e|cy|stories|fixtures?)|\.\w+-spec)\.[cm]?[jt]sx?$/;
+const TEST_FILE =
+  /(?:\.(?:(?:client|server|unit|int)?test|spec|test-d|e2e|cy|stories|fixtures?)|\.\w+-spec)\.[cm]?[jt]sx?$/;
 const TEST_HELPER_FILE = /(?:^|\.)(?:test[-_.]?(?:utils?|helpers?|setup)|setup[-_.]?tests?)\.|\.mocks?\./i;
 const BUNDLE_FILE = /[.-](?:min|bundle)\.[cm]?js$/;
 const INSTALLER_FILE = /^\.pnp\./;

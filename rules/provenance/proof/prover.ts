@@ -11,13 +11,13 @@ import { asksAboutCaller, Evidence, hasStoredTest, isGeneral, type Choosing } fr
 import { Ownership, type Standard } from './ownership.js';
 import type { Proof } from './proof.js';
 import { Relevance, subjectOf } from './relevance.js';
-import { POLICY, search, type Allowance } from './search.js';
+import { PRIVILEGE, search, type Allowance } from './search.js';
 
 /** How a row stands under some facts. */
 export type Standing =
   | { kind: 'proved'; proof: Proof }
   /** Nothing shows it either way. */
-  | { kind: 'open'; reason: string; helper?: string | undefined; isPolicy?: boolean }
+  | { kind: 'open'; reason: string; helper?: string | undefined }
   /** In some case nothing relates it to the caller. Without `choosing`, the filter names no row at all. */
   | { kind: 'exposed'; choosing: Choosing | undefined };
 
@@ -146,15 +146,14 @@ export class Prover {
         const doubt = evidence.doubt();
         const excuse = doubt ?? evidence.policy(isRead);
         helper ??= doubt?.fact.helper;
-        if (excuse) return { support: [excuse], reason: doubt?.fact.reason ?? POLICY, isCheck: !!doubt };
+        if (excuse) return { support: [excuse], reason: doubt?.fact.reason ?? PRIVILEGE, isCheck: !!doubt };
         return (!choosing && evidence.isOpaque) || evidence.hasUnknownParent
           ? { support: evidence.support, reason: '', isCheck: false }
           : { fault: { choosing } };
       },
       { relevance: this.relevance, allowance: this.#allowances[stake], isPolicy: hasStoredTest },
     );
-    if ('support' in result)
-      return { kind: 'open', reason: result.reason, helper, isPolicy: result.reason === POLICY };
+    if ('support' in result) return { kind: 'open', reason: result.reason, helper };
     return result.fault ? { kind: 'exposed', ...result.fault } : SPENT;
   }
 

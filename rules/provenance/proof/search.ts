@@ -149,7 +149,8 @@ export function search<Fault>(
     }
     // `if (isCloud && !isOperator) throw`: a setting may switch a gate for staff off, but no caller can.
     const counts = ({ isCheck, isAuthority, reason }: Proof): boolean =>
-      isCheck || (!!excused && isBySetting && (isAuthority === true || reason === POLICY));
+      isCheck ||
+      (!!excused && isBySetting && (isAuthority === true || reason === PRIVILEGE || reason === POLICY));
     const check = proofs.find(
       (proof) => counts(proof) && (!excused || proof.support.some((held) => held.level === level)),
     );
@@ -178,4 +179,5 @@ export function search<Fault>(
 
 const testsRequest = hasAtom((atom) => atom.kind !== 'truth' || isTracked(atom.of));
 
+export const PRIVILEGE = 'its check also lets through what is public, or a role on the platform';
 export const POLICY = 'its check also passes on something stored, such as a role or a setting';

@@ -11,6 +11,7 @@ import type { Choosing } from './evidence.js';
 import type { Proof } from './proof.js';
 import { Prover, WEAK, type Standing } from './prover.js';
 import { subjectOf } from './relevance.js';
+import { PRIVILEGE } from './search.js';
 
 /** A verdict, with what the table of routes says of it. */
 export interface Ruling extends Verdict {
@@ -119,7 +120,7 @@ export class Judge {
   ): Pick<Verdict, 'doubt' | 'helper'> {
     const unchecked = this.prover.hasRequest ? this.prover.uncheckedStanding(target, false) : undefined;
     const choosing = unchecked?.kind === 'exposed' && unchecked.choosing;
-    if (!choosing || !reason) return {};
+    if (!choosing || !reason || reason === PRIVILEGE) return {};
     const column = field ?? choosing.column.name;
     return { doubt: `its ${column} comes from ${textOf(choosing.input)}, and ${reason}`, helper };
   }

@@ -72,7 +72,8 @@ export function apply(run: Activation, application: Application): Origin {
   // The rounds so far have shown what a recursive function does.
   if (repeats >= (closure.captured.size > 0 ? LIMITS.tracedRecursion : 1)) return unknown(at, args);
   if (trace.steps <= Math.max(0, trace.share?.end ?? 0) || trace.stack.length >= LIMITS.tracedDepth) {
-    trace.cutAt ??= trace.share?.fn ?? at;
+    // What is given no input has none to lose, and its queries are judged from their own side.
+    if (trace.steps <= 0 || trace.share?.hasInput !== false) trace.cutAt ??= trace.share?.fn ?? at;
     run.assume({
       kind: 'doubt',
       of: args,
@@ -112,7 +113,11 @@ export function apply(run: Activation, application: Application): Origin {
   const contracts = remember(trace.contracts, fn, () => new Map<string, Contract>());
   const { share } = trace;
   if (invocation && closure.captured.size === 0 && !args.some(holdsCode))
-    trace.share ??= { fn, end: trace.steps - trace.callSteps };
+    trace.share ??= {
+      fn,
+      end: trace.steps - trace.callSteps,
+      hasInput: [...args, self ?? UNDEFINED].some((given) => carries(given, Trait.input | Trait.row)),
+    };
   const contract = remember(contracts, key, () =>
     contractOf(new Activation(trace, fn, variables, link), args),
   );

@@ -36,7 +36,7 @@ export class Trace {
   /** The most for one call that is given neither the request nor a function. */
   readonly callSteps: number;
   /** The outermost open call that has a share of the steps, and what `steps` is when that is spent. */
-  share: { fn: Fn; end: number } | undefined;
+  share: { fn: Fn; end: number; hasInput: boolean } | undefined;
   /** The first call or function that the budget left unread. */
   cutAt: Node | undefined;
   /** How code has learnt who the caller is: by a call in sight, or from a slot that is filled out of sight. */
