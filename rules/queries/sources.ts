@@ -6,7 +6,7 @@ import type { Context } from './context.js';
 import type { Source } from './query.js';
 
 /** The database's own catalogue. These keep their schema, since a project may have `columns` too. */
-export const SYSTEM_TABLE = /^(?:information_schema\.|pg_|sqlite_)/i;
+export const SYSTEM_TABLE = /^(?:(?:information_schema|sys)\.|pg_|sqlite_)/i;
 
 /** The table that a value stands for, in a library whose tables are values. */
 export function definedSource({ services, schema }: Context, term: Term): Source | undefined {

@@ -7,7 +7,7 @@ import type { RowSecurity, Table } from '../model/report.js';
 import { POSTGRES_SECURITY } from '../adapters/data/postgres.js';
 import { columnRoles } from './column-roles.js';
 import { gatherTables, type Gathered } from './gather.js';
-import { isUserTable, looksLikeMembership } from './membership.js';
+import { isUserTable, looksLikeMembership, remembersTenant } from './membership.js';
 import { fold, stemOf, tableNamesFor } from '../support/names.js';
 import { evidencePlace } from './evidence-place.js';
 import { restsOnSetting, rowSecurityOf } from './security/row-security.js';
@@ -248,6 +248,9 @@ export class Catalogue {
         evidence: `${table.origin}: its rows join any number of tenants through ${seats.name}`,
       };
     const column = this.#keyColumn(table);
+    const opened = !column && table.columns.find(({ name }) => remembersTenant(table.name, name));
+    if (opened)
+      return { tenant: false, evidence: `${table.origin}: ${opened.name} only remembers where a user was` };
     return column
       ? { tenant: true, evidence: `${table.origin}: column ${column}`, column: table.column(column) }
       : undefined;

@@ -21,6 +21,11 @@ export function isUserTable(name: string): boolean {
   return USER_TABLE.test(fold(name));
 }
 
+/** A login session is its user's, whichever tenant they have open in it. */
+export function remembersTenant(table: string, column: string): boolean {
+  return /^(?:auth|user)?sessions?$/.test(fold(table)) && /^(?:active|current)\w+id$/.test(fold(column));
+}
+
 /** Whether a column points at a person, who may be in several tenants and so is no row's parent. */
 export function isUserColumn(catalogue: Catalogue, table: string | null, column: string): boolean {
   if (catalogue.isKey(table, column) && !catalogue.isOwnKey(table, column)) return false;

@@ -10,6 +10,18 @@ const { proves, reports } = project({
       orgId      String
       label      String
       lookupHash String @unique
+    }
+    model Session {
+      id          String  @id
+      userId      String
+      activeOrgId String?
+      org         Org?    @relation(fields: [activeOrgId], references: [id])
+    }
+    model Seat {
+      id     String @id
+      userId String
+      inOrgId String
+      org    Org    @relation(fields: [inOrgId], references: [id])
     }`,
 });
 
@@ -218,4 +230,94 @@ describe('a router that is made by an unread check', () => {
     ${router}.post('/:id', async (req, res) => { await prisma.board.delete({ where: { id: req.params.id } }); });`;
   reports('leaves a doubt', WARNING, through("secured(app).access('boards:delete')"), { reason: 'access' });
   reports('unlike a plain one', WRITE, through('app'));
+});
+
+describe('a login session', () => {
+  const remove = (model: string) => route(`await prisma.${model}.delete({ where: { id: req.params.id } });`);
+  reports("is no tenant's row for having one open", '', remove('session'), { reason: 'only remembers' });
+  reports('unlike another row that points at a tenant', WRITE, remove('seat'));
+});
+
+describe('a fixed user that is copied from a constant', () => {
+  proves(
+    'is the caller',
+    'filtered by orgId',
+    route(
+      `await requireMember((await signIn(req)).user.id, req.params.id); ${CLEAR}`,
+      `import { getServerSession } from 'next-auth';
+       const GUEST = { id: 'guest' };
+       const signIn = async (req) => (process.env.OPEN ? { user: { ...GUEST } } : getServerSession(req));`,
+    ),
+    ['user.id, req.params.id', 'user.id, req.params.other', CLIENT_TENANT],
+  );
+});
+
+describe('a query of every tenant', () => {
+  const listing = (test: string) => route(`if (${test}) res.json(await prisma.board.findMany());`);
+  reports('is meant where there is only one', '', listing('!process.env.IS_CLOUD'));
+  reports('is a leak where there are many', 'no-unchecked-read', listing('process.env.IS_CLOUD'));
+});
+
+describe('an unread check of the rows that a row includes', () => {
+  const checking = (id: string) =>
+    route(
+      `const board = await prisma.board.findUniqueOrThrow({ where: { id: ${id} }, include: { cards: true } });
+       await assertAllowed(req.user, board.cards);
+       await prisma.board.delete({ where: { id: req.params.id } });`,
+      "import { assertAllowed } from 'acme';",
+    );
+  reports('may have checked that row', WARNING, checking('req.params.id'));
+  reports('and no other', WRITE, checking('req.params.other'));
+});
+
+describe('an unread check of input', () => {
+  const checked = (write: string) =>
+    route(`await assertAllowed(req.user, req.params.id); ${write}`, "import { assertAllowed } from 'acme';");
+  const pin = (boardId: string) =>
+    checked(`await prisma.pin.create({ data: { orgId: req.user.orgId, boardId: ${boardId} } });`);
+  const reason = 'If assertAllowed checks it';
+  reports('leaves a tenant in doubt', WARNING, checked(CLEAR), { reason });
+  reports(
+    'and that of a new row',
+    WARNING,
+    checked('await prisma.label.create({ data: { orgId: req.params.id } });'),
+    { reason },
+  );
+  reports('and a reference', WARNING, pin('req.params.id'), { reason });
+  reports("but not what is the session's", '', pin('req.user.boardId'));
+});
+
+describe('a field of a JSON column', () => {
+  const clear = (id: string) =>
+    route(
+      `await requireMember(req.user.id, req.params.id);
+       await prisma.$executeRaw\`DELETE FROM "Board" WHERE meta ->> 'sourceId' = \${${id}}\`;`,
+    );
+  reports('may hold an id that was checked', WARNING, clear('req.params.id'));
+  reports('is no filter by one that was not', 'require-tenant-classification', clear('req.params.other'));
+});
+
+describe('users who each belong to one tenant', () => {
+  const single = project({
+    ...KANBAN,
+    'schema.prisma': `
+      model User {
+        id    String @id
+        orgId String
+      }
+      model Draft {
+        id     String @id
+        userId String
+        user   User   @relation(fields: [userId], references: [id])
+      }`,
+  });
+  single.proves(
+    'are the parents of their rows',
+    "shows that it is the caller's",
+    route(
+      `await prisma.user.findFirstOrThrow({ where: { id: req.params.id, orgId: req.user.orgId } });
+       await prisma.draft.deleteMany({ where: { userId: req.params.id } });`,
+    ),
+    [', orgId: req.user.orgId', '', WRITE],
+  );
 });

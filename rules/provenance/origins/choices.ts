@@ -32,10 +32,10 @@ export function choice(given: readonly Option[]): Origin {
 export function withoutStandIn(origin: Origin): Origin {
   if (origin.kind !== 'choice' || !origin.options.some((option) => option.origin.kind === 'session'))
     return origin;
-  const isFixedUser = (each: Origin | undefined): boolean =>
-    each?.kind === 'struct' &&
+  const isFixedUser = (each: Origin): boolean =>
+    each.kind === 'struct' &&
     !isTracked(each) &&
-    (!isNothing(each.fields.get('id') ?? UNDEFINED) || isFixedUser(each.fields.get('user')));
+    ['id', 'user'].some((name) => !isNothing(each.fields.get(name) ?? UNDEFINED));
   const session = origin.options.find((option) => option.origin.kind === 'session')!.origin;
   return mapOptions(origin, (option) => (isFixedUser(option) ? session : option));
 }

@@ -225,6 +225,11 @@ export function textOf(origin: Origin | undefined): string | undefined {
   return origin?.kind === 'constant' && origin.value != null ? String(origin.value) : undefined;
 }
 
+/** The row of the query itself, for one that it includes. */
+export function loadedWith(row: Row): Row {
+  return row.group.parent ? loadedWith(row.group.parent) : row;
+}
+
 /** `body.items.*.id`. */
 export function pathOf(origin: Input | Session | Unknown | Column): string[] {
   return [...(origin.holder ? pathOf(origin.holder) : []), origin.name];

@@ -1,7 +1,15 @@
 import { isIdName } from '../../support/names.js';
 import { isPublicName } from '../../tables/membership.js';
 import { atomsOf, givenTo, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
-import { ITEM, pathOf, type Column, type Input, type Origin, type Row } from '../origins/origin.js';
+import {
+  ITEM,
+  loadedWith,
+  pathOf,
+  type Column,
+  type Input,
+  type Origin,
+  type Row,
+} from '../origins/origin.js';
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held, Knowledge } from './knowledge.js';
@@ -17,6 +25,8 @@ export interface Choosing {
 }
 
 const VISIBILITY = /public|publish|shar(?:ed|e)|visib|listed/i;
+const SINGLE_TENANT = /self_?hosted|single_?(?:tenant|org)/i;
+const MANY_TENANTS = /is_?(?:cloud|hosted)$|multi_?tenan/i;
 const PLATFORM_ROLE = /super|platform|staff|root|system|instance|global|site/i;
 
 /** What can be shown against a row that has no proof, in one case. */
@@ -143,7 +153,7 @@ export class Evidence {
     const decides = (origin: Origin): boolean => {
       const held = origin.kind === 'column' ? origin.row : origin;
       if (held.kind === 'row')
-        return this.#deciding.has(held) || this.#deciding.has(origin) || isPickedAlike(held);
+        return this.#deciding.has(held) || this.#deciding.has(origin) || isPickedAlike(loadedWith(held));
       const isWithin = (part: Origin | undefined): boolean =>
         part?.kind === 'input' && (part === origin || part.typical === origin || isWithin(part.holder));
       return this.#deciding.has(origin) || (origin.kind === 'input' && [...this.#deciding].some(isWithin));
@@ -166,7 +176,7 @@ export class Evidence {
   policy(isRead: boolean): Held | undefined {
     const { catalogue } = this.services;
     return this.knowledge.atoms.find(({ fact }) => {
-      if (namesOperator(fact) || (isRead && this.#isOwnerless(fact))) return true;
+      if (namesOperator(fact) || isSingleTenant(fact) || (isRead && this.#isOwnerless(fact))) return true;
       const [subject, value] =
         fact.kind === 'truth'
           ? [fact.of, '']
@@ -213,6 +223,12 @@ function namesOperator(atom: Atom): boolean {
   return !!test && test.from.length === 2 && test.from.some(isAddress) && test.from.some(isFixed);
 }
 
+/** A setting says that this installation serves one tenant. */
+function isSingleTenant(atom: Atom): boolean {
+  if (atom.kind !== 'truth' || atom.of.kind !== 'unknown' || isTracked(atom.of)) return false;
+  return (atom.holds ? SINGLE_TENANT : MANY_TENANTS).test(atom.of.name);
+}
+
 /** A comparison with the caller, or a row that was looked up by the caller. */
 export function asksAboutCaller(atom: Atom): boolean {
   const namesCaller = (each: Atom): boolean =>
@@ -244,7 +260,7 @@ function isStoredTest(atom: Atom): boolean {
 /** An atom that may settle any row. */
 export function isGeneral(services: TraceServices, atom: Atom): boolean {
   const { config, catalogue } = services;
-  if (namesOperator(atom)) return true;
+  if (namesOperator(atom) || isSingleTenant(atom)) return true;
   if (
     atom.kind === 'truth' &&
     atom.holds &&

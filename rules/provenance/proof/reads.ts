@@ -1,7 +1,7 @@
 import type { Call } from '../../facts/syntax.js';
 import { append, once } from '../../support/collections.js';
 import { all, ALWAYS, type Fact } from '../origins/fact.js';
-import { partsOf, type Origin, type Row } from '../origins/origin.js';
+import { loadedWith, partsOf, type Origin, type Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { Exposure } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
@@ -141,9 +141,4 @@ export class Reads {
         : each.kind === 'column' && each.wasRead && this.services.catalogue.roleOf(table, each.name).isKey,
     );
   }
-}
-
-/** The row of the query itself, for one that it includes. */
-function loadedWith(row: Row): Row {
-  return row.group.parent ? loadedWith(row.group.parent) : row;
 }

@@ -91,7 +91,9 @@ export function review(
       ? { kind: 'proved' as const, proof }
       : row && (isRead ? reads.standingOf(row, facts, faulty) : prover.standingOf(row, facts));
     // Without its table, nothing shows that the rows are a tenant's.
-    const isUnnamed = standing?.kind === 'exposed' && row!.table === null;
+    const isUnnamed =
+      standing?.kind === 'exposed' &&
+      (row!.table === null || (!standing.choosing && query.sources[0]!.candidates !== undefined));
     const ruling = judge.rule(statement, facts, isUnnamed ? { kind: 'open', reason: '' } : standing);
     earlier.set(statement, { facts, ruling });
     return ruling;

@@ -249,7 +249,8 @@ function optionStages(run: Activation, options: Origin, at: Expr): Stage[] {
   return names.flatMap((name): Stage[] => {
     if (MIDDLEWARE_OPTION.test(name)) return stagesIn(run, member(run, options, name), at);
     const isSchema = name === 'body' || name === 'validate' || SCHEMAS.procedureLinks.has(name);
-    return isSchema ? [{ part: 'body', shape: { fields: new Map(), isPartial: true } }] : [];
+    const parts = !isSchema ? [] : name === 'input' ? ['body', 'input'] : ['body'];
+    return parts.map((part) => ({ part, shape: { fields: new Map(), isPartial: true } }));
   });
 }
 

@@ -149,6 +149,13 @@ export class Expressions {
     return column && !this.around.given(column) ? column : undefined;
   }
 
+  /** `meta ->> 'boardId'` narrows the rows as a column would, and is never taken for a key. */
+  #jsonField(node: Node | undefined): ColumnRef | undefined {
+    const { name, lexpr } = view(bare(node)).A_Expr ?? {};
+    const column = namesIn(name)[0] === '->>' ? this.#tableColumn(lexpr) : undefined;
+    return column && { ...column, name: `${column.name} field` };
+  }
+
   #oneOf(column: ColumnRef, items: Node[]): Predicate {
     if (items.every((item) => view(bare(item)).A_Const))
       return { kind: 'equals', column, many: items.length > 1 };
@@ -159,7 +166,7 @@ export class Expressions {
   #pair(left: Node | undefined, right: Node | undefined): Predicate {
     const [lefts, rights] = [view(left).RowExpr?.args, view(right).RowExpr?.args];
     if (lefts && rights) return all(lefts.map((item, at) => this.#pair(item, rights[at])));
-    const [column, other] = [this.#tableColumn(left), this.#tableColumn(right)];
+    const [column, other] = [this.#tableColumn(left) ?? this.#jsonField(left), this.#tableColumn(right)];
     // `= NULL` is never true, so it is not the test that `IS NULL` is.
     if ([left, right].some((side) => view(bare(side)).A_Const?.isnull)) return ANY_ROW;
     if (column) return this.equality(column, right);

@@ -3,6 +3,7 @@ import type { Term } from '../../calls/flow/frame.js';
 import { bare, calledName, namesIn, ofKind, view, within } from '../../tables/postgres/syntax.js';
 import { all, ANY_ROW, leavesOf, unread, type ColumnRef, type Predicate } from '../predicate.js';
 import type { Query, Result, Source } from '../query.js';
+import { SYSTEM_TABLE } from '../sources.js';
 import { Expressions, UNPACKS, UNREAD_PART, type Given } from './expressions.js';
 import { LOST } from './markers.js';
 import type { Rendered } from './render.js';
@@ -97,7 +98,7 @@ export class Selects {
 
   table({ schemaname, relname = '', alias }: RangeVar): Source {
     const name = this.expressions.spelt(relname);
-    const table = schemaname === 'information_schema' ? `${schemaname}.${name}` : name;
+    const table = SYSTEM_TABLE.test(`${schemaname}.`) ? `${schemaname}.${name}` : name;
     return { table: name.includes(LOST) ? null : table, alias: alias?.aliasname };
   }
 
