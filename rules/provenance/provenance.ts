@@ -9,6 +9,7 @@ import type { Fault } from '../queries/data-site.js';
 import { Usage } from '../queries/usage.js';
 import { append, remember } from '../support/collections.js';
 import { derive, deriveOnce } from '../support/tracking/derive.js';
+import { isForDevelopment } from './development.js';
 import { factsSince } from './origins/fact.js';
 import { REQUEST } from './origins/origin.js';
 import { Prover } from './proof/prover.js';
@@ -59,9 +60,10 @@ function asAnonymous(visit: Visit): Visit {
   return visit.faults?.some(opensTenant) ? visit : asPublic(visit);
 }
 
-function asMachines(visit: Visit): Visit {
-  const doubt = 'a package or another service calls it, and how that is checked was not read';
-  return visit.faults ? { ...withoutFaults(visit, () => true, doubt), doubt } : visit;
+function inDoubt(visits: Visit[], doubt: string): Visit[] {
+  return visits.map((visit) =>
+    visit.faults ? { ...withoutFaults(visit, () => true, doubt), doubt } : visit,
+  );
 }
 
 /** Follows the client's input from each request entry to the data calls, and judges each of those. */
@@ -162,7 +164,9 @@ export class Provenance {
       roles.every((role) => role === 'other') ||
       (isAnonymous && isGated && MACHINE_ROUTE.test(`${entry.label} ${basename(unitOf(entry.node).file)}`))
     )
-      return visits.map(asMachines);
+      return inDoubt(visits, 'a package or another service calls it, and how that is checked was not read');
+    if (visits.some(({ faults }) => faults) && isForDevelopment(this.services, entry.node))
+      return inDoubt(visits, 'only a setting keeps its route out of production');
     if (isPublic) return visits.map(asPublic);
     const isOpen = signsInByRoute && isAnonymous && roles[0] !== 'input';
     return isOpen ? visits.map(entry.label.startsWith('page ') ? asPublic : asAnonymous) : visits;

@@ -3,7 +3,14 @@ import { KANBAN, manifest, project, route } from './project.js';
 
 const { proves, reports } = project({
   ...KANBAN,
-  'package.json': manifest('express', '@prisma/client', 'next', 'next-safe-action', '@overnightjs/core'),
+  'package.json': manifest(
+    'express',
+    '@prisma/client',
+    'next',
+    'next-safe-action',
+    '@trpc/server',
+    '@overnightjs/core',
+  ),
   'keys.prisma': `
     model ApiKey {
       id         String @id
@@ -320,4 +327,103 @@ describe('users who each belong to one tenant', () => {
     ),
     [', orgId: req.user.orgId', '', WRITE],
   );
+});
+
+describe('a schema with a computed key', () => {
+  proves(
+    'gives the input under it',
+    'filtered by orgId',
+    route(
+      `await requireMember(req.user.id, req.params.id);
+       await prisma.board.deleteMany({ where: { orgId: param(req, 'id') } });`,
+      `import { z } from 'zod';
+       const param = (req, name) => z.object({ [name]: z.string() }).parse(req.params)[name];`,
+    ),
+    ["'id')", "'other')", 'no-client-tenant params.other'],
+  );
+});
+
+describe('a check of a field that is there', () => {
+  for (const test of ["'orgId' in req.body", "Object.hasOwn(req.body, 'orgId')", "has('orgId', req.body)"])
+    proves(
+      `covers it by ${test}`,
+      'filtered by orgId',
+      route(
+        `if (${test}) await requireMember(req.user.id, req.body.orgId);
+         const { orgId } = z.object({ orgId: z.string() }).parse(req.body);
+         await prisma.board.deleteMany({ where: { orgId } });`,
+        "import { has } from 'ramda'; import { z } from 'zod';",
+      ),
+      ["'orgId'", "'teamId'", 'no-client-tenant body.orgId'],
+    );
+});
+
+describe("a table of the caller's tenants", () => {
+  const looking = (key: string) =>
+    route(
+      `const seats = {};
+       for (const seat of await prisma.member.findMany({ where: { userId: req.user.id } })) seats[seat.orgId] = seat;
+       if (!seats[${key}]) return; ${CLEAR}`,
+    );
+  reports('may have checked its key', WARNING, looking('req.params.id'));
+  reports('and no other input', CLIENT_TENANT, looking('req.params.other'));
+});
+
+describe('a value that the code itself names', () => {
+  const pin = (test: string) =>
+    route(
+      `const { boardId } = req.params;
+       if (${test}) await prisma.board.findFirstOrThrow({ where: { id: boardId, orgId: req.user.orgId } });
+       await prisma.pin.create({ data: { orgId: req.user.orgId, boardId } });`,
+    );
+  reports('needs no check', '', pin("boardId !== 'none'"));
+  reports('unlike all the others', 'no-unchecked-reference params.boardId', pin("boardId === 'none'"));
+});
+
+describe("a role on the platform, from a generated client's enum", () => {
+  const gated = (role: string, user = 'req.user.id') =>
+    route(
+      `await prisma.user.findFirstOrThrow({ where: { id: ${user}, name: Role.${role} } }); ${CLEAR}`,
+      "import { Role } from '@prisma/client';",
+    );
+  reports('lets staff pick a tenant', '', gated('ADMIN'));
+  reports('but not any user', CLIENT_TENANT, gated('USER'));
+  reports('nor one who names an admin', CLIENT_TENANT, gated('ADMIN', 'req.params.other'));
+});
+
+describe('a route that is registered for development', () => {
+  const mounting = (test: string) => `import express from 'express';
+    function debug(app: express.Express) { app.post('/:id', async (req, res) => { ${CLEAR} }); }
+    if (process.env.NODE_ENV ${test}) debug(express());`;
+  reports('is in doubt', WARNING, mounting("!== 'production'"), { reason: 'out of production' });
+  reports('unlike one for production', CLIENT_TENANT, mounting("=== 'production'"));
+});
+
+describe('a reader that is taken off the request', () => {
+  proves(
+    'gives the same input',
+    'filtered by orgId',
+    `import { initTRPC } from '@trpc/server';
+     const t = initTRPC.create();
+     const member = t.procedure.use(async ({ ctx, next, getRawInput }) => {
+       const sent = await getRawInput();
+       await requireMember(ctx.user.id, sent.orgId);
+       return next();
+     });
+     export const clear = member.mutation(({ input }) => prisma.board.deleteMany({ where: { orgId: input.orgId } }));`,
+    ['sent.orgId', 'sent.teamId', 'no-client-tenant input.orgId'],
+  );
+});
+
+describe('a batch of objects', () => {
+  const placing = (field: string) =>
+    route(
+      `const { pins } = req.body;
+       const ids = pins.map((pin) => pin.${field});
+       const boards = await prisma.board.findMany({ where: { id: { in: ids }, orgId: req.user.orgId } });
+       if (boards.length !== pins.length) return;
+       await prisma.pin.createMany({ data: pins.map(({ boardId }) => ({ orgId: req.user.orgId, boardId })) });`,
+    );
+  reports('is checked by the count of one field', '', placing('boardId'));
+  reports('and for that field alone', 'no-unchecked-reference body.pins[].boardId', placing('otherId'));
 });

@@ -52,6 +52,12 @@ export const LOG_NAME = /^(?:log|debug|trace|info|warn|error|capture\w*|track|id
 /** Names for a part of the request as it was sent, before any schema. */
 export const RAW_PART = /raw|^client|^original/i;
 
+/** An object by such a name may list what a caller has access to. */
+export const GRANTS_NAME = /session|member|permission|access/i;
+
+/** They answer whether an object has a key. Packages differ in which of the two comes first. */
+export const KEY_TESTS = words('has hasIn');
+
 /** The setting that tells development from production. */
 export const MODE = { setting: 'NODE_ENV', deployed: 'production' };
 

@@ -125,11 +125,16 @@ function sameSize(one: Size, other: Size): Fact {
         item.kind === 'choice' ? item.options.map(({ origin }) => origin) : item,
       ),
     );
+    // The query may be for one field of each item.
+    const isAsked = (id: Origin): boolean =>
+      items.has(id) ||
+      (id.kind === 'input' && !!id.holder && items.has(id.holder)) ||
+      [...items].some((item) => item.kind === 'struct' && [...item.fields.values()].includes(id));
     const conditions = atomsOf(found.whenFilled)
       .flatMap((atom) =>
         atom.kind === 'truth' && atom.of.kind === 'row' ? atomsOf(atom.of.group.where) : [],
       )
-      .filter((atom): atom is Equality => atom.kind === 'equal' && !!atom.isAmong && items.has(atom.right));
+      .filter((atom): atom is Equality => atom.kind === 'equal' && !!atom.isAmong && isAsked(atom.right));
     if (conditions.length === 0) return [];
     const each = conditions.map((atom) => ({ ...atom, isAmong: false }));
     return [any([all([found.whenEmpty, asked.whenEmpty]), all([found.whenFilled, ...each])])];

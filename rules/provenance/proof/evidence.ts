@@ -1,3 +1,4 @@
+import { unique } from '../../support/collections.js';
 import { isIdName } from '../../support/names.js';
 import { isPublicName } from '../../tables/membership.js';
 import { atomsOf, givenTo, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
@@ -180,8 +181,8 @@ export class Evidence {
       const [subject, value] =
         fact.kind === 'truth'
           ? [fact.of, '']
-          : fact.kind === 'equal' && fact.right.kind === 'constant'
-            ? [fact.left, String(fact.right.value)]
+          : fact.kind === 'equal' && wordOf(fact.right) !== undefined
+            ? [fact.left, wordOf(fact.right)]
             : [];
       if (
         !subject ||
@@ -197,7 +198,7 @@ export class Evidence {
       if (subject.kind === 'column')
         return (
           catalogue.tableOf(subject.row.table ?? '')?.tenant === false &&
-          !!this.ownership.isCallers(subject.row)
+          rowsWith(subject.row).some((row) => this.ownership.isCallers(row))
         );
       return PLATFORM_ROLE.test(words) || (pathOf(subject).at(-2) === 'user' && catalogue.hasGlobalUsers());
     });
@@ -221,6 +222,20 @@ function namesOperator(atom: Atom): boolean {
       ? atom.of
       : undefined;
   return !!test && test.from.length === 2 && test.from.some(isAddress) && test.from.some(isFixed);
+}
+
+/** A literal, or the name of a member of an enum that was not read, such as `Role.ADMIN` of a generated client. */
+function wordOf(origin: Origin): string | undefined {
+  if (origin.kind === 'constant') return String(origin.value);
+  return origin.kind === 'unknown' && origin.holder && !isTracked(origin) ? origin.name : undefined;
+}
+
+/** A row, and those that its query joins it to. */
+function rowsWith(row: Row): Row[] {
+  const joined = atomsOf(row.group.where).flatMap((atom) =>
+    atom.kind === 'equal' && atom.left.kind === 'column' ? atom.left.row : [],
+  );
+  return unique([row, ...joined]);
 }
 
 /** A setting says that this installation serves one tenant. */
@@ -270,6 +285,8 @@ export function isGeneral(services: TraceServices, atom: Atom): boolean {
     return atomsOf(atom.of.group.where).some(
       (each) => each.kind === 'equal' && isFixedMembership(services, each),
     );
+  if (atom.kind === 'truth' && atom.holds && atom.of.kind === 'row')
+    return atomsOf(atom.of.group.where).some((each) => each.kind === 'equal' && isGeneral(services, each));
   if (atom.kind === 'truth')
     return (
       atom.holds &&
@@ -277,7 +294,5 @@ export function isGeneral(services: TraceServices, atom: Atom): boolean {
       (config.staffFlags.includes(atom.of.name) || /admin/i.test(atom.of.name))
     );
   if (atom.kind !== 'equal') return atom.kind === 'authority' || (atom.kind !== 'scoped' && !atom.of);
-  if (atom.right.kind === 'constant')
-    return atom.holds && /admin|staff|super/i.test(String(atom.right.value));
-  return atom.holds && showsSecret(atom);
+  return atom.holds && (/admin|staff|super/i.test(wordOf(atom.right) ?? '') || showsSecret(atom));
 }

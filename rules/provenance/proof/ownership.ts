@@ -264,6 +264,12 @@ export class Ownership {
   /** A value that is vouched for, or that is not there and so names no row. */
   #harmless(source: Source): Proof | undefined {
     const { origin } = source;
+    // `if (id !== 'none')`: the code itself names that value.
+    if (
+      origin.kind === 'constant' &&
+      source.support.some(({ fact }) => fact.kind === 'equal' && !fact.isFilter)
+    )
+      return { support: source.support, reason: '', isCheck: false };
     const mayWiden = (): boolean =>
       source.support.some(
         ({ fact }) => fact.kind === 'equal' && fact.isWeak && subjectOf(fact.left) === subjectOf(this.target),

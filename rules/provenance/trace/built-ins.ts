@@ -12,6 +12,7 @@ import { callBack, type Made } from './calls.js';
 import { copiedBy, keyOf } from './key-copies.js';
 import { listMethod, mapped } from './lists.js';
 import { assigned, member, withSpread } from './members.js';
+import { keyTest } from './object-tests.js';
 import { allOf, later } from './promises.js';
 
 /** They give the same value in another form. */
@@ -75,6 +76,8 @@ export function globalCall(run: Activation, { at, args }: Made, name: string): O
       return first.kind === 'struct' && first.spreads.length === 0
         ? list([...first.fields.values()])
         : unknown(at, args);
+    case 'Object.hasOwn':
+      return keyTest(first, textOf(second)) ?? unknown(at, args);
     case 'crypto.randomUUID':
       return { kind: 'fresh' };
   }

@@ -4,15 +4,14 @@ import type { Call, Exit, Fn, Node } from '../../facts/syntax.js';
 import { chainNames, offsetOf } from '../../program/nodes.js';
 import { derive } from '../../support/tracking/derive.js';
 import { hasAtom } from '../origins/fact.js';
-import type { Origin } from '../origins/origin.js';
+import { ingredientsOf, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 
 /** An early return on a hit gives what an earlier miss has found and stored, so the miss stands for both. */
-export function isCacheHit({ path, fn }: Activation, { value, parent }: Exit): boolean {
+export function isCacheHit({ path, fn }: Activation, { value, parent }: Exit, returned: Origin): boolean {
   const at = value ?? (parent.kind === 'arm' ? parent.test : undefined);
-  return (
-    !!at && !!path && testsHit(path.fact) && callsIn(fn).fills.some((fill) => offsetOf(fill) > offsetOf(at))
-  );
+  if (!at || !path || !callsIn(fn).fills.some((fill) => offsetOf(fill) > offsetOf(at))) return false;
+  return testsHit(path.fact) || [...ingredientsOf([returned])].some(isCached);
 }
 
 /** A call of a cache that one function both reads and fills. It checks nothing, and shows nothing to a client. */

@@ -128,6 +128,8 @@ function invoke(run: Activation, made: Made, callee: Origin): Origin {
   const { at, receiver } = made;
   const global = globalName(at.callee);
   if (callee.kind === 'next') return passOn(run, made.args);
+  // `({ getRawInput }) => getRawInput()`: a reader that was taken off the request.
+  if (callee.kind === 'input' && !callee.holder && made.args.length === 0) return callee;
   if (callee.kind === 'definition' && callee.expr.kind === 'class') return construct(run, made, callee.expr);
   const closure =
     callee.kind === 'closure'

@@ -125,10 +125,8 @@ function indexAt(run: Activation, expr: Index): Origin {
     const name = textOf(key);
     if (name !== undefined) return member(run, object, name);
     return mapOptions(object, (holder) => {
-      if (holder.kind === 'session' && key.kind === 'input') return lookedUp(holder, key, expr);
-      return holder.kind === 'list' || holder.kind === 'input'
-        ? oneOf(asList(holder).items)
-        : unknown(expr, [holder, key]);
+      if (holder.kind === 'list' || holder.kind === 'input') return oneOf(asList(holder).items);
+      return lookedUp(holder, key, expr) ?? unknown(expr, [holder, key]);
     });
   });
 }

@@ -1,10 +1,12 @@
-import type { Call } from '../../facts/syntax.js';
+import { GRANTS_NAME } from '../../adapters/origins/vocabulary.js';
+import type { Call, Node } from '../../facts/syntax.js';
 import { receiverOf } from '../../program/nodes.js';
 import { choice, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
 import { answer, equalityOf, isEvidence, truthOf } from '../origins/conditions.js';
 import { asList, concatenated, exactList, list, witnessOf } from '../origins/containers.js';
 import { all, ALWAYS, any, factsSince, NEVER, type Fact } from '../origins/fact.js';
-import { constant, textOf, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
+import { constant, pathOf, textOf, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import { callBack, type Made } from './calls.js';
@@ -152,13 +154,26 @@ function positionIf(found: Fact, missing: Fact, at: Call): Origin {
   ]);
 }
 
-/** `session.roles[key]` has a value only if the key is one that the session holds. */
-export function lookedUp(holder: Origin, key: Origin, tag: unknown): Origin {
-  const items = asList(holder);
-  return choice([
-    { when: isAmong(key, items, tag), origin: oneOf(items.items) },
-    { when: ALWAYS, origin: UNDEFINED },
-  ]);
+/** `session.roles[key]` has a value only if the key is one that the session holds. Another such table may mean the same. */
+export function lookedUp(holder: Origin, key: Origin, at: Node): Origin | undefined {
+  if (key.kind !== 'input' && key.kind !== 'column') return undefined;
+  const orNothing = (when: Fact, origin: Origin): Origin =>
+    choice([
+      { when, origin },
+      { when: ALWAYS, origin: UNDEFINED },
+    ]);
+  if (holder.kind === 'session')
+    return orNothing(isAmong(key, asList(holder), at), oneOf(asList(holder).items));
+  const mayHoldGrants =
+    carries(holder, Trait.session | Trait.row) ||
+    (holder.kind === 'unknown' && pathOf(holder).some((name) => GRANTS_NAME.test(name)));
+  const doubt: Fact = {
+    kind: 'doubt',
+    of: [key],
+    reason: 'it is looked up in a table that was not read',
+    at,
+  };
+  return mayHoldGrants ? orNothing(doubt, unknown(at, [holder, key])) : undefined;
 }
 
 /** Methods that put a test to each item. */

@@ -2,8 +2,9 @@ import { RESPONSE_CLASS } from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
 import { chainNames } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
-import { answer } from '../origins/conditions.js';
-import { any, type Fact } from '../origins/fact.js';
+import { answer, truthOf } from '../origins/conditions.js';
+import { namedMember } from '../origins/containers.js';
+import { ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
 import type { Origin } from '../origins/origin.js';
 
 // A helper may return its refusal where another would throw it. These tell the refusal from the result.
@@ -24,8 +25,14 @@ export function instanceTest(value: Origin, name: string): Origin | undefined {
   });
 }
 
-/** `'error' in value`. Nothing, unless the value was built in sight. */
+/** `'error' in value`. Nothing, unless the value was built in sight or is input. */
 export function keyTest(value: Origin, key: string | undefined): Origin | undefined {
+  if (key !== undefined && value.kind === 'input') {
+    const field = namedMember(value, key);
+    // A schema that requires the field has refused every request without it.
+    const isRequired = field.kind === 'input' && field.validated === 'required';
+    return answer(ALWAYS, isRequired ? NEVER : truthOf(field, false));
+  }
   if (key === undefined || !optionsOf(value).some(({ origin }) => origin.kind === 'struct')) return undefined;
   return answerFor(value, (origin) => {
     if (origin.kind !== 'struct') return undefined;

@@ -44,12 +44,11 @@ export function execute(run: Activation, statements: readonly Statement[]): void
 
 function leave(run: Activation, exit: Exit): void {
   const { kind, value, continues } = exit;
-  const isHit = kind === 'return' && isCacheHit(run, exit);
   const given = value ? evaluate(run, value) : UNDEFINED;
   const origin = kind === 'return' && run.fn.async ? awaited(run, given) : given;
   if (run.isDead) return;
   const target = run.targets.findLast((each) => !continues || each.continues);
-  if (kind === 'return' && !isHit) run.returns.push(run.save(origin));
+  if (kind === 'return' && !isCacheHit(run, exit, origin)) run.returns.push(run.save(origin));
   else if (kind === 'jump') target?.[continues ? 'continues' : 'breaks']!.push(run.save());
   run.stop();
 }

@@ -21,6 +21,7 @@ import { isCacheAside } from './caches.js';
 import { callBack, type Made } from './calls.js';
 import { mapped } from './lists.js';
 import { assigned, member, withFields, withSpread } from './members.js';
+import { keyTest } from './object-tests.js';
 import { allOf, awaited, later } from './promises.js';
 import { struct } from '../origins/containers.js';
 import { storeCall } from './stores.js';
@@ -182,6 +183,8 @@ function byName(run: Activation, { at, args, receiver }: Made): Origin | undefin
   const [first, second] = args;
   if (known.ID_MAKERS.test(name)) return { kind: 'fresh' };
   if (!first) return name === 'ObjectId' ? { kind: 'fresh' } : undefined;
+  if (known.KEY_TESTS.has(name) && second)
+    return keyTest(first, textOf(second)) ?? keyTest(second, textOf(first));
   const isAssertion = !receiver || chainNames(at.callee).includes('assert');
   if (isAssertion && known.ASSERTIONS.has(name)) run.assume(truthOf(first, true));
   else if (isAssertion && second && known.EQUALITY_ASSERTIONS.has(name))

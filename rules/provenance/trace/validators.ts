@@ -65,6 +65,7 @@ export class Validators {
   #object({ properties }: Expr & { kind: 'object' }): Shape {
     return properties.reduce<Shape>(
       (shape, property) => {
+        if (property.kind === 'property' && property.key) return merged(shape, UNREAD);
         const inner = property.value ? this.shapeOf(property.value) : UNREAD;
         return merged(
           shape,
