@@ -24,8 +24,14 @@ export class Reader {
 
   /** A parameter that no frame binds stays opaque. */
   readLocally(term: Stored): Reading[] {
-    return new Evaluation(this.services, LOCAL).read(term);
+    if (term.readings) return term.readings;
+    // Each of the parts in `where.OR = [...where.OR, more]` would replay the whole function again.
+    return this.#locally(term.frame, term.expr);
   }
+
+  readonly #locally = derivePair((frame: Frame | undefined, expr: Expr): Reading[] =>
+    new Evaluation(this.services, LOCAL).read({ expr, frame }),
+  );
 
   /** For what is of use only if it is close at hand, such as a table's name. */
   readBriefly(term: Term): Reading[] {
