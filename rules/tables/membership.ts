@@ -3,7 +3,7 @@ import { fold, isIdName, words } from '../support/names.js';
 import type { TableSchema } from './table-schema.js';
 
 const USER_TABLE = /^(?:auth|app)?(?:users?|accounts?|persons?|people|profiles?|identit(?:y|ies))$/;
-const USER_COLUMN = /^(?:user|owner|author|creator|person|actor)(?:id|uuid)?$|(?:by|user)(?:id)?$/;
+const USER_COLUMN = /^(?:user|owner|author|creator|person|actor)(?:id|uu?id)?$|(?:by|user)(?:id)?$/;
 
 const MEMBERSHIP_WORD =
   /^(?:member(?:ship)?|user|role|access|permission|collaborator|seat|staff|grant|acl|employee|admin|owner)s?$/;

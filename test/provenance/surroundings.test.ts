@@ -24,6 +24,11 @@ const { proves, reports } = project({
       activeOrgId String?
       org         Org?    @relation(fields: [activeOrgId], references: [id])
     }
+    model OrgMember {
+      orgId   String
+      userUid String
+      role    String
+    }
     model Seat {
       id     String @id
       userId String
@@ -426,4 +431,21 @@ describe('a batch of objects', () => {
     );
   reports('is checked by the count of one field', '', placing('boardId'));
   reports('and for that field alone', 'no-unchecked-reference body.pins[].boardId', placing('otherId'));
+});
+
+describe('a relation that is set after a body', () => {
+  const label = (more: string) => route(`await prisma.card.create({ data: { ...req.body, ${more} } });`);
+  reports('leaves the client no say in its key', '', label('board: { connect: { id: req.user.boardId } }'));
+  reports('unlike another field', 'no-mass-assignment body.boardId', label("text: ''"));
+});
+
+describe('a membership that names its user by a uid', () => {
+  proves(
+    'is one',
+    'filtered by orgId',
+    route(
+      `await prisma.orgMember.findFirstOrThrow({ where: { orgId: req.params.id, userUid: req.user.uid } }); ${CLEAR}`,
+    ),
+    ['req.user.uid', 'req.body.uid', CLIENT_TENANT],
+  );
 });

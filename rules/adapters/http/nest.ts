@@ -26,16 +26,12 @@ export const nest: Adapter = {
       label: 'gateway',
     },
     { kind: 'request', members: ['canActivate'], label: 'guard' },
+    // It runs after the guards of whichever route it serves, and those are not seen from it.
+    { kind: 'request', members: ['intercept'], implements: ['NestInterceptor'], parameters: ['other'] },
     {
       kind: 'request',
-      members: ['intercept', 'transform', 'catch', 'use', 'validate'],
-      implements: [
-        'NestInterceptor',
-        'PipeTransform',
-        '*ExceptionFilter',
-        'NestMiddleware',
-        'PassportStrategy',
-      ],
+      members: ['transform', 'catch', 'use', 'validate'],
+      implements: ['PipeTransform', '*ExceptionFilter', 'NestMiddleware', 'PassportStrategy'],
     },
     { kind: 'request', calls: ['createParamDecorator'] },
     {

@@ -18,11 +18,29 @@ export const ROUTE_GROUP = /^(?:\([^$]*\)$|@|_)/;
 /** Options of a route that hold what runs before its handler. */
 export const MIDDLEWARE_OPTION = /^(?:middlewares?|onRequest|pre[A-Z]\w*|before\w*)$/;
 
+/** The package that lets a plugin of Fastify's act on the scope which registers it. */
+export const SHARED_PLUGIN = 'fastify-plugin';
+
 /** Elysia's way to give hooks to the routes that follow. They are read as middleware. */
 export const HOOK_GROUP = 'guard';
 
 /** The method that is called on a class which is given as a guard or as middleware. */
 export const GUARD_METHODS = ['canActivate', 'use'];
+
+/** How NestJS puts a guard before every route: by a provider's token, or by a call. */
+export const GLOBAL_GUARDS = {
+  like: 'UseGuards',
+  token: 'APP_GUARD',
+  values: ['useClass', 'useExisting', 'useValue'],
+  call: 'useGlobalGuards',
+};
+
+/** How a decorator of NestJS leaves a note on a route, and how a guard reads it. */
+export const METADATA = {
+  setter: 'SetMetadata',
+  reader: /reflector/i,
+  methods: ['get', 'getAllAndOverride'],
+};
 
 /** Types of the request that a handler is given. */
 export const REQUEST_TYPE = /(?:Request|IncomingMessage|RequestEvent|H3Event|FunctionArgs|ProxyEvent\w*)$/;

@@ -57,8 +57,9 @@ export const nestOrigins: Adapter = {
       headers: ['Headers', 'Header', 'HeaderParam'],
       input: ['Args', 'Arg'],
     },
-    holders: ['switchToHttp', 'getRequest', 'getResponse', 'getContext'],
-    requests: ['Req', 'Request', 'Res', 'Response', 'Context', 'Ctx'],
+    input: { input: ['getArgs'], body: ['getData'] },
+    holders: ['switchToHttp', 'switchToWs', 'switchToRpc', 'getRequest', 'getResponse', 'getContext'],
+    requests: ['Req', 'Request', 'Res', 'Response', 'Context', 'Ctx', 'GqlExecutionContext.create'],
     sessions: ['Session', 'CurrentUser'],
   },
 };

@@ -58,6 +58,17 @@ export const GRANTS_NAME = /session|member|permission|access/i;
 /** They answer whether an object has a key. Packages differ in which of the two comes first. */
 export const KEY_TESTS = words('has hasIn');
 
+/** Results that are values, as in neverthrow and fp-ts: what makes one, and which tests ask for a success. */
+export const RESULTS = {
+  makers: new Map([
+    ['ok', { succeeds: true, field: 'value' }],
+    ['err', { succeeds: false, field: 'error' }],
+    ['right', { succeeds: true, field: 'right' }],
+    ['left', { succeeds: false, field: 'left' }],
+  ]),
+  tests: new Map(Object.entries({ isOk: true, isErr: false, isRight: true, isLeft: false })),
+};
+
 /** The setting that tells development from production. */
 export const MODE = { setting: 'NODE_ENV', deployed: 'production' };
 

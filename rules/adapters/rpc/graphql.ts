@@ -20,7 +20,8 @@ export const graphql: Adapter = {
     {
       kind: 'request',
       decorators: ['Query', 'Mutation', 'Subscription', 'FieldResolver'],
-      middleware: ['UseMiddleware'],
+      // NestJS has decorators of the same names, and depends on `graphql` too.
+      middleware: ['UseMiddleware', 'UseGuards', 'UseInterceptors'],
     },
     {
       kind: 'request',

@@ -1,4 +1,4 @@
-import { PATH_OPTIONS } from '../../adapters/http/vocabulary.js';
+import { GLOBAL_GUARDS, PATH_OPTIONS } from '../../adapters/http/vocabulary.js';
 import type { DecoratorEntry } from '../../adapters/adapter.js';
 import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
@@ -10,6 +10,7 @@ import type { Term } from '../flow/frame.js';
 import { unwrap } from '../../program/nodes.js';
 import { matchesAny } from '../../program/wildcards.js';
 import { describeLimit, LIMITS } from '../../model/limits.js';
+import { globalGuardsOf } from './global-guards.js';
 import type { Packages } from './packages.js';
 import type { Registration } from './registration.js';
 import { isUnread, joinPaths, type Spelling } from './spelling.js';
@@ -130,11 +131,13 @@ export class DecoratorEntries {
   }
 
   #middleware({ middleware = [] }: DecoratorEntry, property: Property): Term[] {
-    return [...this.#applied(property.parent as Class), ...this.#applied(property)].flatMap(
+    const everywhere = middleware.includes(GLOBAL_GUARDS.like) ? globalGuardsOf(this.services, property) : [];
+    const own = [...this.#applied(property.parent as Class), ...this.#applied(property)].flatMap(
       ({ name, expr, frame }) =>
         middleware.includes(name) && expr.kind === 'call'
           ? expr.args.map((arg) => ({ expr: arg, frame }))
           : [],
     );
+    return [...everywhere.map((expr) => ({ expr })), ...own];
   }
 }

@@ -1,3 +1,4 @@
+import { SHARED_PLUGIN } from '../../adapters/http/vocabulary.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { FlowServices } from './services.js';
 import type { Frame, Term } from '../flow/frame.js';
@@ -118,6 +119,8 @@ export class Mounts {
     const names = [...mounts, ...routers.hooks];
     const calls = names.flatMap((name) => this.#routers.callsOn(origin, name)).sort(compareNodes);
     return calls.flatMap((call) => {
+      const shared = mounts.has(call.name) && isUnconditional(call) ? this.#sharedHooks(call) : [];
+      if (shared.length > 0) return shared;
       const isEarlier = call.owner === at.owner && offsetOf(call) < offsetOf(at) && isUnconditional(call);
       const registration = isEarlier ? this.registrationAt(call) : undefined;
       if (registration?.kind !== 'request') return [];
@@ -126,6 +129,20 @@ export class Mounts {
       return !isScoped || covers(this.spelling.full({ expr: first! }), path, isExact(call))
         ? registration.handlers
         : [];
+    });
+  }
+
+  /** `register(fp(plugin))` adds the plugin's hooks to the router itself, wherever its routes stand. */
+  #sharedHooks({ args: [given] }: Call): Expr[] {
+    const { definitions, adapters } = this.services;
+    const made = given && definitions.of(given);
+    const isShared = made?.kind === 'call' && this.packages.isFrom({ expr: made.callee }, [SHARED_PLUGIN]);
+    const plugin = isShared && made.args[0] && definitions.functionOf(made.args[0]);
+    if (!plugin) return [];
+    const calls = adapters.routers.hooks.flatMap((name) => this.#routers.callsOn(plugin, name));
+    return calls.filter(isUnconditional).flatMap((call) => {
+      const registration = this.registrationAt(call);
+      return registration?.kind === 'request' ? registration.handlers : [];
     });
   }
 }

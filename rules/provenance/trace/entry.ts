@@ -67,6 +67,7 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
     chainNames,
   );
   trace.label = entry.label;
+  trace.decorators = decoratorsAround(node);
   trace.registeredBy = node.kind === 'call' ? node.name : '';
   trace.isPublic =
     names.some((name) => /^(?:possiblyP|[pP])ublic(?![a-z])/.test(name)) ||
@@ -310,6 +311,11 @@ function argument(run: Activation, name: string): Origin {
   return Object.assign(run.trace.input(name), { isTypeChecked: true });
 }
 
+/** `@Args('id')` and `@Args({ name: 'id' })` say the same. */
+function keyIn(run: Activation, given: Origin): Origin {
+  return given.kind === 'struct' || given.kind === 'definition' ? member(run, given, 'name') : given;
+}
+
 /** `@Body() dto`, `@Param('id') id`, or a decorator of the project's own. */
 function decorated(run: Activation, fn: Fn, { decorators = [], name, type }: Parameter): Origin {
   const { sources, declared, types, validators, definitions } = run.services;
@@ -325,7 +331,7 @@ function decorated(run: Activation, fn: Fn, { decorators = [], name, type }: Par
       );
     const part = sources.partOf('readers', nameOf(callee));
     if (part) {
-      const key = args[0] && definitions.textOf(args[0]);
+      const key = args[0] && textOf(keyIn(run, evaluateStatically(run, args[0])));
       const isScalar = types.resolve(type, fn.unit).some(({ kind }) => kind === 'primitive');
       const whole = member(run, REQUEST, part);
       const value = (key ?? (isScalar && part !== 'body')) ? member(run, whole, key ?? name) : whole;

@@ -21,6 +21,7 @@ import { truthOf } from '../origins/conditions.js';
 import { asList, row, witnessOf } from '../origins/containers.js';
 import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
 import { isNothing, textOf, unknown, type Origin, type Row, type RowGroup } from '../origins/origin.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { guardsOf } from './guards.js';
 import { member } from './members.js';
@@ -185,7 +186,8 @@ export class Filter {
       if (!many && origin.kind !== 'list') {
         const canDrop = !!drops?.length && !this.query.unique;
         const equal = this.#compared(left, origin, canDrop, mayBeLeftOut);
-        return canDrop && value ? any([equal, this.#shortCircuit(value, origin)]) : equal;
+        const asked = all([equal, this.#tenantOfInput(left, origin)]);
+        return canDrop && value ? any([asked, this.#shortCircuit(value, origin)]) : asked;
       }
       const items = asList(origin);
       const among = (right: Origin): Fact => {
@@ -199,6 +201,18 @@ export class Filter {
         ? NEVER
         : all([items.whenFilled, inEachOption(oneOf(items.items), among)]);
     });
+  }
+
+  /** A membership of a tenant that unread code has found for some input may be a check of that input. */
+  #tenantOfInput(left: Origin, right: Origin): Fact {
+    if (left.kind !== 'column' || right.kind !== 'unknown' || !carries(right, Trait.data | Trait.row))
+      return ALWAYS;
+    const { catalogue } = this.run.services;
+    const { table } = left.row;
+    const reason = 'how its tenant is found for the check of membership could not be read';
+    return table && catalogue.isMembership(table) && catalogue.isKey(table, left.name)
+      ? { kind: 'doubt', of: [right], reason, at: this.at }
+      : ALWAYS;
   }
 
   /** `req.user?.orgId` is no condition where there is no user. Middleware may rule that out, and it is then a doubt. */

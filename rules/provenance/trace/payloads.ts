@@ -141,7 +141,7 @@ export class Payload {
     column: string,
   ): Stored[] {
     const found = this.#field(object, field);
-    if (!found) return [];
+    if (!found || (found.isCopied && this.#isSetByRelation(object, field))) return [];
     const target = row(table, { at: this.at, where: ALWAYS, isSingle: true });
     const left = namedColumn(this.run, target, column);
     const pointsAt = (right: Origin): Fact => {
@@ -151,6 +151,15 @@ export class Payload {
     };
     target.group.where = all([when, inEachOption(found.value, pointsAt)]);
     return target.group.where === NEVER ? [] : [{ field, target, role, isCopied: found.isCopied }];
+  }
+
+  /** In `{ ...body, board: { connect } }` the body's `boardId` is refused, or gives way. */
+  #isSetByRelation(object: Origin, field: string): boolean {
+    const name = this.run.services.catalogue.schemaOf(this.table)?.foreignKey(field)?.name;
+    if (object.kind !== 'struct' || !name || fold(name) === fold(field) || object.copied?.has(name))
+      return false;
+    const related = object.fields.get(name);
+    return !!related && optionsOf(related).every(({ origin }) => !isNothing(origin));
   }
 
   /** What an object gives a column, in either spelling. Nothing, where only unread code could have set it. */

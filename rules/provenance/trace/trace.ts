@@ -45,6 +45,8 @@ export class Trace {
   isPublic = false;
   /** The entry's label, such as `GET /berths/:id`. */
   label = '';
+  /** The decorators of its method, then those of its class. */
+  decorators: readonly Expr[] = [];
   /** The name of the call that registers it. */
   registeredBy = '';
   /** It only measures a function, and starts no other such trace. */

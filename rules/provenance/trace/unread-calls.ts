@@ -21,9 +21,11 @@ import { isCacheAside } from './caches.js';
 import { callBack, type Made } from './calls.js';
 import { mapped } from './lists.js';
 import { assigned, member, withFields, withSpread } from './members.js';
+import { metadataCall } from './metadata.js';
 import { keyTest } from './object-tests.js';
 import { allOf, awaited, later } from './promises.js';
 import { struct } from '../origins/containers.js';
+import { resultCall } from './results.js';
 import { storeCall } from './stores.js';
 import { validatedCall } from './validation.js';
 
@@ -32,7 +34,12 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
   const special =
     isOwn || run.link.isStatic
       ? undefined
-      : (storeCall(run, made) ?? fromSource(run, made) ?? validatedCall(run, made) ?? byName(run, made));
+      : (storeCall(run, made) ??
+        metadataCall(run, made.at) ??
+        resultCall(made) ??
+        fromSource(run, made) ??
+        validatedCall(run, made) ??
+        byName(run, made));
   if (special) return special;
   const { at, args, receiver } = made;
   if (!run.link.isStatic) run.assume(secretGate(at, args));
@@ -64,11 +71,15 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
   const isWaitedFor = rewrap(at) !== at && at.parent.kind === 'await';
   if (isSent(at, isWaitedFor)) for (const arg of args) if (arg.kind !== 'closure') run.expose(arg);
   if (isOwn || mayCheck(at, given, isWaitedFor)) {
-    const helper = chainNames(at.callee).slice(0, 2).reverse().join('.');
+    const helper = dottedName(at);
     const of = given.includes(REQUEST) ? undefined : given;
     run.assume({ kind: 'doubt', of, reason: `${helper} could not be read`, at, helper });
   }
   return value;
+}
+
+function dottedName({ callee }: Call): string {
+  return chainNames(callee).slice(0, 2).reverse().join('.');
 }
 
 /** `bearerAuth({ token: process.env.CRON_SECRET })` admits only the platform's own callers. */
@@ -155,7 +166,7 @@ function fromSource(run: Activation, { at, args, receiver }: Made): Origin | und
     const key = args.map(textOf).find(Boolean);
     return key ? namedMember(run.trace.input(part), key) : run.trace.input(part);
   }
-  if (!receiver && sources.has('requests', at.name)) return REQUEST;
+  if (sources.has('requests', receiver ? dottedName(at) : at.name)) return REQUEST;
   if (!receiver && sources.has('exits', at.name) && at.parent.kind !== 'assign') {
     run.stop();
     return UNDEFINED;

@@ -1,0 +1,35 @@
+import { METADATA } from '../../adapters/http/vocabulary.js';
+import type { Call, Expr } from '../../facts/syntax.js';
+import { LIMITS } from '../../model/limits.js';
+import { chainNames, unwrap } from '../../program/nodes.js';
+import { constant, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
+import type { Activation } from './activation.js';
+
+/** `reflector.get(KEY, handler)`: what the route's own decorators have set. Nothing, where one cannot be read. */
+export function metadataCall({ trace, services: { definitions } }: Activation, at: Call): Origin | undefined {
+  const isRead = METADATA.methods.includes(at.name) && METADATA.reader.test(chainNames(at.callee)[1] ?? '');
+  if (!isRead || !at.args[0] || trace.decorators.length === 0) return undefined;
+  const key = definitions.of(at.args[0]);
+  const text = definitions.textOf(key);
+  if (text === undefined && key.kind !== 'call') return undefined;
+  const isKey = (expr: Expr): boolean =>
+    definitions.of(expr) === key || (text !== undefined && definitions.textOf(expr) === text);
+  const valueOf = (expr: Expr | undefined): Origin => {
+    const value = expr && unwrap(expr);
+    return value?.kind === 'literal' ? constant(value.value) : { ...unknown(value), class: 'Metadata' };
+  };
+
+  const setBy = (given: Expr, depth: number): (Origin | undefined)[] => {
+    const expr = definitions.of(given);
+    if (expr.kind === 'function' || depth > LIMITS.decoratorDepth) return [undefined];
+    if (expr.kind !== 'call') return [];
+    if (isKey(expr.callee)) return [valueOf(expr.args[0])];
+    if (expr.name === METADATA.setter)
+      return expr.args[0] && isKey(expr.args[0]) ? [valueOf(expr.args[1])] : [];
+    const parts =
+      definitions.functionOf(expr.callee)?.returned ?? expr.args.filter(({ kind }) => kind === 'call');
+    return parts.flatMap((part) => setBy(part, depth + 1));
+  };
+  const found = trace.decorators.flatMap((decorator) => setBy(decorator, 0));
+  return found.length > 0 ? found.find(Boolean) : UNDEFINED;
+}
