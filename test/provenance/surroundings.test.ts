@@ -449,3 +449,28 @@ describe('a membership that names its user by a uid', () => {
     ['req.user.uid', 'req.body.uid', CLIENT_TENANT],
   );
 });
+
+describe('a value from a store of the request', () => {
+  proves(
+    'is the caller if its key says so',
+    'filtered by orgId',
+    route(
+      `await requireMember(store.get('user.id'), req.params.id); ${CLEAR}`,
+      "import { store } from 'acme';",
+    ),
+    ["'user.id'", "'colour'", CLIENT_TENANT],
+  );
+});
+
+describe('a row that is loaded before its check', () => {
+  const loading = (keep: string) =>
+    route(
+      `const board = await prisma.board.findUniqueOrThrow({ where: { id: req.params.id } });
+       await ${keep}(board.id, board);
+       await requireMember(req.user.id, board.orgId);
+       res.json(board);`,
+      "import { mailer, redis } from 'acme';",
+    );
+  reports('may be put in a cache', '', loading('redis.set'));
+  reports('but not be sent', 'no-unchecked-read params.id', loading('mailer.send'));
+});

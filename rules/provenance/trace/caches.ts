@@ -10,23 +10,22 @@ import type { Activation } from './activation.js';
 /** An early return on a hit gives what an earlier miss has found and stored, so the miss stands for both. */
 export function isCacheHit({ path, fn }: Activation, { value, parent }: Exit, returned: Origin): boolean {
   const at = value ?? (parent.kind === 'arm' ? parent.test : undefined);
-  if (!at || !path || !callsIn(fn).fills.some((fill) => offsetOf(fill) > offsetOf(at))) return false;
+  if (!at || !path || !fillsIn(fn).some((fill) => offsetOf(fill) > offsetOf(at))) return false;
   return testsHit(path.fact) || [...ingredientsOf([returned])].some(isCached);
 }
 
-/** A call of a cache that one function both reads and fills. It checks nothing, and shows nothing to a client. */
-export function isCacheAside(at: Call): boolean {
-  if (!isCacheCall(at, CACHE.readers) && !isCacheCall(at, CACHE.writers)) return false;
-  const { reads, fills } = callsIn(at.owner);
-  return reads.length > 0 && fills.length > 0;
+/** It shows nothing to a client. */
+export function isCacheFill(at: Call): boolean {
+  return isCacheCall(at, CACHE.writers);
 }
 
-const callsIn = derive(
-  (fn: Fn): { reads: Call[]; fills: Call[] } => {
-    const calling = (methods: ReadonlySet<string>): Call[] =>
-      descendants(fn, (node): node is Call => isCacheCall(node, methods));
-    return { reads: calling(CACHE.readers), fills: calling(CACHE.writers) };
-  },
+/** A read of a cache that its own function fills. It checks nothing. */
+export function isCacheLookup(at: Call): boolean {
+  return isCacheCall(at, CACHE.readers) && fillsIn(at.owner).length > 0;
+}
+
+const fillsIn = derive(
+  (fn: Fn): Call[] => descendants(fn, (node): node is Call => isCacheCall(node, CACHE.writers)),
   { weak: true },
 );
 

@@ -17,7 +17,7 @@ import {
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
-import { isCacheAside } from './caches.js';
+import { isCacheFill, isCacheLookup } from './caches.js';
 import { callBack, type Made } from './calls.js';
 import { mapped } from './lists.js';
 import { assigned, member, withFields, withSpread } from './members.js';
@@ -65,7 +65,9 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
   const work = all([...results, ...given].map((part) => (part.kind === 'pending' ? part.ensures : ALWAYS)));
   if (work !== NEVER && isEvidence(work)) run.assume(any([work, truthOf(unknown(at, [], 'unread'), true)]));
 
-  const value = unknown(at, [...given, ...results.map((each) => each.value)]);
+  // What a store gives, as in `context.get('user.id')`, goes by its key.
+  const name = at.name === 'get' ? textOf(args[0]) : undefined;
+  const value = unknown(at, [...given, ...results.map((each) => each.value)], name);
   if (!given.some(isTracked) || isStep(at)) return value;
   if (args.some(isRow) && (isOwn || isVariable(run, at))) run.hasLooseEnd = true;
   const isWaitedFor = rewrap(at) !== at && at.parent.kind === 'await';
@@ -126,7 +128,7 @@ function callbacksIn(arg: Origin): Origin[] {
 /** Code that is waited for does input and output. Other code only computes, and its result is followed. */
 function isSent(at: Call, isWaitedFor: boolean): boolean {
   const { name } = at;
-  if (known.LOG_NAME.test(name) || known.CHECK_NAME.test(name) || isCacheAside(at)) return false;
+  if (known.LOG_NAME.test(name) || known.CHECK_NAME.test(name) || isCacheFill(at)) return false;
   return isWaitedFor || /^(?:send|emit|write|publish|broadcast)/.test(name);
 }
 
@@ -153,7 +155,7 @@ function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boo
       given.filter(isRow).length > 1 ||
       /^(?:assert|ensure|require)/.test(at.name)
     );
-  if (isCacheAside(at)) return false;
+  if (isCacheFill(at) || isCacheLookup(at)) return false;
   // A lookup by the caller and the client's id, in a library that has no adapter.
   return hasCaller && isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);
 }
