@@ -3,7 +3,7 @@ import { unwrap } from '../program/nodes.js';
 import type { Sources } from './trace/sources.js';
 
 /** How a value is written, read back through variables that are set once. It serves advice, and never a proof. */
-export interface AccessPath {
+interface AccessPath {
   /** `['req', 'user', 'tenantId']`. */
   names: string[];
   /** The call whose result it starts from. Its name is the first. */

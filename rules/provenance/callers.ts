@@ -9,7 +9,7 @@ import type { Provenance, Visit } from './provenance.js';
 import type { TraceServices } from './trace/trace.js';
 
 /** A case, with the tables that the call answers for in it. */
-export type Judged = Case & Pick<Visit, 'tables'>;
+type Judged = Case & Pick<Visit, 'tables'>;
 
 function isProved({ scope, faults }: Case): boolean {
   return !faults && (scope === 'tenant' || scope === 'guarded' || scope === 'exempt');

@@ -16,8 +16,9 @@ import { Prover } from './proof/prover.js';
 import { review, withoutFaults, type Visit } from './proof/review.js';
 import { Judge } from './proof/verdicts.js';
 import type { Activation } from './trace/activation.js';
+import { traceFunction } from './trace/alone.js';
 import { Declared } from './trace/declared.js';
-import { traceEntry, traceFunction } from './trace/entry.js';
+import { traceEntry, traceMiddleware } from './trace/entry.js';
 import { member } from './trace/members.js';
 import { Sources } from './trace/sources.js';
 import { Trace, type TraceServices } from './trace/trace.js';
@@ -205,7 +206,7 @@ export class Provenance {
       return (
         writes.length > 0 &&
         writes.every(({ owner }) => {
-          const run = traceFunction(new Trace(this.services, LIMITS.functionSteps), owner, true);
+          const run = traceMiddleware(new Trace(this.services, LIMITS.functionSteps), owner);
           return (
             !run.isDead &&
             !!new Judge(this.services).tenantFault(owner, member(run, REQUEST, name), factsSince(run.path))

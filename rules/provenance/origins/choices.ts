@@ -67,7 +67,7 @@ export function inEachOption(origin: Origin, factOf: (option: Origin) => Fact): 
   return any(origin.options.map((option) => all([option.when, factOf(option.origin)])));
 }
 
-export type MemberReader = (holder: Origin, name: string) => Origin;
+type MemberReader = (holder: Origin, name: string) => Origin;
 
 /**
  * What a variable holds where branches meet. Versions of one object or list are joined part by part, so that ten

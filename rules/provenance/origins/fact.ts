@@ -47,7 +47,7 @@ export interface Equality {
 }
 
 /** A declared guard or a verified signature answers for a value and all that it holds. */
-export interface Vouched {
+interface Vouched {
   kind: 'vouched';
   /** Missing for a guard that is middleware: it answers for any row that input names by its id. */
   of?: Origin | undefined;
@@ -63,7 +63,7 @@ export interface Scoped {
 }
 
 /** The caller may touch any tenant's rows. */
-export interface Authority {
+interface Authority {
   kind: 'authority';
   reason: string;
   at: Node;

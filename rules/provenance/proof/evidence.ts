@@ -1,7 +1,7 @@
 import { unique } from '../../support/collections.js';
 import { isIdName } from '../../support/names.js';
 import { isPublicName } from '../../tables/membership.js';
-import { atomsOf, givenTo, hasAtom, type Atom, type Doubt } from '../origins/fact.js';
+import { atomsOf, givenTo, type Atom, type Doubt } from '../origins/fact.js';
 import {
   ITEM,
   loadedWith,
@@ -11,10 +11,10 @@ import {
   type Origin,
   type Row,
 } from '../origins/origin.js';
-import { carries, isTracked, Trait } from '../origins/traits.js';
+import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
+import { isSingleTenant, namesOperator, wordOf } from './atom-kinds.js';
 import type { Held, Knowledge } from './knowledge.js';
-import { isFixedMembership, showsSecret } from './authority.js';
 import type { Ownership } from './ownership.js';
 import { subjectOf } from './relevance.js';
 
@@ -26,8 +26,6 @@ export interface Choosing {
 }
 
 const VISIBILITY = /public|publish|shar(?:ed|e)|visib|listed/i;
-const SINGLE_TENANT = /self_?hosted|single_?(?:tenant|org)/i;
-const MANY_TENANTS = /is_?(?:cloud|hosted)$|multi_?tenan/i;
 const PLATFORM_ROLE = /super|platform|staff|root|system|instance|global|site/i;
 
 /** What can be shown against a row that has no proof, in one case. */
@@ -205,94 +203,10 @@ export class Evidence {
   }
 }
 
-/** `user.email === ADMIN_EMAIL` or `user.email.endsWith('@ours.example')`: the code itself says who may pass. */
-function namesOperator(atom: Atom): boolean {
-  const isAddress = (origin: Origin): boolean =>
-    (origin.kind === 'session' || origin.kind === 'column') && origin.name === 'email';
-  const isFixed = (origin: Origin): boolean =>
-    origin.kind === 'constant' || (origin.kind === 'unknown' && !isTracked(origin));
-  if (atom.kind === 'equal')
-    return (
-      atom.holds &&
-      !atom.isFilter &&
-      ((isAddress(atom.left) && isFixed(atom.right)) || (isFixed(atom.left) && isAddress(atom.right)))
-    );
-  const test =
-    atom.kind === 'truth' && atom.holds && atom.of.kind === 'unknown' && atom.of.at?.kind === 'call'
-      ? atom.of
-      : undefined;
-  return !!test && test.from.length === 2 && test.from.some(isAddress) && test.from.some(isFixed);
-}
-
-/** A literal, or the name of a member of an enum that was not read, such as `Role.ADMIN` of a generated client. */
-function wordOf(origin: Origin): string | undefined {
-  if (origin.kind === 'constant') return String(origin.value);
-  return origin.kind === 'unknown' && origin.holder && !isTracked(origin) ? origin.name : undefined;
-}
-
 /** A row, and those that its query joins it to. */
 function rowsWith(row: Row): Row[] {
   const joined = atomsOf(row.group.where).flatMap((atom) =>
     atom.kind === 'equal' && atom.left.kind === 'column' ? atom.left.row : [],
   );
   return unique([row, ...joined]);
-}
-
-/** A setting says that this installation serves one tenant. */
-function isSingleTenant(atom: Atom): boolean {
-  if (atom.kind !== 'truth' || atom.of.kind !== 'unknown' || isTracked(atom.of)) return false;
-  return (atom.holds ? SINGLE_TENANT : MANY_TENANTS).test(atom.of.name);
-}
-
-/** A comparison with the caller, or a row that was looked up by the caller. */
-export function asksAboutCaller(atom: Atom): boolean {
-  const namesCaller = (each: Atom): boolean =>
-    each.kind === 'equal' && [each.left, each.right].some((side) => carries(side, Trait.session));
-  if (atom.kind !== 'truth') return namesCaller(atom);
-  const held = atom.of.kind === 'column' ? atom.of.row : atom.of;
-  return held.kind === 'row' && atomsOf(held.group.where).some(namesCaller);
-}
-
-export const hasStoredTest = hasAtom(isStoredTest);
-
-/** A test of something stored or configured, by which a caller may pass a check without owning the row. */
-function isStoredTest(atom: Atom): boolean {
-  const isStored = (origin: Origin, isPositive: boolean): boolean => {
-    if (origin.kind === 'column') return origin.name !== 'id';
-    if (origin.kind === 'session')
-      return isPositive && origin.holder !== undefined && !/^(?:id|user)$/.test(origin.name);
-    if (origin.kind === 'input') return pathOf(origin)[0] === 'url';
-    return origin.kind === 'unknown' && !carries(origin, Trait.data);
-  };
-  if (atom.kind === 'truth') return isStored(atom.of, atom.holds);
-  if (atom.kind !== 'equal' || atom.isFilter) return false;
-  if (atom.right.kind === 'constant') return isStored(atom.left, true);
-  return (
-    atom.holds && [atom.left, atom.right].some((side) => side.kind === 'unknown' || side.kind === 'session')
-  );
-}
-
-/** An atom that may settle any row. */
-export function isGeneral(services: TraceServices, atom: Atom): boolean {
-  const { config, catalogue } = services;
-  if (namesOperator(atom) || isSingleTenant(atom)) return true;
-  if (
-    atom.kind === 'truth' &&
-    atom.holds &&
-    atom.of.kind === 'row' &&
-    catalogue.isMembership(atom.of.table ?? '')
-  )
-    return atomsOf(atom.of.group.where).some(
-      (each) => each.kind === 'equal' && isFixedMembership(services, each),
-    );
-  if (atom.kind === 'truth' && atom.holds && atom.of.kind === 'row')
-    return atomsOf(atom.of.group.where).some((each) => each.kind === 'equal' && isGeneral(services, each));
-  if (atom.kind === 'truth')
-    return (
-      atom.holds &&
-      'name' in atom.of &&
-      (config.staffFlags.includes(atom.of.name) || /admin/i.test(atom.of.name))
-    );
-  if (atom.kind !== 'equal') return atom.kind === 'authority' || (atom.kind !== 'scoped' && !atom.of);
-  return atom.holds && (/admin|staff|super/i.test(wordOf(atom.right) ?? '') || showsSecret(atom));
 }

@@ -7,14 +7,14 @@ import type { Proof } from './proof.js';
 import type { Relevance } from './relevance.js';
 
 /** A case in which the goal fails. */
-export interface Failure<Fault> {
+interface Failure<Fault> {
   fault: Fault | undefined;
   /** The case splits that it came through by a test of something stored. */
   policies: ReadonlySet<number>;
 }
 
 /** Tries one case. It adds to `asked` what it looked at, since only a disjunction about that can help. */
-export type Goal<Fault> = (knowledge: Knowledge, asked: Set<unknown>) => Proof | { fault: Fault };
+type Goal<Fault> = (knowledge: Knowledge, asked: Set<unknown>) => Proof | { fault: Fault };
 
 /** A try at the goal that failed, with the number of atoms that were known. */
 interface Attempt<Fault> {

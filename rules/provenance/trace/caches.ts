@@ -3,14 +3,17 @@ import { descendants } from '../../facts/children.js';
 import type { Call, Exit, Fn, Node } from '../../facts/syntax.js';
 import { chainNames, offsetOf } from '../../program/nodes.js';
 import { derive } from '../../support/tracking/derive.js';
-import { hasAtom } from '../origins/fact.js';
+import { hasAtom, type Path } from '../origins/fact.js';
 import { ingredientsOf, type Origin } from '../origins/origin.js';
-import type { Activation } from './activation.js';
 
 /** An early return on a hit gives what an earlier miss has found and stored, so the miss stands for both. */
-export function isCacheHit({ path, fn }: Activation, { value, parent }: Exit, returned: Origin): boolean {
+export function isCacheHit(
+  { value, parent, owner }: Exit,
+  path: Path | undefined,
+  returned: Origin,
+): boolean {
   const at = value ?? (parent.kind === 'arm' ? parent.test : undefined);
-  if (!at || !path || !fillsIn(fn).some((fill) => offsetOf(fill) > offsetOf(at))) return false;
+  if (!at || !path || !fillsIn(owner).some((fill) => offsetOf(fill) > offsetOf(at))) return false;
   return testsHit(path.fact) || [...ingredientsOf([returned])].some(isCached);
 }
 

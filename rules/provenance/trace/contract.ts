@@ -69,7 +69,7 @@ export interface Stored {
 }
 
 /** A call in the engine form, with the tenant in its options. */
-export interface EngineUse {
+interface EngineUse {
   kind: 'engine';
   path: Path | undefined;
   site: DataSite;
@@ -88,7 +88,7 @@ export interface Exposure {
 }
 
 /** A call of a function that has events of its own. */
-export interface Inner {
+interface Inner {
   kind: 'inner';
   path: Path | undefined;
   /** Missing for a middleware or a handler, which the framework calls. */

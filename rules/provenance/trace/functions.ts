@@ -54,7 +54,7 @@ export function closureOf(run: Activation, fn: Fn): Closure {
 }
 
 /** A call of one function, in origins and as it is written. */
-export interface Application {
+interface Application {
   closure: Closure;
   args: readonly Origin[];
   self?: Origin | undefined;

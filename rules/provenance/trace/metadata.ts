@@ -3,12 +3,12 @@ import type { Call, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { chainNames, unwrap } from '../../program/nodes.js';
 import { constant, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
-import type { Activation } from './activation.js';
+import type { Trace } from './trace.js';
 
 /** `reflector.get(KEY, handler)`: what the route's own decorators have set. Nothing, where one cannot be read. */
-export function metadataCall({ trace, services: { definitions } }: Activation, at: Call): Origin | undefined {
+export function metadataCall({ decorators, services: { definitions } }: Trace, at: Call): Origin | undefined {
   const isRead = METADATA.methods.includes(at.name) && METADATA.reader.test(chainNames(at.callee)[1] ?? '');
-  if (!isRead || !at.args[0] || trace.decorators.length === 0) return undefined;
+  if (!isRead || !at.args[0] || decorators.length === 0) return undefined;
   const key = definitions.of(at.args[0]);
   const text = definitions.textOf(key);
   if (text === undefined && key.kind !== 'call') return undefined;
@@ -30,6 +30,6 @@ export function metadataCall({ trace, services: { definitions } }: Activation, a
       definitions.functionOf(expr.callee)?.returned ?? expr.args.filter(({ kind }) => kind === 'call');
     return parts.flatMap((part) => setBy(part, depth + 1));
   };
-  const found = trace.decorators.flatMap((decorator) => setBy(decorator, 0));
+  const found = decorators.flatMap((decorator) => setBy(decorator, 0));
   return found.length > 0 ? found.find(Boolean) : UNDEFINED;
 }

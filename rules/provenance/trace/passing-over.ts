@@ -9,7 +9,7 @@ import { carries, holdsCode, Trait } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import type { Made } from './calls.js';
 import { isAsked } from './declared.js';
-import { traceFunction } from './entry.js';
+import { traceFunction } from './alone.js';
 import { isOutward, mayBeLong } from './survey.js';
 import { Trace, type TraceServices } from './trace.js';
 import { unreadCall } from './unread-calls.js';

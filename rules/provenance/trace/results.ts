@@ -1,15 +1,19 @@
 import { RESULTS } from '../../adapters/origins/vocabulary.js';
+import type { Call } from '../../facts/syntax.js';
 import { mapOptions, optionsOf } from '../origins/choices.js';
 import { struct } from '../origins/containers.js';
 import { constant, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import { isTracked } from '../origins/traits.js';
-import type { Made } from './calls.js';
 
 /** A field that no program can name: whether a result is a success. */
 const SUCCEEDED = '#succeeded';
 
 /** `ok(row)`, `E.left(error)`, and the tests that tell the two apart. */
-export function resultCall({ at, args, receiver }: Made): Origin | undefined {
+export function resultCall(
+  at: Call,
+  receiver: Origin | undefined,
+  args: readonly Origin[],
+): Origin | undefined {
   const [given = UNDEFINED] = args;
   const made = RESULTS.makers.get(at.name);
   const isFromPackage = !receiver || !isTracked(receiver);

@@ -48,7 +48,7 @@ function leave(run: Activation, exit: Exit): void {
   const origin = kind === 'return' && run.fn.async ? awaited(run, given) : given;
   if (run.isDead) return;
   const target = run.targets.findLast((each) => !continues || each.continues);
-  if (kind === 'return' && !isCacheHit(run, exit, origin)) run.returns.push(run.save(origin));
+  if (kind === 'return' && !isCacheHit(exit, run.path, origin)) run.returns.push(run.save(origin));
   else if (kind === 'jump') target?.[continues ? 'continues' : 'breaks']!.push(run.save());
   run.stop();
 }

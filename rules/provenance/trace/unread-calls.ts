@@ -35,8 +35,8 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
     isOwn || run.link.isStatic
       ? undefined
       : (storeCall(run, made) ??
-        metadataCall(run, made.at) ??
-        resultCall(made) ??
+        metadataCall(run.trace, made.at) ??
+        resultCall(made.at, made.receiver, made.args) ??
         fromSource(run, made) ??
         validatedCall(run, made) ??
         byName(run, made));
