@@ -487,7 +487,7 @@ export const LIMIT_TABLE = {
     past: 'A gap. The calls that are left are judged from the query outward, and are warnings at most.',
   },
   fullyTracedEntries: {
-    value: 800,
+    value: 500,
     of: 'Request entries of a project whose traces have the bounds that are given here.',
     reason: 'A census of two thousand routes must end too.',
     past: 'The steps of an entry and of a call, and the work of its proofs, are halved each time that the number doubles.',
@@ -562,7 +562,7 @@ export const LIMIT_TABLE = {
     value: 200_000,
     of: 'The same for all the proofs of one entry.',
     reason: 'One route may lead to hundreds of queries.',
-    past: 'Its other proofs get the next bound.',
+    past: 'Its other proofs get the next bound. After half as much again they are not tried, and there is a gap.',
   },
   quickProofWork: {
     value: 2000,

@@ -29,6 +29,9 @@ const { proves, reports } = project({
       userUid String
       role    String
     }
+    model PlatformAdmin {
+      userId String @id
+    }
     model Seat {
       id     String @id
       userId String
@@ -473,4 +476,13 @@ describe('a row that is loaded before its check', () => {
     );
   reports('may be put in a cache', '', loading('redis.set'));
   reports('but not be sent', 'no-unchecked-read params.id', loading('mailer.send'));
+});
+
+describe("a table of the platform's staff", () => {
+  proves(
+    'lets those in it pick a tenant',
+    'filtered by orgId',
+    route(`await prisma.platformAdmin.findUniqueOrThrow({ where: { userId: req.user.id } }); ${CLEAR}`),
+    ['req.user.id', 'req.params.other', CLIENT_TENANT],
+  );
 });

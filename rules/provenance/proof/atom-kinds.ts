@@ -2,7 +2,7 @@ import { atomsOf, hasAtom, type Atom } from '../origins/fact.js';
 import { pathOf, type Origin } from '../origins/origin.js';
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
-import { isFixedMembership, showsSecret } from './authority.js';
+import { isFixedMembership, listsStaff, showsSecret } from './authority.js';
 
 const SINGLE_TENANT = /self_?hosted|single_?(?:tenant|org)/i;
 const MANY_TENANTS = /is_?(?:cloud|hosted)$|multi_?tenan/i;
@@ -80,7 +80,10 @@ export function isGeneral(services: TraceServices, atom: Atom): boolean {
       (each) => each.kind === 'equal' && isFixedMembership(services, each),
     );
   if (atom.kind === 'truth' && atom.holds && atom.of.kind === 'row')
-    return atomsOf(atom.of.group.where).some((each) => each.kind === 'equal' && isGeneral(services, each));
+    return (
+      listsStaff(services, atom.of) ||
+      atomsOf(atom.of.group.where).some((each) => each.kind === 'equal' && isGeneral(services, each))
+    );
   if (atom.kind === 'truth')
     return (
       atom.holds &&

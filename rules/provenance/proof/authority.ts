@@ -1,9 +1,12 @@
+import { fold } from '../../support/names.js';
 import type { Equality } from '../origins/fact.js';
 import type { Column, Origin, Row } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { TraceServices } from '../trace/trace.js';
 import type { Held } from './knowledge.js';
 import { first, proof, withSupport, type Proof } from './proof.js';
+
+const STAFF_TABLE = /^(?:platform|super|system|site|instance|global)(?:admin|user)s?$/;
 
 /** The ownership rules that say who the caller is. */
 interface Identity {
@@ -31,12 +34,19 @@ export function authorityIn(
     return own && authority("the caller is a member of the operator's own tenant", own.support);
   };
 
+  const asListedStaff = (row: Row): Proof | undefined => {
+    const own = listsStaff(services, row) ? identity.isCallers(row) : undefined;
+    return own && authority(`the caller is in ${row.table}`, own.support);
+  };
+
   return first(atoms, (held) => {
     const { fact } = held;
     if (fact.kind === 'authority') return authority(fact.reason, [held]);
     if (fact.kind === 'equal' && fact.holds && showsSecret(fact))
       return { ...proof("the request shows one of the server's secrets", [held]), isAuthority: true };
     if (fact.kind === 'equal' && fact.isFilter) return withSupport(asOperator(fact), [held]);
+    if (fact.kind === 'truth' && fact.holds && fact.of.kind === 'row' && fact.of !== target)
+      return withSupport(asListedStaff(fact.of), [held]);
     if (fact.kind !== 'truth' || !fact.holds || !('name' in fact.of) || !staffFlags.includes(fact.of.name))
       return undefined;
     const flag = fact.of;
@@ -49,6 +59,11 @@ export function authorityIn(
 /** Letting staff through is no check of the row, so it says nothing for the callers who are not staff. */
 function authority(reason: string, support: readonly Held[]): Proof {
   return { reason, support, isCheck: false, isAuthority: true };
+}
+
+/** A table such as `platform_admins`, which is no tenant's. */
+export function listsStaff({ catalogue }: TraceServices, { table }: Row): boolean {
+  return !!table && STAFF_TABLE.test(fold(table)) && catalogue.tableOf(table)?.tenant === false;
 }
 
 export function isFixedMembership({ catalogue }: TraceServices, { left, right, isAmong }: Equality): boolean {

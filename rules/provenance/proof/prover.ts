@@ -48,9 +48,16 @@ export class Prover {
         left: share * (hasRequest ? entryProofWork : proofWork / 2),
         each: share * proofWork,
         least: quickProofWork,
+        floor: (-share * entryProofWork) / 2,
       },
-      detail: { left: share * quickProofWork * 4, each: quickProofWork, least: 0 },
+      detail: { left: share * quickProofWork * 4, each: quickProofWork, least: 0, floor: -share * proofWork },
     };
+  }
+
+  /** Whether some question that a finding hangs on may not have been tried. */
+  get isSpent(): boolean {
+    const { left, floor } = this.#allowances.finding;
+    return left < floor;
   }
 
   /** Why the row's own filter names a tenant, if it does. */

@@ -103,7 +103,9 @@ export function review(
   const isWrite = ({ event }: Placed<Use>): boolean =>
     event.statements.some(({ query }) => query.action !== 'read');
   // A read that only finds the row for a faulty write is part of the same mistake, so writes come first.
-  const visits = [...uses.filter(isWrite), ...uses.filter((use) => !isWrite(use))].flatMap(visitOf);
+  // Then come the reads nearest the handler, in case the proofs' allowance runs out.
+  const nearestReads = uses.filter((use) => !isWrite(use)).sort((a, b) => a.hops.length - b.hops.length);
+  const visits = [...uses.filter(isWrite), ...nearestReads].flatMap(visitOf);
   for (const { event, facts, start, hops } of placed) {
     if (event.kind !== 'engine') continue;
     const { site, tenant } = event;
@@ -121,7 +123,11 @@ export function review(
       checks: [],
     });
   }
-  return { visits: withoutEchoes(visits), isCut, isGated: uses.some(({ facts }) => facts.some(testsSender)) };
+  return {
+    visits: withoutEchoes(visits),
+    isCut: isCut || prover.isSpent,
+    isGated: uses.some(({ facts }) => facts.some(testsSender)),
+  };
 }
 
 /** A test of where a request comes from, by its headers or by code that was not read. */

@@ -31,6 +31,8 @@ export interface Allowance {
   each: number;
   /** The same once nothing is left. */
   least: number;
+  /** How far `left` may fall. Below that only a query's own filter is looked at. */
+  floor: number;
 }
 
 interface SearchOptions {
@@ -49,6 +51,7 @@ export function search<Fault>(
   goal: Goal<Fault>,
   { relevance, allowance, isPolicy }: SearchOptions,
 ): Proof | Failure<Fault> {
+  if (facts.length > 1 && allowance.left < allowance.floor) return { fault: undefined, policies: new Set() };
   const knowledge = new Knowledge();
   for (const fact of facts) knowledge.add(fact, 0);
   const split = new Set<Any>();
