@@ -1,5 +1,5 @@
 import { step } from '../../support/steps.js';
-import { partsOf, pathOf, type Origin } from './origin.js';
+import { partsOf, type Origin } from './origin.js';
 
 /** What an origin may hold or be computed from. */
 export const Trait = {
@@ -36,7 +36,8 @@ export function holdsCode(origin: Origin): boolean {
 function traitsOf(origin: WithTraits): number {
   switch (origin.kind) {
     case 'input':
-      return Trait.input | (/^(?:url|headers)$/.test(pathOf(origin)[0]!) ? 0 : Trait.data);
+      if (origin.holder) return traitsOf(origin.holder);
+      return Trait.input | (origin.name === 'url' || origin.name === 'headers' ? 0 : Trait.data);
     case 'session':
       return Trait.session;
     case 'request':
