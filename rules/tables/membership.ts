@@ -15,6 +15,9 @@ const LINK_COLUMN = /(?:role|type|status|permissions?|level|at|active|disabled|a
 
 const SECRET_COLUMN =
   /(?:token|secret|password|apikey|accesskey|privatekey|publickey|nonce|otp)(?:hash|digest)?$|^hashed(?:key|code)$|^(?:key|code)hash$|^(?:invite|invitation|verification|access|share|auth|authorization|device)(?:code|key|link)$/;
+/** A digest is a secret if it is of one. A `contentHash` is not. */
+const CREDENTIAL_COLUMN =
+  /^(?:key|code|state|value|hash|digest)$|(?:key|code|token|secret|lookup)(?:hash|digest)|hashed\w*(?:key|code|token|secret|value)/;
 const CREDENTIAL_TABLE = /token|key|secret|invit|verif|session|auth|code|credential|otp|share/;
 
 export function isUserTable(name: string): boolean {
@@ -50,8 +53,7 @@ export function isInvitation(table: string, column: string): boolean {
 export function isSecretColumn(catalogue: Catalogue, table: string | null, column: string): boolean {
   const name = fold(column);
   if (SECRET_COLUMN.test(name)) return true;
-  const isKeyLike =
-    /^(?:key|code|state|value)$|hash|digest/.test(name) && CREDENTIAL_TABLE.test(fold(table ?? ''));
+  const isKeyLike = CREDENTIAL_COLUMN.test(name) && CREDENTIAL_TABLE.test(fold(table ?? ''));
   const isLink = (name === 'id' || name === 'publicid') && /invit|verif|^sessions?$/.test(fold(table ?? ''));
   return (
     isKeyLike ||

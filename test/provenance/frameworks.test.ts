@@ -98,6 +98,13 @@ describe('a global guard of NestJS', () => {
   reports('checks a route that asks for it', '', application(GLOBAL, "@Roles('admin')"), apart);
   reports('lets one through that does not', TENANT, application(GLOBAL, '@Audited()'), apart);
   reports('is not that of another application', TENANT, application('', "@Roles('admin')"), apart);
+  const skippedBy = (key: string) =>
+    `import { Open } from 'acme-auth'; ${application(GLOBAL, '@Open()')}`.replace(
+      '!this.reflector.get(ROLES',
+      `this.reflector.get(${key}`,
+    );
+  reports("checks a route that lacks the project's own mark", '', skippedBy("'audited'"), apart);
+  reports('may be skipped by the mark of a package', 'no-unproven-scope', skippedBy("'open'"), apart);
 });
 
 describe('a result that is a value', () => {

@@ -17,6 +17,7 @@ const { proves, reports } = project({
       orgId      String
       label      String
       lookupHash String @unique
+      iconHash   String
     }
     model Session {
       id          String  @id
@@ -30,6 +31,9 @@ const { proves, reports } = project({
       role    String
     }
     model PlatformAdmin {
+      userId String @id
+    }
+    model PlatformUser {
       userId String @id
     }
     model Seat {
@@ -79,6 +83,13 @@ describe('a cache', () => {
     ),
     ['await requireMember(userId, orgId);', '', CLIENT_TENANT],
   );
+  const handingTo = (store: string) =>
+    route(
+      `await ${store}.put('last', await prisma.board.findUnique({ where: { id: req.params.id } }));`,
+      `import { ${store} } from 'acme-store';`,
+    );
+  reports('shows nobody what it is given', '', handingTo('memo'));
+  reports('is not every store with such a name', 'no-unchecked-read params.id', handingTo('memos'));
   reports(
     'does not hide what follows a value that must be there',
     CLIENT_TENANT,
@@ -193,6 +204,7 @@ describe('a key that is kept as a digest', () => {
        if (!key || key.orgId !== req.params.id) return; ${CLEAR}`,
     ),
     ['lookupHash: req.body.digest', 'id: req.body.id', CLIENT_TENANT],
+    ['lookupHash', 'iconHash', CLIENT_TENANT],
   );
 });
 
@@ -484,5 +496,6 @@ describe("a table of the platform's staff", () => {
     'filtered by orgId',
     route(`await prisma.platformAdmin.findUniqueOrThrow({ where: { userId: req.user.id } }); ${CLEAR}`),
     ['req.user.id', 'req.params.other', CLIENT_TENANT],
+    ['platformAdmin', 'platformUser', CLIENT_TENANT],
   );
 });

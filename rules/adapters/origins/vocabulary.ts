@@ -74,7 +74,7 @@ export const MODE = { setting: 'NODE_ENV', deployed: 'production' };
 
 /** What a cache is called, and its methods. */
 export const CACHE = {
-  name: /cache|redis|memo|lru|^kv$/i,
+  name: /cache|redis|lru|memoi[sz]e|^(?:kv|memo)$/i,
   readers: words('get getItem hget has'),
   writers: words('set setex setEx setItem hset put'),
 };

@@ -6,7 +6,8 @@ import type { TraceServices } from '../trace/trace.js';
 import type { Held } from './knowledge.js';
 import { first, proof, withSupport, type Proof } from './proof.js';
 
-const STAFF_TABLE = /^(?:platform|super|system|site|instance|global)(?:admin|user)s?$/;
+/** Not `platform_users`, which may list everyone. */
+const STAFF_TABLE = /^(?:(?:platform|super|system|site|instance|global)admin|superuser)s?$/;
 
 /** The ownership rules that say who the caller is. */
 interface Identity {

@@ -6,7 +6,8 @@ import { constant, UNDEFINED, unknown, type Origin } from '../origins/origin.js'
 import type { Trace } from './trace.js';
 
 /** `reflector.get(KEY, handler)`: what the route's own decorators have set. Nothing, where one cannot be read. */
-export function metadataCall({ decorators, services: { definitions } }: Trace, at: Call): Origin | undefined {
+export function metadataCall({ decorators, services }: Trace, at: Call): Origin | undefined {
+  const { definitions, program } = services;
   const isRead = METADATA.methods.includes(at.name) && METADATA.reader.test(chainNames(at.callee)[1] ?? '');
   if (!isRead || !at.args[0] || decorators.length === 0) return undefined;
   const key = definitions.of(at.args[0]);
@@ -14,6 +15,10 @@ export function metadataCall({ decorators, services: { definitions } }: Trace, a
   if (text === undefined && key.kind !== 'call') return undefined;
   const isKey = (expr: Expr): boolean =>
     definitions.of(expr) === key || (text !== undefined && definitions.textOf(expr) === text);
+  // A key that the project never sets is set by the decorator of a package, which cannot be read.
+  const isOwn =
+    key.kind === 'call' || program.calls(METADATA.setter).some(({ args }) => args[0] && isKey(args[0]));
+  if (!isOwn) return undefined;
   const valueOf = (expr: Expr | undefined): Origin => {
     const value = expr && unwrap(expr);
     return value?.kind === 'literal' ? constant(value.value) : { ...unknown(value), class: 'Metadata' };
