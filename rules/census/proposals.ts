@@ -2,7 +2,7 @@ import { descendants } from '../facts/children.js';
 import type { Call, Fn, Member, Node } from '../facts/syntax.js';
 import type { Problem } from '../checks/problem.js';
 import type { Place, Table, TenantSource } from '../model/report.js';
-import { chainNames, placeOf, rewrap, unwrap } from '../program/nodes.js';
+import { chainNames, dottedName, placeOf, rewrap, unwrap } from '../program/nodes.js';
 import { accessPathOf, isInputPath, isSessionPath } from '../provenance/access-paths.js';
 import type { DataSite } from '../queries/data-site.js';
 import { append, groupBy, unique } from '../support/collections.js';
@@ -169,8 +169,7 @@ function callOfHelper(name: string, { site, cases = [], path }: Problem): Place 
       ({ owner }) => owner,
     ),
   );
-  const isHelper = (node: Node): node is Call =>
-    node.kind === 'call' && chainNames(node.callee).slice(0, 2).reverse().join('.') === name;
+  const isHelper = (node: Node): node is Call => node.kind === 'call' && dottedName(node.callee) === name;
   const [call] = way.flatMap((fn) => descendants(fn, isHelper));
   return call ? placeOf(call) : path[0] && { file: path[0].file, line: path[0].line };
 }

@@ -1,9 +1,12 @@
 import { nameOf } from '../facts/names.js';
 import type { Call, Class, Expr, Fn, Node, ObjectLiteral, Property, Statement } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { words } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import type { Place, Span } from '../model/report.js';
 import { step } from '../support/steps.js';
+
+const GLOBAL_OBJECTS = words('globalThis global window self');
 
 export function unitOf(node: Node): SourceUnit {
   return node.owner.unit;
@@ -88,19 +91,35 @@ export function globalName(expr: Expr): string | undefined {
   if (inner.kind !== 'member') return undefined;
   const object = unwrap(inner.object);
   if (object.kind !== 'global') return undefined;
-  return /^(?:globalThis|global|window|self)$/.test(object.name)
-    ? inner.name
-    : `${object.name}.${inner.name}`;
+  return GLOBAL_OBJECTS.has(object.name) ? inner.name : `${object.name}.${inner.name}`;
 }
 
 /** The names along a chain, last first: `this.app.route('/').get` gives get, route, app. */
 export function chainNames(expr: Expr): string[] {
+  return namesAlong(expr, Infinity);
+}
+
+/** The second of those: `logger` in `this.logger.warn`. */
+export function holderName(expr: Expr): string {
+  return namesAlong(expr, 2)[1] ?? '';
+}
+
+/** The first two, as they are written: `logger.warn`. */
+export function dottedName(expr: Expr): string {
+  const [name = '', holder] = namesAlong(expr, 2);
+  return holder ? `${holder}.${name}` : name;
+}
+
+function namesAlong(expr: Expr, most: number): string[] {
   const names: string[] = [];
-  for (let link: Expr | undefined = unwrap(expr); link; link = link && unwrap(link)) {
-    if (link.kind !== 'call') names.push(nameOf(link));
-    link = link.kind === 'call' ? link.callee : 'object' in link ? link.object : undefined;
+  for (let link = unwrap(expr); names.length < most; link = unwrap(link)) {
+    const name = nameOf(link);
+    if (name) names.push(name);
+    if (link.kind === 'call') link = link.callee;
+    else if (link.kind === 'member' || link.kind === 'index') link = link.object;
+    else break;
   }
-  return names.filter(Boolean);
+  return names;
 }
 
 /** The member that a function is the value of, if it is one. */

@@ -29,7 +29,7 @@ export type { Visit };
 /** What one trace has found. Its origins and facts are not kept. */
 interface Traced {
   visits: Visit[];
-  followed: ReadonlyMap<Expr, ReadonlySet<Fn>>;
+  followed: ReadonlyMap<Expr, readonly Fn[]>;
   /** Where a bound ended it early. */
   cutAt?: Node | undefined;
   sessionFrom?: Trace['sessionFrom'];

@@ -2,6 +2,7 @@ import type { Action, Outcome } from '../adapters/data/library.js';
 import type { Call, Expr } from '../facts/syntax.js';
 import type { Frame, Term } from '../calls/flow/frame.js';
 import type { Type } from '../program/types/type.js';
+import { derive } from '../support/tracking/derive.js';
 import { leavesOf, type ColumnRef, type Predicate } from './predicate.js';
 
 /** A table that a query reads or writes. */
@@ -115,8 +116,13 @@ export interface DataCall {
   read(frame: Frame): Query[];
 }
 
+/** Every trace that comes to a query asks, and a predicate never changes. */
+const hasUnreadLeaf = derive(
+  (predicate: Predicate): boolean =>
+    leavesOf(predicate).some(({ kind }) => kind === 'unread' || kind === 'entity'),
+  { weak: true },
+);
+
 export function hasUnreadPart({ where, row }: Query): boolean {
-  return [where, ...(row ? [row] : [])]
-    .flatMap(leavesOf)
-    .some(({ kind }) => kind === 'unread' || kind === 'entity');
+  return hasUnreadLeaf(where) || (row !== undefined && hasUnreadLeaf(row));
 }

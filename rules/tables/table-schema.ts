@@ -41,6 +41,7 @@ export class TableSchema {
   partial = false;
   security: Security | undefined;
   readonly #columns = new Map<string, Column>();
+  #listed: Column[] | undefined;
 
   constructor(
     public name: string,
@@ -49,8 +50,8 @@ export class TableSchema {
     readonly at?: Located,
   ) {}
 
-  get columns(): Column[] {
-    return [...new Set(this.#columns.values())];
+  get columns(): readonly Column[] {
+    return (this.#listed ??= [...new Set(this.#columns.values())]);
   }
 
   /** The sets of columns that no two rows share, the primary key first. */
@@ -69,6 +70,7 @@ export class TableSchema {
   addColumn(name: string, traits: Omit<Column, 'name'> = {}): void {
     const column = this.column(name) ?? { name };
     Object.assign(column, Object.fromEntries(Object.entries(traits).filter(([, value]) => value)));
+    this.#listed = undefined;
     this.#columns.set(fold(name), column);
     if (column.stored) this.#columns.set(fold(column.stored), column);
   }
@@ -95,6 +97,7 @@ export class TableSchema {
   dropColumn(name: string): void {
     this.compoundKeys = this.compoundKeys.filter((key) => key.every((one) => fold(one) !== fold(name)));
     this.relations = this.relations.filter((relation) => relation !== this.foreignKey(name));
+    this.#listed = undefined;
     this.#columns.delete(fold(name));
   }
 

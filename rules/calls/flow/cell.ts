@@ -25,6 +25,8 @@ export class Cell<Item> {
   listeners: Listener<Item>[] = NO_ITEMS;
   #set: Set<Item> | undefined;
   #isQueued = false;
+  /** How many of the first listeners are known to have every item, so that a new one does not cost a look at all. */
+  #told = 0;
   #readers: Dependency | undefined;
 
   constructor(
@@ -50,6 +52,7 @@ export class Cell<Item> {
     }
     this.items = grown(this.items, item);
     this.#set?.add(item);
+    this.#told = 0;
     this.#queue();
   }
 
@@ -83,17 +86,20 @@ export class Cell<Item> {
     this.items = items;
     this.times = times;
     this.#set = undefined;
+    this.#told = 0;
   }
 
   flush(): void {
     this.#isQueued = false;
-    for (let at = 0; at < this.listeners.length; at++) {
+    const { length } = this.items;
+    for (let at = this.#told; at < this.listeners.length; at++) {
       const listener = this.listeners[at]!;
       const { target, filling } = listener;
       if (filling?.isRetired) continue;
       switchTo(filling);
       while (listener.seen < this.items.length) deliver(this.items[listener.seen++]!, target);
     }
+    if (this.items.length === length && !this.solver.refill) this.#told = this.listeners.length;
   }
 
   #listen(target: Listener<Item>['target']): void {
@@ -101,6 +107,7 @@ export class Cell<Item> {
     const listener = { seen: 0, target, filling: isTracking ? (current as Filling) : undefined };
     if (refill) {
       this.listeners = this.listeners.filter(({ filling }) => !filling!.isRetired);
+      this.#told = 0;
       refill.catchUp(this, listener);
     }
     this.listeners = grown(this.listeners, listener);

@@ -1,5 +1,5 @@
 import type { Call, Expr, Fn, Wrapper } from '../../facts/syntax.js';
-import { grown, remember } from '../../support/collections.js';
+import { grown, NO_ITEMS, remember } from '../../support/collections.js';
 import { unwrap } from '../../program/nodes.js';
 
 /** One way in which a function is run. */
@@ -47,22 +47,18 @@ export interface Term {
 }
 
 export class Frames {
-  readonly #known = new Map<Frame | undefined, Map<Expr, Frame[]>>();
+  /** By where it is called, then by what is called: one call may run a thousand functions, or closures of one. */
+  readonly #known = new Map<Frame | Expr, Map<Frame | Fn, Frame[]>>();
 
   of(invocation: Invocation, caller: Frame | undefined, outer: Frame | undefined): Frame {
     const { fn, at, args, receiver } = invocation;
-    const byCall = remember(this.#known, caller, () => new Map());
-    const frames = byCall.get(at) ?? [];
+    const byTarget = remember(this.#known, caller ?? at, () => new Map());
+    const frames = byTarget.get(outer ?? fn) ?? NO_ITEMS;
     for (const known of frames)
-      if (
-        known.fn === fn &&
-        known.outer === outer &&
-        known.receiver === receiver &&
-        known.args?.[0] === args?.[0]
-      )
+      if (known.fn === fn && known.at === at && known.receiver === receiver && known.args?.[0] === args?.[0])
         return known;
     const frame = new Frame(invocation, caller, outer);
-    byCall.set(at, grown(frames, frame));
+    byTarget.set(outer ?? fn, grown(frames, frame));
     return frame;
   }
 

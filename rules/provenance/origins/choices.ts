@@ -1,31 +1,47 @@
 import { LIMITS } from '../../model/limits.js';
-import { unique } from '../../support/collections.js';
-import { all, ALWAYS, any, NEVER, type Fact } from './fact.js';
-import { isNothing, UNDEFINED, unknown, type List, type Option, type Origin, type Struct } from './origin.js';
+import { remember, unique } from '../../support/collections.js';
+import { ALWAYS, any, both, compound, NEVER, type Fact } from './fact.js';
+import { isNothing, UNDEFINED, unknown, type Choice, type Option, type Origin } from './origin.js';
 import { isTracked } from './traits.js';
 
 /** One origin for several that exclude each other. */
 export function choice(given: readonly Option[]): Origin {
   if (given.length === 1 && given[0]!.when === ALWAYS) return given[0]!.origin;
-  const merged = new Map<unknown, { origin: Origin; whens: Fact[] }>();
-  for (const outer of given) {
-    for (const { when, origin } of optionsOf(outer.origin)) {
-      const both = all([outer.when, when]);
-      if (both === NEVER) continue;
-      const key = origin.kind === 'constant' ? origin.value : origin;
-      const known = merged.get(key);
-      if (known) known.whens.push(both);
-      else merged.set(key, { origin, whens: [both] });
-    }
-  }
-  const options = [...merged.values()].map(({ origin, whens }) => ({ origin, when: any(whens) }));
+  const options = distinctOptions(given);
   if (options.length === 0) return UNDEFINED;
   if (options.length === 1 && options[0]!.when === ALWAYS) return options[0]!.origin;
-  if (options.length <= LIMITS.originOptions) return { kind: 'choice', options };
+  if (options.length <= LIMITS.originOptions) return choiceOf(options);
   return unknown(
     undefined,
     options.map(({ origin }) => origin),
   );
+}
+
+/** The same for options that are known to differ, and of which none is a choice. */
+export function choiceOf(options: readonly Option[]): Choice {
+  return { kind: 'choice', options, traits: undefined };
+}
+
+/** Nearly all choices are of two or three, which a search of a list merges sooner than a map is made. */
+function distinctOptions(given: readonly Option[]): Option[] {
+  const options: Option[] = [];
+  let repeated: Map<Option, Fact[]> | undefined;
+  for (const outer of given) {
+    for (const inner of outer.origin.kind === 'choice' ? outer.origin.options : [outer]) {
+      const { origin } = inner;
+      const when = inner === outer ? outer.when : both(outer.when, inner.when);
+      if (when === NEVER) continue;
+      const same = options.find((option) => isSameValue(option.origin, origin));
+      if (same) remember((repeated ??= new Map<Option, Fact[]>()), same, () => [same.when]).push(when);
+      else options.push({ when, origin });
+    }
+  }
+  repeated?.forEach((whens, option) => (option.when = any(whens)));
+  return options;
+}
+
+function isSameValue(one: Origin, other: Origin): boolean {
+  return one === other || (one.kind === 'constant' && other.kind === 'constant' && one.value === other.value);
 }
 
 /** A sign-in may give a fixed user where a setting switches it off. That user is the caller as much as any. */
@@ -49,7 +65,7 @@ export function oneOf(origins: readonly Origin[]): Origin {
 }
 
 export function armOf(fork: object, position: number, parts: readonly Fact[]): Fact {
-  return parts.includes(NEVER) ? NEVER : { kind: 'all', parts, answers: 0, arm: { fork, position } };
+  return parts.includes(NEVER) ? NEVER : compound('all', parts, { fork, position });
 }
 
 export function optionsOf(origin: Origin): readonly Option[] {
@@ -64,54 +80,5 @@ export function mapOptions(origin: Origin, map: (option: Origin) => Origin): Ori
 /** A fact about whichever option holds. */
 export function inEachOption(origin: Origin, factOf: (option: Origin) => Fact): Fact {
   if (origin.kind !== 'choice') return factOf(origin);
-  return any(origin.options.map((option) => all([option.when, factOf(option.origin)])));
-}
-
-type MemberReader = (holder: Origin, name: string) => Origin;
-
-/**
- * What a variable holds where branches meet. Versions of one object or list are joined part by part, so that ten
- * optional fields make ten small choices and not a thousand objects.
- */
-export function join(options: readonly Option[], member: MemberReader): Origin {
-  const first = options[0]!.origin;
-  if (options.every(({ origin }) => origin === first)) return first;
-  const isVersion = ({ origin }: Option): boolean =>
-    origin.kind === first.kind && 'identity' in origin && origin.identity === (first as Struct).identity;
-  if (!options.every(isVersion)) return choice(options);
-  return first.kind === 'struct' ? joinStructs(options, member) : joinLists(options);
-}
-
-function joinStructs(options: readonly Option[], member: MemberReader): Struct {
-  const structs = options.map(({ origin }) => origin as Struct);
-  const names = unique(structs.flatMap(({ fields }) => [...fields.keys()]));
-  const fieldOf = (name: string): Origin =>
-    join(
-      options.map(({ when, origin }) => ({ when, origin: member(origin, name) })),
-      member,
-    );
-  return {
-    ...structs[0]!,
-    fields: new Map(names.map((name) => [name, fieldOf(name)])),
-    spreads: unique(structs.flatMap(({ spreads }) => spreads)),
-    copied: new Set(structs.flatMap(({ copied = [] }) => [...copied])),
-  };
-}
-
-function joinLists(options: readonly Option[]): List {
-  const lists = options.map(({ origin }) => origin as List);
-  const items = unique(lists.flatMap((list) => list.items)).map((origin) => {
-    const holders = options.filter((_, at) => lists[at]!.items.includes(origin));
-    if (holders.length === options.length) return origin;
-    return choice([{ when: any(holders.map(({ when }) => when)), origin }]);
-  });
-  const joined = (factOf: (list: List) => Fact): Fact =>
-    any(options.map(({ when }, at) => all([when, factOf(lists[at]!)])));
-  return {
-    ...lists[0]!,
-    items,
-    isExact: false,
-    whenEmpty: joined((list) => list.whenEmpty),
-    whenFilled: joined((list) => list.whenFilled),
-  };
+  return any(origin.options.map((option) => both(option.when, factOf(option.origin))));
 }

@@ -1,28 +1,28 @@
-import { armOf, choice, inEachOption } from './choices.js';
+import { armOf, choice, choiceOf, inEachOption } from './choices.js';
 import { asList, columnOf, witnessOf } from './containers.js';
 import { all, ALWAYS, any, atomsOf, hasAtom, NEVER, type Equality, type Fact } from './fact.js';
 import { FALSE, isNothing, TRUE, type Constant, type Origin, type Size } from './origin.js';
 
 /** What follows from a test of a value. */
 export function truthOf(tested: Origin, holds: boolean): Fact {
-  return inEachOption(tested, (origin): Fact => {
-    switch (origin.kind) {
-      case 'constant':
-        return !!origin.value === holds ? ALWAYS : NEVER;
-      case 'size':
-        return asList(origin.of)[holds ? 'whenFilled' : 'whenEmpty'];
-      case 'unknown':
-        if (origin.class) return holds ? ALWAYS : NEVER;
-        return { kind: 'truth', of: origin, holds };
-      case 'input':
-      case 'session':
-      case 'row':
-      case 'column':
-        return { kind: 'truth', of: origin, holds };
-      default:
-        return holds ? ALWAYS : NEVER;
-    }
-  });
+  switch (tested.kind) {
+    case 'choice':
+      return inEachOption(tested, (option) => truthOf(option, holds));
+    case 'constant':
+      return !!tested.value === holds ? ALWAYS : NEVER;
+    case 'size':
+      return asList(tested.of)[holds ? 'whenFilled' : 'whenEmpty'];
+    case 'unknown':
+      if (tested.class) return holds ? ALWAYS : NEVER;
+      return { kind: 'truth', of: tested, holds };
+    case 'input':
+    case 'session':
+    case 'row':
+    case 'column':
+      return { kind: 'truth', of: tested, holds };
+    default:
+      return holds ? ALWAYS : NEVER;
+  }
 }
 
 /** The same for `??` and `?.`, to which `false`, `0` and `''` are there. */
@@ -39,10 +39,11 @@ export function answer(whenTrue: Fact, whenFalse: Fact): Origin {
   if (whenFalse === NEVER && whenTrue === ALWAYS) return TRUE;
   if (whenTrue === NEVER && whenFalse === ALWAYS) return FALSE;
   const fork = {};
-  return choice([
+  const options = [
     { when: armOf(fork, 0, [whenTrue]), origin: TRUE },
     { when: armOf(fork, 1, [whenFalse]), origin: FALSE },
-  ]);
+  ];
+  return whenTrue === NEVER || whenFalse === NEVER ? choice(options) : choiceOf(options);
 }
 
 export function equalityOf(one: Origin, other: Origin, holds: boolean, isLoose = false): Fact {

@@ -1,9 +1,11 @@
-import { remember } from '../../support/collections.js';
-import { mapOptions } from './choices.js';
+import { gather, NO_ITEMS, remember } from '../../support/collections.js';
+import { choice, choiceOf } from './choices.js';
 import { all, ALWAYS, any, NEVER, substitute, type Fact } from './fact.js';
 import { fold } from '../../support/names.js';
 import {
+  input,
   ITEM,
+  session,
   unknown,
   type Column,
   type Input,
@@ -16,17 +18,67 @@ import {
   type Unknown,
 } from './origin.js';
 
-export function struct(fields: Iterable<[string, Origin]> = [], spreads: readonly Origin[] = []): Struct {
-  return { kind: 'struct', identity: {}, fields: new Map(fields), spreads };
+export function struct(fields?: Iterable<[string, Origin]>, spreads: readonly Origin[] = NO_ITEMS): Struct {
+  return {
+    kind: 'struct',
+    identity: {},
+    fields: new Map(fields),
+    spreads,
+    copied: undefined,
+    class: undefined,
+    traits: undefined,
+  };
+}
+
+/** Another version of an object. */
+export function structWith(before: Struct, changes: Partial<Struct>): Struct {
+  const {
+    fields = before.fields,
+    spreads = before.spreads,
+    copied = before.copied,
+    class: made = before.class,
+  } = changes;
+  return {
+    kind: 'struct',
+    identity: before.identity,
+    fields,
+    spreads,
+    copied,
+    class: made,
+    traits: undefined,
+  };
 }
 
 export function exactList(items: readonly Origin[]): List {
-  const [whenEmpty, whenFilled] = items.length > 0 ? [NEVER, ALWAYS] : [ALWAYS, NEVER];
-  return { kind: 'list', identity: {}, items, isExact: true, whenEmpty, whenFilled };
+  const made = items.length > 0 ? list(items, NEVER, ALWAYS) : list(items, ALWAYS, NEVER);
+  made.isExact = true;
+  return made;
 }
 
 export function list(items: readonly Origin[], whenEmpty: Fact = ALWAYS, whenFilled: Fact = ALWAYS): List {
-  return { kind: 'list', identity: {}, items, whenEmpty, whenFilled };
+  return {
+    kind: 'list',
+    identity: {},
+    items,
+    isExact: false,
+    isMap: false,
+    whenEmpty,
+    whenFilled,
+    traits: undefined,
+  };
+}
+
+/** Another version of a list or, given a new `identity`, a list that is made from it. */
+export function listWith(before: List, changes: Partial<List>): List {
+  const {
+    identity = before.identity,
+    items = before.items,
+    isExact = before.isExact,
+    isMap = before.isMap,
+    whenEmpty = before.whenEmpty,
+    whenFilled = before.whenFilled,
+  } = changes;
+  return { kind: 'list', identity, items, isExact, isMap, whenEmpty, whenFilled, traits: undefined };
 }
 
 /** The list that a typical item stands for. */
@@ -39,7 +91,7 @@ export function listOf(typical: Origin, item: Origin = typical): List {
 }
 
 export function concatenated(lists: readonly List[]): List {
-  const items = lists.flatMap((each) => each.items);
+  const items = gather(lists, (each) => each.items);
   if (lists.every(({ isExact }) => isExact)) return exactList(items);
   return list(
     items,
@@ -66,18 +118,15 @@ export function asList(origin: Origin): List {
       const joined = (factOf: (each: List) => Fact): Fact =>
         any(lists.map(({ when, list: each }) => all([when, factOf(each)])));
       const items = lists.flatMap(({ when, list: each }) =>
-        each.items.map((item) =>
-          mapOptions({ kind: 'choice', options: [{ when, origin: item }] }, (same) => same),
-        ),
+        each.items.map((item) => choice([{ when, origin: item }])),
       );
-      return {
-        ...list(
-          items,
-          joined((each) => each.whenEmpty),
-          joined((each) => each.whenFilled),
-        ),
-        isMap: lists.some((each) => each.list.isMap),
-      };
+      const made = list(
+        items,
+        joined((each) => each.whenEmpty),
+        joined((each) => each.whenFilled),
+      );
+      made.isMap = lists.some((each) => each.list.isMap);
+      return made;
     }
     default:
       return list([unknown(undefined, [origin])]);
@@ -86,17 +135,32 @@ export function asList(origin: Origin): List {
 
 /** The member of something that is known only by its path. Part of a column, as of JSON, is of unknown origin. */
 export function namedMember(holder: Input | Session | Unknown | Column, name: string): Origin {
-  return remember((holder.members ??= new Map<string, Origin>()), name, (): Origin => {
-    if (holder.kind === 'session') return { kind: 'session', name, holder };
-    if (holder.kind !== 'input')
-      return { kind: 'unknown', name, holder, from: [], at: 'at' in holder ? holder.at : undefined };
-    const typical = holder.typical && (namedMember(holder.typical, name) as Input);
-    return { kind: 'input', name, holder, typical };
-  });
+  const members = (holder.members ??= new Map<string, Origin>());
+  let found = members.get(name);
+  if (!found) members.set(name, (found = newMember(holder, name)));
+  return found;
 }
 
-export function row(table: string | null, group: RowGroup): Row {
-  return { kind: 'row', table, group, members: new Map() };
+function newMember(holder: Input | Session | Unknown | Column, name: string): Origin {
+  if (holder.kind === 'session') return session(name, holder);
+  if (holder.kind === 'input')
+    return input(name, holder, holder.typical && (namedMember(holder.typical, name) as Input));
+  const made = unknown(holder.kind === 'unknown' ? holder.at : undefined, NO_ITEMS, name);
+  made.holder = holder;
+  return made;
+}
+
+export function row(table: string | null, group: RowGroup, included?: Row['included']): Row {
+  return {
+    kind: 'row',
+    table,
+    group,
+    members: new Map(),
+    typical: undefined,
+    included,
+    on: undefined,
+    joined: undefined,
+  };
 }
 
 /** `tenant_id` and `tenantId` are one column. */
@@ -105,6 +169,8 @@ export function columnOf(holder: Row, name: string): Column {
     kind: 'column',
     row: holder,
     name,
+    members: undefined,
+    wasRead: false,
   })) as Column;
 }
 
@@ -118,31 +184,26 @@ export function witnessOf(origin: Origin, tag: unknown): Origin {
     case 'input': {
       if (origin.name !== ITEM)
         return origin.holder ? namedMember(inner(origin.holder) as Input, origin.name) : origin;
-      return remember((origin.witnesses ??= new Map<unknown, Input>()), tag, (): Input => ({
-        kind: 'input',
-        name: '[]',
-        holder: origin.holder,
-        typical: origin,
-      }));
+      return remember((origin.witnesses ??= new Map<unknown, Input>()), tag, () =>
+        input('[]', origin.holder, origin),
+      );
     }
     case 'row':
       return rowWitness(origin, tag);
     case 'column':
       return columnOf(rowWitness(origin.row, tag), origin.name);
     case 'struct':
-      return {
-        ...origin,
+      return structWith(origin, {
         fields: new Map([...origin.fields].map(([name, field]) => [name, inner(field)])),
         spreads: origin.spreads.map(inner),
-      };
+      });
     case 'choice':
-      return {
-        kind: 'choice',
-        options: origin.options.map(({ when, origin: option }) => ({
+      return choiceOf(
+        origin.options.map(({ when, origin: option }) => ({
           when: substitute(when, inner),
           origin: inner(option),
         })),
-      };
+      );
     default:
       return origin;
   }
@@ -175,10 +236,8 @@ function rowWitness(typical: Row, tag: unknown): Row {
   });
   let witness = made.rows.get(typical);
   if (!witness) {
-    made.rows.set(
-      typical,
-      (witness = { ...row(typical.table, made.group), typical, included: typical.included }),
-    );
+    made.rows.set(typical, (witness = row(typical.table, made.group, typical.included)));
+    witness.typical = typical;
     witness.on = typical.on && substitute(typical.on, replace);
     witness.joined = typical.joined?.map((other) => rowWitness(other, tag));
   }

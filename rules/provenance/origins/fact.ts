@@ -10,13 +10,13 @@ interface Compound {
   parts: readonly Fact[];
   /** Two bits for each `hasAtom` test: whether it was asked, and its answer. A `WeakMap` of these slows the collector. */
   answers: number;
-  atoms?: readonly Atom[];
+  atoms: readonly Atom[] | undefined;
 }
 
 export interface All extends Compound {
   kind: 'all';
   /** Which arm of which fork these facts come from. Two arms of one fork exclude each other. */
-  arm?: { fork: object; position: number };
+  arm: { fork: object; position: number } | undefined;
 }
 
 export interface Any extends Compound {
@@ -88,20 +88,41 @@ export function givenTo(doubt: Doubt): Origin[] {
   ));
 }
 
-export const ALWAYS: All = { kind: 'all', parts: [], answers: 0 };
-export const NEVER: Any = { kind: 'any', parts: [], answers: 0 };
+export const ALWAYS = compound('all', []);
+export const NEVER = compound('any', []);
+
+/** Both kinds have one layout, so that what walks facts stays fast. */
+export function compound(kind: 'all' | 'any', parts: readonly Fact[], arm?: All['arm']): All | Any {
+  return { kind, parts, answers: 0, atoms: undefined, arm };
+}
+
+export function isAtom(fact: Fact): fact is Atom {
+  const { kind } = fact;
+  return kind !== 'all' && kind !== 'any';
+}
+
+/** `all` of two, which mostly needs no list. */
+export function both(one: Fact, other: Fact): Fact {
+  step();
+  if (one === NEVER || other === ALWAYS) return one;
+  return other === NEVER || one === ALWAYS ? other : compound('all', [one, other]);
+}
 
 export function all(facts: readonly Fact[]): Fact {
   step();
   if (facts.includes(NEVER)) return NEVER;
-  const parts = facts.filter((fact) => fact !== ALWAYS);
-  return parts.length > 1 ? { kind: 'all', parts, answers: 0 } : (parts[0] ?? ALWAYS);
+  const parts = without(facts, ALWAYS);
+  return parts.length > 1 ? compound('all', parts) : (parts[0] ?? ALWAYS);
 }
 
 export function any(facts: readonly Fact[]): Fact {
   if (facts.includes(ALWAYS)) return ALWAYS;
-  const parts = facts.filter((fact) => fact !== NEVER);
-  return parts.length > 1 ? { kind: 'any', parts, answers: 0 } : (parts[0] ?? NEVER);
+  const parts = without(facts, NEVER);
+  return parts.length > 1 ? compound('any', parts) : (parts[0] ?? NEVER);
+}
+
+function without(facts: readonly Fact[], idle: Fact): readonly Fact[] {
+  return facts.includes(idle) ? facts.filter((fact) => fact !== idle) : facts;
 }
 
 /** The facts on the way to a point, latest first. Branches share what came before them. */
@@ -112,9 +133,12 @@ export interface Path {
 
 /** The facts that a path has gained since an earlier point on it. */
 export function factsSince(path: Path | undefined, start?: Path): Fact[] {
-  const facts: Fact[] = [];
-  for (let link = path; link && link !== start; link = link.before) facts.push(link.fact);
-  return facts.reverse();
+  let count = 0;
+  for (let link = path; link && link !== start; link = link.before) count++;
+  // A list that grew by `push` would keep room for sixteen more.
+  const facts = new Array<Fact>(count);
+  for (let link = path; count > 0; link = link!.before) facts[--count] = link!.fact;
+  return facts;
 }
 
 let answerBits = 0;
@@ -123,7 +147,7 @@ let answerBits = 0;
 export function hasAtom(test: (atom: Atom) => boolean): (fact: Fact) => boolean {
   const [asked, found] = [1 << answerBits++, 1 << answerBits++];
   const visit = (fact: Fact): boolean => {
-    if (!('parts' in fact)) return test(fact);
+    if (isAtom(fact)) return test(fact);
     if ((fact.answers & asked) === 0) fact.answers |= fact.parts.some(visit) ? asked | found : asked;
     return (fact.answers & found) !== 0;
   };
@@ -131,11 +155,11 @@ export function hasAtom(test: (atom: Atom) => boolean): (fact: Fact) => boolean 
 }
 
 export function atomsOf(fact: Fact): readonly Atom[] {
-  if (!('parts' in fact)) return [fact];
+  if (isAtom(fact)) return [fact];
   if (!fact.atoms) {
     const found = new Set<Fact>([fact]);
-    for (const each of found) if ('parts' in each) for (const part of each.parts) found.add(part);
-    fact.atoms = [...found].filter((each): each is Atom => !('parts' in each));
+    for (const each of found) if (!isAtom(each)) for (const part of each.parts) found.add(part);
+    fact.atoms = [...found].filter(isAtom);
   }
   return fact.atoms;
 }
@@ -162,12 +186,12 @@ export function substitute(root: Fact, replace: (origin: Origin) => Origin): Fac
       case 'all':
       case 'any': {
         const parts = fact.parts.map(visit);
-        return parts.every((part, at) => part === fact.parts[at])
-          ? fact
-          : { kind: fact.kind, parts, answers: 0 };
+        return parts.every((part, at) => part === fact.parts[at]) ? fact : compound(fact.kind, parts);
       }
       case 'truth':
-        return replace(fact.of) === fact.of ? fact : { ...fact, of: replace(fact.of) };
+        return replace(fact.of) === fact.of
+          ? fact
+          : { kind: 'truth', of: replace(fact.of), holds: fact.holds };
       case 'equal': {
         const [left, right] = [replace(fact.left), replace(fact.right)];
         return left === fact.left && right === fact.right ? fact : { ...fact, left, right };

@@ -1,5 +1,6 @@
 import type { Class, Expr, Fn, Node, Variable } from '../../facts/syntax.js';
 import type { Included } from '../../queries/query.js';
+import { NO_ITEMS } from '../../support/collections.js';
 import { step } from '../../support/steps.js';
 import type { Fact } from './fact.js';
 
@@ -33,11 +34,20 @@ export interface Marker {
   kind: 'fresh' | 'request' | 'next';
 }
 
+/**
+ * What is made of other origins. These are built by their functions alone, never by `{ ...origin }`: a copy would keep
+ * `traits`, and V8 gives copies layouts of their own, which slows every function that they get to.
+ */
+interface Composite {
+  /** What `traits.ts` has found in it, once that has been asked. */
+  traits: number | undefined;
+}
+
 /** What is known only by its path, and makes its members as they are read. */
 interface Named {
   name: string;
   holder?: Input | Session | Unknown | Column | undefined;
-  members?: Map<string, Origin>;
+  members?: Map<string, Origin> | undefined;
 }
 
 /** The client chooses it. */
@@ -46,11 +56,11 @@ export interface Input extends Named {
   holder?: Input | undefined;
   /** For a witness: the typical item that it is one of. */
   typical?: Input | undefined;
-  witnesses?: Map<unknown, Input>;
+  witnesses?: Map<unknown, Input> | undefined;
   /** The first expression that was seen to give it. */
-  at?: Node;
+  at?: Node | undefined;
   /** A validator has passed it, so it is no operator object. */
-  validated?: 'required' | 'optional';
+  validated?: 'required' | 'optional' | undefined;
   /** The code has asked for its type, which rules an operator out too. */
   isTypeChecked?: boolean;
 }
@@ -61,7 +71,7 @@ export interface Session extends Named {
 }
 
 /** Reading stopped here. */
-export interface Unknown extends Named {
+export interface Unknown extends Named, Composite {
   kind: 'unknown';
   at?: Node | undefined;
   /** What it was computed from. */
@@ -128,7 +138,7 @@ export interface Size {
 }
 
 /** An object that was built in sight. */
-export interface Struct {
+export interface Struct extends Composite {
   kind: 'struct';
   /** Shared by the versions of one object, as it is changed. */
   identity: object;
@@ -141,14 +151,14 @@ export interface Struct {
 }
 
 /** An array, a set or a map. */
-export interface List {
+export interface List extends Composite {
   kind: 'list';
   identity: object;
   items: readonly Origin[];
   /** `items` are all of its items, in order. Otherwise each stands for any number. */
-  isExact?: boolean | undefined;
+  isExact: boolean;
   /** For a map, whose items are pairs. */
-  isMap?: boolean | undefined;
+  isMap: boolean;
   whenEmpty: Fact;
   whenFilled: Fact;
 }
@@ -159,7 +169,7 @@ export interface Option {
 }
 
 /** One of several, each with the facts of the branch that gave it. No option is itself a choice. */
-export interface Choice {
+export interface Choice extends Composite {
   kind: 'choice';
   options: readonly Option[];
 }
@@ -190,6 +200,8 @@ export interface Definition {
   expr: Expr;
 }
 
+const NOTHING_CAPTURED: Closure['captured'] = new Map();
+
 const constants = new Map<Constant['value'], Constant>();
 
 export const UNDEFINED = fixed(undefined);
@@ -213,8 +225,52 @@ export function constant(value: Constant['value']): Constant {
   return constants.get(value) ?? { kind: 'constant', value };
 }
 
-export function unknown(at: Node | undefined, from: readonly Origin[] = [], name = ''): Unknown {
-  return { kind: 'unknown', at, from, name };
+export function unknown(at: Node | undefined, from: readonly Origin[] = NO_ITEMS, name = ''): Unknown {
+  return {
+    kind: 'unknown',
+    at,
+    from,
+    name,
+    holder: undefined,
+    members: undefined,
+    class: undefined,
+    keyOf: undefined,
+    wraps: undefined,
+    traits: undefined,
+  };
+}
+
+/** Certainly an object of some class, and otherwise unknown. */
+export function instanceOf(name: string, at?: Node): Unknown {
+  const made = unknown(at);
+  made.class = name;
+  return made;
+}
+
+export function input(name: string, holder?: Input, typical?: Input): Input {
+  return {
+    kind: 'input',
+    name,
+    holder,
+    typical,
+    members: undefined,
+    witnesses: undefined,
+    at: undefined,
+    validated: undefined,
+    isTypeChecked: false,
+  };
+}
+
+export function session(name: string, holder?: Session): Session {
+  return { kind: 'session', name, holder, members: undefined };
+}
+
+export function closed(fn: Fn, captured: Closure['captured'] = NOTHING_CAPTURED, home?: object): Closure {
+  return { kind: 'closure', fn, captured, home };
+}
+
+export function pending(value: Origin, ensures: Fact, run?: () => void): Pending {
+  return { kind: 'pending', value, ensures, run };
 }
 
 export function isNothing(origin: Origin): boolean {

@@ -16,9 +16,6 @@ export const Trait = {
 
 const SECRET_SETTING = /SECRET|TOKEN|KEY\b|PASSWORD|[sS]ecret/;
 
-/** Kept on the origin, since a `WeakMap` of millions slows the collector. A copy made by spreading has other parts. */
-type WithTraits = Origin & { traits?: number; traitsAreOf?: Origin };
-
 export function carries(origin: Origin, traits: number): boolean {
   return (traitsOf(origin) & traits) !== 0;
 }
@@ -33,7 +30,7 @@ export function holdsCode(origin: Origin): boolean {
   return carries(origin, Trait.request | Trait.code);
 }
 
-function traitsOf(origin: WithTraits): number {
+function traitsOf(origin: Origin): number {
   switch (origin.kind) {
     case 'input':
       if (origin.holder) return traitsOf(origin.holder);
@@ -52,11 +49,21 @@ function traitsOf(origin: WithTraits): number {
       return typeof origin.value === 'string' && /^[A-Z_]*(?:SECRET|TOKEN|KEY)$/.test(origin.value)
         ? Trait.secret
         : 0;
+    case 'fresh':
+    case 'definition':
+      return 0;
+    case 'size':
+      return traitsOf(origin.of);
+    case 'pending':
+      return traitsOf(origin.value);
+    default:
+      return (origin.traits ??= traitsOfParts(origin));
   }
-  if (origin.traitsAreOf === origin) return origin.traits!;
+}
+
+function traitsOfParts(origin: Origin): number {
   step();
   let traits = origin.kind === 'unknown' && SECRET_SETTING.test(origin.name) ? Trait.secret : 0;
   for (const part of partsOf(origin)) traits |= traitsOf(part);
-  origin.traitsAreOf = origin;
-  return (origin.traits = traits);
+  return traits;
 }

@@ -1,4 +1,4 @@
-import type { Atom, Fact } from '../origins/fact.js';
+import { isAtom, type Atom, type Fact } from '../origins/fact.js';
 import { partsOf, type Origin, type Row, type RowGroup } from '../origins/origin.js';
 
 /** What an origin is filed under: a column under its query, and a witness under the typical item. */
@@ -55,7 +55,7 @@ export class Relevance {
     let set = this.#known.get(fact);
     if (set !== undefined) return set;
     set = 0n;
-    if ('parts' in fact) for (const part of fact.parts) set |= this.#ofFact(part);
+    if (!isAtom(fact)) for (const part of fact.parts) set |= this.#ofFact(part);
     else {
       if (this.isGeneralAtom(fact)) set = GENERAL;
       for (const origin of originsIn(fact))

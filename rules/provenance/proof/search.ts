@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../support/collections.js';
+import { gather, uniqueBy } from '../../support/collections.js';
 import { hasAtom, type Any, type Fact } from '../origins/fact.js';
 import { isTracked } from '../origins/traits.js';
 import { Knowledge, type Held } from './knowledge.js';
@@ -159,7 +159,7 @@ export function search<Fault>(
     );
     if (excused && !check) return excused;
     // What the options brought in is now as certain as the disjunction itself.
-    const used = proofs.flatMap((proof) => proof.support);
+    const used = gather(proofs, (proof) => proof.support);
     const isInner = (held: Held): boolean => held.isInner === true || held.level >= level;
     const support = uniqueBy([...used.filter((held) => !isInner(held)), ...used], ({ fact }) => fact).map(
       (held) => (held.level >= level ? { fact: held.fact, level: chosen.level, isInner: true } : held),

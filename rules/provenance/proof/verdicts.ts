@@ -3,7 +3,7 @@ import type { Scope, TenantSource } from '../../model/report.js';
 import type { Fault, Verdict } from '../../queries/data-site.js';
 import { unique } from '../../support/collections.js';
 import { truthOf } from '../origins/conditions.js';
-import { atomsOf, type Fact } from '../origins/fact.js';
+import { atomsOf, isAtom, type Fact } from '../origins/fact.js';
 import { isNothing, pathOf, type Input, type Origin, type Row } from '../origins/origin.js';
 import type { Statement } from '../trace/contract.js';
 import type { TraceServices } from '../trace/trace.js';
@@ -194,7 +194,7 @@ function textOf(input: Input): string {
 
 /** Where a proof got its tenant from, and the checks that it rests on. */
 function sourceOf({ support, isAuthority }: Proof): Pick<Ruling, 'tenant' | 'checks'> {
-  const atoms = support.flatMap(({ fact }) => ('parts' in fact ? [] : fact));
+  const atoms = support.map(({ fact }) => fact).filter(isAtom);
   const origins = atoms.flatMap((atom) => (atom.kind === 'equal' ? [atom.left, atom.right] : []));
   const rows = unique(origins.flatMap((origin) => (origin.kind === 'column' ? origin.row : [])));
   const own = rows.at(-1) && subjectOf(rows.at(-1)!);

@@ -1,19 +1,23 @@
 import type { Frame, Invocation } from '../../calls/flow/frame.js';
-import type { Expr, Fn } from '../../facts/syntax.js';
-import { armOf, choice, join } from '../origins/choices.js';
+import type { Fn } from '../../facts/syntax.js';
+import { gather, NO_ITEMS } from '../../support/collections.js';
+import { armOf, choice } from '../origins/choices.js';
 import { ALWAYS, any, factsSince, hasAtom, NEVER, type Fact, type Path } from '../origins/fact.js';
+import { join } from '../origins/join.js';
 import { UNDEFINED, type Binding, type Option, type Origin } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
 import type { Event, Pass } from './contract.js';
 import { member } from './members.js';
 import type { Trace, TraceServices } from './trace.js';
+import { ValueLog } from './value-log.js';
+import { Variables, type Snapshot } from './variables.js';
 
 /** The variables and facts at one point. */
 export interface State {
-  variables: ReadonlyMap<Binding, Origin>;
+  variables: Snapshot;
   path: Path | undefined;
   /** How many facts had been established and executions ended, in the whole activation. */
-  narrowings?: number;
+  narrowings?: number | undefined;
 }
 
 /** How one branch ends, with the value that it gives. */
@@ -28,6 +32,28 @@ export interface JumpTarget {
   continues?: Outcome[];
 }
 
+/** How an activation stands to those around it. */
+interface Link {
+  caller: Activation | undefined;
+  invocation: Invocation | undefined;
+  /** The activations whose variables it shares. */
+  homes: readonly object[];
+  /** It evaluates a top-level value, so it runs no query and no callback. */
+  isStatic: boolean;
+}
+
+/** An activation that no call has started. */
+export function outermost(trace: Trace, fn: Fn, slots: Origin, isStatic = false): Activation {
+  const variables = new Variables();
+  variables.set('slots', slots);
+  return new Activation(trace, fn, variables, {
+    caller: undefined,
+    invocation: undefined,
+    homes: NO_ITEMS,
+    isStatic,
+  });
+}
+
 /** One function, as it is being run on origins. */
 export class Activation {
   readonly events: Event[] = [];
@@ -35,7 +61,7 @@ export class Activation {
   readonly returns: Outcome[] = [];
   readonly yields: Origin[] = [];
   readonly targets: JumpTarget[] = [];
-  readonly values = new Map<Expr, Origin>();
+  readonly values = new ValueLog();
   /** Queries that are still being built. Each is run when it is awaited, or else at the end. */
   readonly unfinished: (() => void)[] = [];
   /** Variables whose object has been changed in place, which their other holders must see. */
@@ -47,22 +73,13 @@ export class Activation {
   /** Counts the facts that were established and the executions that ended. Branches with none of either prove nothing. */
   narrowings = 0;
 
-  #variables: Map<Binding, Origin>;
-  /** A saved state holds the same map, so it is copied before the next write. */
-  #isShared = false;
+  readonly #variables: Variables;
 
   constructor(
     readonly trace: Trace,
     readonly fn: Fn,
-    variables: Map<Binding, Origin>,
-    readonly link: {
-      caller?: Activation | undefined;
-      invocation?: Invocation | undefined;
-      /** The activations whose variables it shares. */
-      homes?: readonly object[];
-      /** It evaluates a top-level value, so it runs no query and no callback. */
-      isStatic?: boolean | undefined;
-    } = {},
+    variables: Variables,
+    readonly link: Link,
   ) {
     this.#variables = variables;
   }
@@ -77,7 +94,7 @@ export class Activation {
 
   /** Its nearest callers, for a reader of queries. */
   frame(depth: number): Frame | undefined {
-    const { invocation, caller, homes = [] } = this.link;
+    const { invocation, caller, homes } = this.link;
     if (!invocation || depth === 0) return undefined;
     const outer = (homes[0] as Activation | undefined)?.frame(depth);
     if (outer && !invocation.args) return outer;
@@ -89,7 +106,6 @@ export class Activation {
   }
 
   set(binding: Binding, origin: Origin): void {
-    if (this.#isShared) [this.#variables, this.#isShared] = [new Map(this.#variables), false];
     this.#variables.set(binding, origin);
   }
 
@@ -114,17 +130,13 @@ export class Activation {
   }
 
   save(value: Origin = UNDEFINED): Outcome {
-    this.#isShared = true;
-    return { variables: this.#variables, path: this.path, narrowings: this.narrowings, value };
+    return { variables: this.#variables.save(), path: this.path, narrowings: this.narrowings, value };
   }
 
   restore({ variables, path }: State): void {
-    [this.#variables, this.#isShared, this.path, this.isDead] = [
-      variables as Map<Binding, Origin>,
-      true,
-      path,
-      false,
-    ];
+    this.#variables.restore(variables);
+    this.path = path;
+    this.isDead = false;
   }
 
   /** Runs one branch from a state. Nothing, if it does not come to its end. */
@@ -141,56 +153,56 @@ export class Activation {
     const start = this.save();
     return this.merge(
       start,
-      arms.flatMap(([condition, run]) => this.branch(start, condition, run)),
+      gather(arms, (arm) => this.branch(start, arm[0], arm[1])),
     );
   }
 
   /** Goes on from whichever of these outcomes came about. `isKept` picks the variables that are still needed. */
   merge(start: State, outcomes: readonly Outcome[], isKept?: (binding: Binding) => boolean): Origin {
-    const [first] = outcomes;
+    const first = outcomes[0];
     this.restore(first ?? start);
     this.isDead = !first;
-    if (outcomes.length < 2) return first?.value ?? UNDEFINED;
+    if (!first || outcomes.length < 2) return first?.value ?? UNDEFINED;
 
     const fork = {};
     const whens = outcomes.map(({ path }, position) => armOf(fork, position, factsSince(path, start.path)));
-    const optionsOf = (pick: (outcome: Outcome) => Origin | undefined): Option[] =>
-      outcomes.flatMap((outcome, at) => {
-        const origin = pick(outcome);
-        return origin ? { when: whens[at]!, origin } : [];
-      });
-    const joined = (options: Option[]): Origin => join(options, (holder, name) => member(this, holder, name));
-    for (const binding of differingIn(outcomes)) {
-      if (isKept?.(binding) !== false)
-        this.set(binding, joined(optionsOf(({ variables }) => variables.get(binding))));
-    }
+    if (outcomes.some(({ variables }) => variables !== first.variables)) this.#join(outcomes, whens, isKept);
     this.path = start.path;
     const isTautology =
       start.narrowings === this.narrowings || outcomes.some(({ path }) => path === start.path);
     if (!isTautology && whens.some(isWorthKeeping)) this.suppose(any(whens));
-    const values = optionsOf(({ value }) => value);
-    return values.every(({ origin }) => origin === first!.value) ? first!.value : choice(values);
+    if (outcomes.every(({ value }) => value === first.value)) return first.value;
+    return choice(outcomes.map(({ value }, at) => ({ when: whens[at]!, origin: value })));
   }
-}
 
-/** The variables that are not the same in all of these states. */
-function differingIn(states: readonly State[]): Binding[] {
-  const first = states[0]!.variables;
-  const others = states.map(({ variables }) => variables).filter((variables) => variables !== first);
-  if (others.length === 0) return [];
-  const differing: Binding[] = [];
-  first.forEach((own, binding) => {
-    if (others.some((variables) => variables.get(binding) !== own)) differing.push(binding);
-  });
-  for (const variables of others)
-    for (const binding of variables.keys())
-      if (!first.has(binding) && !differing.includes(binding)) differing.push(binding);
-  return differing;
+  #join(outcomes: readonly Outcome[], whens: readonly Fact[], isKept?: (binding: Binding) => boolean): void {
+    const first = outcomes[0]!.variables;
+    this.#variables.bindings.forEach((binding, position) => {
+      const isSame = outcomes.every(({ variables }) => variables[position] === first[position]);
+      if (isSame || isKept?.(binding) === false) return;
+      const options: Option[] = [];
+      outcomes.forEach(({ variables }, at) => {
+        const origin = variables[position];
+        if (origin) options.push({ when: whens[at]!, origin });
+      });
+      this.set(
+        binding,
+        join(options, (holder, name) => member(this, holder, name)),
+      );
+    });
+  }
+
+  /** The variables that had a value in an earlier state, and have another now. */
+  changedSince({ variables }: State): Binding[] {
+    const now = this.#variables.save();
+    return this.#variables.bindings.filter((_, at) => variables[at] && variables[at] !== now[at]);
+  }
 }
 
 /** Most branches test flags and formats. Their facts would only slow every later proof down. */
 const isWorthKeeping = hasAtom((atom) => {
-  if (atom.kind === 'truth') return atom.holds && /^(?:row|column|session)$/.test(atom.of.kind);
+  if (atom.kind === 'truth')
+    return atom.holds && (atom.of.kind === 'row' || atom.of.kind === 'column' || atom.of.kind === 'session');
   return (
     atom.kind !== 'equal' || (atom.holds && (atom.right.kind !== 'constant' || atom.left.kind !== 'unknown'))
   );

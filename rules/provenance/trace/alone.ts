@@ -1,20 +1,16 @@
 import type { Fn } from '../../facts/syntax.js';
 import { truthOf } from '../origins/conditions.js';
-import { unknown, type Closure } from '../origins/origin.js';
-import { Activation } from './activation.js';
+import { closed, unknown } from '../origins/origin.js';
+import { outermost, type Activation } from './activation.js';
 import { apply } from './functions.js';
 import { awaited } from './promises.js';
 import { emptySlots } from './request.js';
 import type { Trace } from './trace.js';
 
-export function outermost(trace: Trace, fn: Fn): Activation {
-  return new Activation(trace, fn.unit.main, new Map([['slots', emptySlots()]]));
-}
-
 /** Runs a function by itself, on arguments of which nothing is known. */
 export function traceFunction(trace: Trace, fn: Fn): Activation {
-  const run = outermost(trace, fn);
-  const closure: Closure = { kind: 'closure', fn, captured: new Map() };
+  const run = outermost(trace, fn.unit.main, emptySlots());
+  const closure = closed(fn);
   const args = fn.parameters.map(({ name }) => unknown(fn, [], name));
   for (const arg of args) if (isRequiredTenant(run, fn, arg.name)) run.assume(truthOf(arg, true));
   run.expose(awaited(run, apply(run, { closure, args })));

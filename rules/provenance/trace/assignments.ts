@@ -45,5 +45,5 @@ export function replace(run: Activation, given: Expr, before: Origin, after: Ori
     binding !== 'this' && binding.writes.length === 1 ? unwrap(binding.writes[0]!.value) : undefined;
   const isAlias =
     source?.kind === 'ref' || (source?.kind === 'member' && run.values.get(source.object)?.kind !== 'input');
-  if (source && isAlias && run.values.has(source)) replace(run, source, before, after);
+  if (source && isAlias && run.values.get(source)) replace(run, source, before, after);
 }

@@ -4,7 +4,7 @@ import { rewrap } from '../../program/nodes.js';
 import { words } from '../../support/collections.js';
 import { mapOptions, oneOf } from '../origins/choices.js';
 import { answer, truthOf } from '../origins/conditions.js';
-import { asList, exactList, list, struct } from '../origins/containers.js';
+import { asList, exactList, list, listWith, struct } from '../origins/containers.js';
 import { constant, FALSE, textOf, TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { replace } from './assignments.js';
@@ -24,6 +24,8 @@ const SAME_TEXT = words(`
   toString toHexString toJSON toObject valueOf trim trimStart trimEnd toLowerCase toUpperCase normalize
   replace replaceAll substring substr slice
 `);
+
+const DATA_KINDS = words('input session column constant fresh row size');
 
 /** A function of the language or the platform. Nothing, for one that may be anything. */
 export function globalCall(run: Activation, { at, args }: Made, name: string): Origin | undefined {
@@ -52,11 +54,11 @@ export function globalCall(run: Activation, { at, args }: Made, name: string): O
     case 'Map':
       return run.link.isStatic && args.length === 0
         ? unknown(at)
-        : { ...asList(first), identity: {}, isMap: name === 'Map' };
+        : listWith(asList(first), { identity: {}, isMap: name === 'Map' });
     case 'Array.from':
       return second
         ? mapped(run, at, asList(first), second)
-        : { ...asList(first), identity: {}, isMap: false };
+        : listWith(asList(first), { identity: {}, isMap: false });
     case 'Object.assign': {
       const merged = args.slice(1).reduce((target, source) => assigned(run, target, source), first);
       if (at.args[0]) replace(run, at.args[0], first, merged);
@@ -105,11 +107,12 @@ export function builtInMethod(run: Activation, made: Made): Origin | undefined {
   // A step on a query that is still being built.
   if (receiver.kind === 'pending' && receiver.run) return receiver;
   if (kind === 'list') return listMethod(run, made, receiver) ?? unknown(at, [receiver, ...args]);
-  const isData = /^(?:input|session|column|constant|fresh|row|size)$/.test(kind);
-  const isIterated = rewrap(at).parent.kind === 'element';
-  if (isData && SAME_TEXT.has(at.name) && !isIterated) return kind === 'constant' ? unknown(at) : receiver;
+  const isData = DATA_KINDS.has(kind);
+  if (isData && SAME_TEXT.has(at.name) && rewrap(at).parent.kind !== 'element')
+    return kind === 'constant' ? unknown(at) : receiver;
   if (kind === 'input' && at.name === 'split') return list([receiver]);
-  const key = /^(?:get|getAll|has)$/.test(at.name) && args.length === 1 ? textOf(args[0]) : undefined;
+  const key =
+    isData && args.length === 1 && /^(?:get|getAll|has)$/.test(at.name) ? textOf(args[0]) : undefined;
   if (key !== undefined && (kind === 'input' || kind === 'row' || kind === 'session'))
     return member(run, receiver, key);
   if (kind === 'input' && /^(?:json|text|entries|clone|safeJson)$/.test(at.name)) return receiver;

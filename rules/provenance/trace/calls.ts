@@ -4,11 +4,12 @@ import { descendants } from '../../facts/children.js';
 import type { Call, Class, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { PROMISE_METHODS } from '../../program/built-ins.js';
-import { chainNames, globalName, rewrap, unwrap } from '../../program/nodes.js';
+import { globalName, holderName, rewrap, unwrap } from '../../program/nodes.js';
+import { gather } from '../../support/collections.js';
 import { optionsOf } from '../origins/choices.js';
-import { asList, struct } from '../origins/containers.js';
+import { asList, struct, structWith } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
-import { isNothing, UNDEFINED, unknown, type Closure, type Origin } from '../origins/origin.js';
+import { closed, isNothing, UNDEFINED, unknown, type Closure, type Origin } from '../origins/origin.js';
 import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
 import { builtInMethod, globalCall } from './built-ins.js';
@@ -43,7 +44,9 @@ export function call(run: Activation, at: Call): Origin {
   const { declared } = run.services;
   const ordinary = (): Origin =>
     engineCall(run, made) ??
-    inEach(run, held, (one) => (isMethod ? method(run, { ...made, receiver: one }) : invoke(run, made, one)));
+    inEach(run, held, (one) =>
+      isMethod ? method(run, { at, receiver: one, args }) : invoke(run, made, one),
+    );
   const result = (): Origin => dataCall(run, made, ordinary) ?? ordinary();
   if (declared.givesSession(at)) return declared.session(run, at.name);
   const value = declared.around(run, made, result);
@@ -58,7 +61,7 @@ export function call(run: Activation, at: Call): Origin {
 function isLogging(at: Call): boolean {
   return (
     LOG_NAME.test(at.name) &&
-    /^_?(?:\w*[lL]og(?:ger)?|console)$/.test(chainNames(at.callee)[1] ?? '') &&
+    /^_?(?:\w*[lL]og(?:ger)?|console)$/.test(holderName(at.callee)) &&
     descendants(at, (node): node is Expr => node.kind === 'await').length === 0
   );
 }
@@ -66,9 +69,9 @@ function isLogging(at: Call): boolean {
 function argumentsOf(run: Activation, at: Call): Origin[] {
   const { definitions } = run.services;
   // A package is given large objects at the top level, as for a schema, and only its functions can matter.
-  const skipsData = run.link.isStatic && !definitions.functionOf(at.callee) && at.args.every(isPlainData);
+  const skipsData = run.link.isStatic && at.args.every(isPlainData) && !definitions.functionOf(at.callee);
   if (skipsData) return [];
-  return at.args.flatMap((arg) => {
+  return gather(at.args, (arg) => {
     const value = evaluate(run, arg);
     return arg.kind === 'spread' ? asList(value).items : value;
   });
@@ -87,7 +90,9 @@ function inEach(run: Activation, held: Origin, work: (option: Origin) => Origin)
   if (held.kind !== 'choice') return work(held);
   const present = held.options.filter(({ origin }) => !isNothing(origin));
   // Options that hold no code all lead to the same function, which is then run once.
-  const isUniform = present.every(({ origin }) => /^(?:unknown|session|definition)$/.test(origin.kind));
+  const isUniform = present.every(
+    ({ origin: { kind } }) => kind === 'unknown' || kind === 'session' || kind === 'definition',
+  );
   if (isUniform && present.length > 1) return work(unknown(undefined, [held]));
   return run.fork(
     ...held.options.map(({ when, origin }): [Fact, () => Origin] => [
@@ -166,11 +171,11 @@ function enter(run: Activation, { at, args, receiver }: Made, closure: Closure, 
 function construct(run: Activation, { at, args }: Made, made: Class): Origin {
   const isEntity = args.length === 0 && made.properties.every(({ value }) => value?.kind !== 'function');
   if (run.link.isStatic || !(isEntity || args.some(isTracked))) return unknown(at, args);
-  const closure: Closure = { kind: 'closure', fn: made.construct, captured: new Map() };
+  const closure = closed(made.construct);
   return apply(run, {
     closure,
     args,
-    self: { ...struct(), class: made },
+    self: structWith(struct(), { class: made }),
     invocation: { fn: made.construct, at, args: at.args },
   });
 }
@@ -180,10 +185,7 @@ function resolved(run: Activation, made: Made): Origin {
   const targets = run.link.isStatic ? [] : targetsOf(run.services, made.at);
   if (targets.length === 0 || targets.length > LIMITS.tracedTargets)
     return unreadCall(run, made, targets.length > 0);
-  const arms = targets.map((fn): [Fact, () => Origin] => [
-    ALWAYS,
-    () => enter(run, made, { kind: 'closure', fn, captured: new Map() }),
-  ]);
+  const arms = targets.map((fn): [Fact, () => Origin] => [ALWAYS, () => enter(run, made, closed(fn))]);
   // A base method that only throws is there to be overridden, by code that may be out of sight.
   return targets.length === 1 && targets[0]!.body[0]?.kind !== 'throw'
     ? arms[0]![1]()

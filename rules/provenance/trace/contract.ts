@@ -1,10 +1,11 @@
 import type { Hop } from '../../calls/graph/hop.js';
-import type { Call, Expr, Fn } from '../../facts/syntax.js';
+import type { Call, Fn } from '../../facts/syntax.js';
 import type { Table } from '../../model/report.js';
 import type { DataSite } from '../../queries/data-site.js';
 import type { DataCall, Query } from '../../queries/query.js';
 import type { Fact, Path } from '../origins/fact.js';
 import type { Binding, Origin, Row } from '../origins/origin.js';
+import type { ValueLog } from './value-log.js';
 
 /** What a function does with certain arguments. Its facts are its own, so it holds whatever its caller knows. */
 export interface Contract {
@@ -13,7 +14,7 @@ export interface Contract {
   /** What holds once it has returned. */
   ensures: Fact;
   /** The parameters, captured variables and slots that it has changed. */
-  changes: ReadonlyMap<Binding, Origin>;
+  changes: readonly { binding: Binding; value: Origin }[];
   /** Each place where it hands the request on to the next middleware. */
   passes: Pass[];
   /** What it needs, and where rows leave. */
@@ -21,7 +22,7 @@ export interface Contract {
   /** It hands a row to code of the project's that could not be found, as a registry of policies does. */
   hasLooseEnd: boolean;
   /** The origin of each of its expressions. */
-  values: ReadonlyMap<Expr, Origin>;
+  values: ValueLog;
 }
 
 export interface Pass {

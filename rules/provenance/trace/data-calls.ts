@@ -1,6 +1,6 @@
 import { descendants } from '../../facts/children.js';
 import { nameOf } from '../../facts/names.js';
-import type { Call, Expr } from '../../facts/syntax.js';
+import type { Call, Expr, Node } from '../../facts/syntax.js';
 import { isIdName } from '../../support/names.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
@@ -19,6 +19,7 @@ import { all, ALWAYS, type Fact } from '../origins/fact.js';
 import { carries, isTracked, Trait } from '../origins/traits.js';
 import {
   ingredientsOf,
+  pending,
   UNDEFINED,
   unknown,
   type Origin,
@@ -39,6 +40,18 @@ import type { View } from './views.js';
 const callsOf = derivePair(
   ({ dataCalls }: TraceServices, unit: ReturnType<typeof unitOf>): Map<Call, DataCall> =>
     new Map(dataCalls.in(unit).map((each) => [each.call, each])),
+  { weak: true },
+);
+
+/** The variables and members in a call that are named like ids, other than the tenant's. */
+const idsReadBy = derivePair(
+  ({ tenancy }: TraceServices, { call, results }: DataCall): Expr[] => {
+    const isId = (node: Node): node is Expr =>
+      (node.kind === 'ref' || node.kind === 'member') &&
+      isIdName(nameOf(node).replace(/s$/, '')) &&
+      !tenancy.isTenantKey(nameOf(node));
+    return unique([call, ...results].flatMap((each) => descendants(each, isId)));
+  },
   { weak: true },
 );
 
@@ -70,7 +83,7 @@ export function dataCall(run: Activation, made: Made, ordinary: () => Origin): O
   else finish();
   const first = readers.find(({ query }) => !query.nested) ?? readers[0]!;
   const { value, ensures } = first.result();
-  if (!first.query.immediate) return { kind: 'pending', value, ensures, run: finish };
+  if (!first.query.immediate) return pending(value, ensures, finish);
   finish();
   run.assume(ensures);
   return value;
@@ -222,21 +235,14 @@ class StatementReader {
     return statement;
   }
 
-  #hasOtherIds({ results }: DataCall, stored: Origin[]): boolean {
+  #hasOtherIds(call: DataCall, stored: Origin[]): boolean {
     const { run } = this;
-    if (this.#filter.operands.some((operand) => carries(operand, Trait.data | Trait.session))) return false;
-    const used = ingredientsOf([...this.#filter.operands, ...stored]);
-    const reads = [this.at, ...results].flatMap((call) =>
-      descendants(call, (node): node is Expr => node.kind === 'ref' || node.kind === 'member'),
-    );
-    return reads.some((expr) => {
+    const { operands } = this.#filter;
+    if (operands.some((operand) => carries(operand, Trait.data | Trait.session))) return false;
+    const used = once(() => ingredientsOf([...operands, ...stored]));
+    return idsReadBy(run.services, call).some((expr) => {
       const value = run.values.get(expr);
-      const isId =
-        !!value &&
-        isIdName(nameOf(expr).replace(/s$/, '')) &&
-        isTracked(value) &&
-        !run.services.tenancy.isTenantKey(nameOf(expr));
-      return isId && !used.has(value);
+      return !!value && isTracked(value) && !used().has(value);
     });
   }
 
@@ -286,5 +292,5 @@ export function engineCall(run: Activation, { at, args }: Made): Origin | undefi
     site?.access === 'read' &&
     args.filter((arg) => arg.kind === 'struct').map((arg) => member(run, arg, 'where'));
   const doubt: Fact = { kind: 'doubt', of: mayCheck || [], reason: 'an engine call may have checked it', at };
-  return { kind: 'pending', value: unknown(at), ensures: mayCheck ? doubt : ALWAYS };
+  return pending(unknown(at), mayCheck ? doubt : ALWAYS);
 }

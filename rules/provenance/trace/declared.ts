@@ -7,7 +7,7 @@ import { remember } from '../../support/collections.js';
 import { choice, mapOptions } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
 import { all, ALWAYS, factsSince, type Fact, type Path } from '../origins/fact.js';
-import { FALSE, ingredientsOf, unknown, type Origin } from '../origins/origin.js';
+import { FALSE, ingredientsOf, pending, session, unknown, type Origin } from '../origins/origin.js';
 
 /** The part of an activation that a declaration adds to. */
 interface Run {
@@ -26,7 +26,7 @@ export class Declared {
 
   session({ trace }: Run, name: string): Origin {
     trace.sessionFrom.add('call');
-    return remember(trace.statics, `session ${name}`, (): Origin => ({ kind: 'session', name }));
+    return remember(trace.statics, `session ${name}`, () => session(name));
   }
 
   /** Whether the config names a path, such as `req.principal.shop`, or its end. */
@@ -57,7 +57,9 @@ export class Declared {
     const { config, directives } = this.services;
     const [directive] = fn.unit.directives.length > 0 ? directives.on(fn, 'authority') : [];
     const isListed =
-      fn.name !== '' && [fn.name, functionName(fn)].some((name) => matchesAny(config.authorities, name));
+      config.authorities.length > 0 &&
+      fn.name !== '' &&
+      [fn.name, functionName(fn)].some((name) => matchesAny(config.authorities, name));
     const reason = directive ? `an authority: ${directive.reason}` : isListed && `${fn.name} grants it`;
     return reason ? { kind: 'authority', reason, at: fn } : ALWAYS;
   }
@@ -73,8 +75,8 @@ export class Declared {
 
   /** A marked member, such as `user.isOperator`, is an authority where it is truthy. */
   marked(expr: Member, value: Origin): Origin {
-    const mark = isTested(expr) ? this.markOn(expr) : undefined;
-    return mark ? onlyIfTruthy(value, mark) : value;
+    const mark = this.markOn(expr);
+    return mark && isTested(expr) ? onlyIfTruthy(value, mark) : value;
   }
 
   /** What a middleware is declared to be. */
@@ -119,8 +121,8 @@ export class Declared {
     const answers = isAsked(at);
     if (result.kind === 'pending')
       return answers
-        ? { ...result, value: onlyIfTruthy(result.value, fact) }
-        : { ...result, ensures: all([result.ensures, fact]) };
+        ? pending(onlyIfTruthy(result.value, fact), result.ensures, result.run)
+        : pending(result.value, all([result.ensures, fact]), result.run);
     if (answers) return onlyIfTruthy(result, fact);
     run.assume(fact);
     return result;

@@ -6,9 +6,8 @@ import type { EntryPoint } from '../../calls/graph/hop.js';
 import type { Expr, Fn } from '../../facts/syntax.js';
 import { chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
-import type { Closure } from '../origins/origin.js';
-import type { Activation } from './activation.js';
-import { outermost } from './alone.js';
+import { closed, type Closure } from '../origins/origin.js';
+import { outermost, type Activation } from './activation.js';
 import { argumentsFor } from './handler-arguments.js';
 import { apply } from './functions.js';
 import { parameterHooksOf } from './parameter-hooks.js';
@@ -21,8 +20,8 @@ import type { Shape } from './validators.js';
 
 /** Runs a function by itself, as the middleware of some request. */
 export function traceMiddleware(trace: Trace, fn: Fn): Activation {
-  const run = outermost(trace, fn);
-  pass(run, { closure: { kind: 'closure', fn, captured: new Map() } });
+  const run = outermost(trace, fn.unit.main, emptySlots());
+  pass(run, { closure: closed(fn) });
   return run;
 }
 
@@ -30,7 +29,7 @@ export function traceMiddleware(trace: Trace, fn: Fn): Activation {
 export function traceEntry(trace: Trace, entry: EntryPoint, registration: Registration): Activation {
   const { entries, declared } = trace.services;
   const { node, handlers, pattern, direct } = registration;
-  const run = outermost(trace, node.owner);
+  const run = outermost(trace, node.owner.unit.main, emptySlots());
   const names = [...decoratorsAround(node), ...(node.kind === 'call' ? [node.callee] : [])].flatMap(
     chainNames,
   );
@@ -59,21 +58,18 @@ export function traceEntry(trace: Trace, entry: EntryPoint, registration: Regist
   for (const stage of [...marks, ...named, ...before, ...own.filter((_, at) => at !== position)])
     if (!run.isDead) pass(run, stage);
   // Middleware that seems to let nothing through has been misread.
-  if (run.isDead)
-    run.restore({
-      variables: new Map([['slots', emptySlots()]]),
-      path: {
-        fact: { kind: 'doubt', reason: 'its middleware could not be read', at: node },
-        before: undefined,
-      },
-    });
+  if (run.isDead) {
+    run.restore({ variables: [], path: undefined });
+    run.set('slots', emptySlots());
+    run.suppose({ kind: 'doubt', reason: 'its middleware could not be read', at: node });
+  }
 
   const found = isWritten
     ? []
     : [...functionsOf(trace.services, registration).keys()].filter((fn) => entries.of(fn).includes(entry));
   const closures = isWritten
     ? [(own[position] as { closure: Closure }).closure]
-    : found.map((fn): Closure => ({ kind: 'closure', fn, captured: new Map() }));
+    : found.map((fn) => closed(fn));
   const start = run.save();
   for (const closure of closures) {
     run.restore(start);

@@ -3,9 +3,9 @@ import { nameOf } from '../../facts/names.js';
 import type { Expr, Index, Member, ObjectLiteral, Operation, Template } from '../../facts/syntax.js';
 import { unwrap } from '../../program/nodes.js';
 import { remember } from '../../support/collections.js';
-import { choice, mapOptions, oneOf, optionsOf } from '../origins/choices.js';
+import { choice, choiceOf, mapOptions, oneOf, optionsOf } from '../origins/choices.js';
 import { answer, equalityOf, orderOf, presenceOf, truthOf } from '../origins/conditions.js';
-import { asList, concatenated, exactList, struct } from '../origins/containers.js';
+import { asList, concatenated, exactList, listWith, struct, structWith } from '../origins/containers.js';
 import { ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
 import { constant, textOf, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
@@ -26,7 +26,7 @@ export function evaluate(run: Activation, expr: Expr): Origin {
   const origin = originOf(run, expr);
   if (origin.kind === 'input') origin.at ??= expr;
   noteUse(origin, expr);
-  run.values.set(expr, origin);
+  run.values.add(expr, origin);
   return origin;
 }
 
@@ -50,6 +50,8 @@ function originOf(run: Activation, expr: Expr): Origin {
     case 'object':
       return objectAt(run, expr);
     case 'array':
+      if (expr.items.every(({ kind }) => kind !== 'spread'))
+        return exactList(expr.items.map((item) => evaluate(run, item)));
       return concatenated(
         expr.items.map((item) =>
           item.kind === 'spread' ? asList(evaluate(run, item)) : exactList([evaluate(run, item)]),
@@ -116,7 +118,7 @@ function withoutNothing(run: Activation, holder: Origin): Origin {
   if (holder.kind === 'row') run.suppose(truthOf(holder, true));
   if (holder.kind !== 'choice') return holder;
   const options = holder.options.filter(({ origin }) => origin.kind !== 'constant' || !!origin.value);
-  return options.length > 0 && options.length < holder.options.length ? { kind: 'choice', options } : holder;
+  return options.length > 0 && options.length < holder.options.length ? choiceOf(options) : holder;
 }
 
 function indexAt(run: Activation, expr: Index): Origin {
@@ -140,7 +142,7 @@ function objectAt(run: Activation, expr: ObjectLiteral): Origin {
       continue;
     }
     const name = property.key ? textOf(evaluate(run, property.key)) : property.name;
-    if (name === undefined) made = { ...made, spreads: [...made.spreads, unknown(expr, [value])] };
+    if (name === undefined) made = structWith(made, { spreads: [...made.spreads, unknown(expr, [value])] });
     else {
       // No other version of it has been seen yet, so it may be filled in place.
       (made.fields as Map<string, Origin>).set(name, property.accessor ? unknown(property, [], name) : value);
@@ -153,7 +155,7 @@ function objectAt(run: Activation, expr: ObjectLiteral): Origin {
 function restOf(run: Activation, whole: Origin, without: string[]): Origin {
   return mapOptions(whole, (holder) =>
     holder.kind === 'list'
-      ? { ...holder, isExact: false, whenEmpty: ALWAYS }
+      ? listWith(holder, { isExact: false, whenEmpty: ALWAYS })
       : withFields(
           run,
           withSpread(run, struct(), holder),

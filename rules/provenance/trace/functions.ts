@@ -5,19 +5,29 @@ import type { Expr, Fn, Node, Ref, This } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
 import { COMMON_METHODS } from '../../program/built-ins.js';
 import { functionName, isInside, isModule, thisOwner, unwrap } from '../../program/nodes.js';
-import { remember, unique } from '../../support/collections.js';
+import { append, NO_ITEMS, unique } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { choice, optionsOf, withoutStandIn } from '../origins/choices.js';
 import { presenceOf } from '../origins/conditions.js';
 import { exactList, list } from '../origins/containers.js';
 import { all, factsSince, NEVER } from '../origins/fact.js';
-import { UNDEFINED, unknown, type Binding, type Closure, type Origin } from '../origins/origin.js';
+import {
+  closed,
+  pending,
+  UNDEFINED,
+  unknown,
+  type Binding,
+  type Closure,
+  type Origin,
+} from '../origins/origin.js';
 import { carries, holdsCode, Trait } from '../origins/traits.js';
 import { Activation } from './activation.js';
 import { replace } from './assignments.js';
 import type { Contract } from './contract.js';
+import type { Given } from './contracts.js';
 import { evaluate } from './expressions.js';
 import { execute } from './statements.js';
+import { Variables } from './variables.js';
 
 /** The variables of enclosing functions that a function uses. */
 const freeIn = derive(
@@ -44,13 +54,13 @@ function mayWait({ returned, returns }: Fn): boolean {
 }
 
 export function closureOf(run: Activation, fn: Fn): Closure {
-  if (run.link.isStatic && isModule(fn.owner)) return { kind: 'closure', fn, captured: new Map() };
+  if (run.link.isStatic && isModule(fn.owner)) return closed(fn);
   const captured = new Map<Binding, Origin>();
   for (const binding of freeIn(fn)) {
     const value = run.get(binding);
     if (value) captured.set(binding, value);
   }
-  return { kind: 'closure', fn, captured, home: run };
+  return closed(fn, captured, run);
 }
 
 /** A call of one function, in origins and as it is written. */
@@ -95,46 +105,46 @@ export function apply(run: Activation, application: Application): Origin {
     return unknown(at, args);
   }
 
-  const homes = [run, ...(run.link.homes ?? [])];
-  const sharesVariables = closure.home !== undefined && homes.includes(closure.home);
-  const variables = new Map(closure.captured);
-  if (sharesVariables)
-    for (const binding of freeIn(fn)) if (run.get(binding)) variables.set(binding, run.get(binding)!);
+  const homes = closure.home ? homesFrom(run, closure.home) : NO_ITEMS;
+  const sharesVariables = homes.length > 0;
+  const variables = new Variables();
+  closure.captured.forEach((origin, binding) => variables.set(binding, origin));
+  for (const binding of sharesVariables ? freeIn(fn) : NO_ITEMS) {
+    const origin = run.get(binding);
+    if (origin) variables.set(binding, origin);
+  }
   if (self && !fn.arrow) variables.set('this', self);
   variables.set('slots', run.slots);
 
-  const key = `${run.link.isStatic}${[...args, ...variables.values()].map((origin) => trace.numberOf(origin)).join()}`;
-  const link = {
-    caller: run,
-    invocation,
-    homes: sharesVariables ? homes.slice(homes.indexOf(closure.home!)) : [],
-    isStatic: run.link.isStatic,
-  };
-  const contracts = remember(trace.contracts, fn, () => new Map<string, Contract>());
+  const { isStatic } = run.link;
+  const given: Given = { origins: [...args, ...variables.save()], isStatic };
   const { share } = trace;
   if (invocation && closure.captured.size === 0 && !args.some(holdsCode))
     trace.share ??= {
       fn,
       end: trace.steps - trace.callSteps,
-      hasInput: [...args, self ?? UNDEFINED].some((given) => carries(given, Trait.input | Trait.row)),
+      hasInput: [...args, self ?? UNDEFINED].some((part) => carries(part, Trait.input | Trait.row)),
     };
-  const contract = remember(contracts, key, () =>
-    contractOf(new Activation(trace, fn, variables, link), args),
-  );
+  const contract =
+    trace.contracts.find(fn, given) ??
+    trace.contracts.add(
+      given,
+      contractOf(new Activation(trace, fn, variables, { caller: run, invocation, homes, isStatic }), args),
+    );
   trace.share = share;
   trace.noteValues(fn, invocation?.at, contract.values);
-  if (invocation && !run.link.isStatic) remember(trace.followed, at, () => new Set<Fn>()).add(fn);
+  if (invocation && !isStatic && !trace.followed.get(at)?.includes(fn)) append(trace.followed, at, fn);
 
   if (contract.events.length > 0)
     run.events.push({
       kind: 'inner',
       path: run.path,
-      hop: invocation && { ...invocation, kind: 'call' },
+      hop: invocation && { kind: 'call', fn, at, args: invocation.args, receiver: invocation.receiver },
       contract,
     });
   for (const { when, slots } of contract.passes)
     run.passes.push({ when: invocation ? all([...factsSince(run.path), when]) : when, slots });
-  for (const [binding, value] of contract.changes) {
+  for (const { binding, value } of contract.changes) {
     const position =
       typeof binding === 'object' && binding.owner === fn ? fn.parameters.indexOf(binding.parameter!) : -1;
     if (position >= 0) writeBack(run, invocation?.args?.[position], value);
@@ -153,11 +163,18 @@ export function apply(run: Activation, application: Application): Origin {
       at,
       helper: fn.name,
     });
-  if (fn.async) return { kind: 'pending', value: contract.returns, ensures: contract.ensures };
+  if (fn.async) return pending(contract.returns, contract.ensures);
   run.assume(contract.ensures);
   return fn.parent.kind === 'class'
-    ? (contract.changes.get('this') ?? self ?? contract.returns)
+    ? (contract.changes.find(({ binding }) => binding === 'this')?.value ?? self ?? contract.returns)
     : contract.returns;
+}
+
+/** The activations whose variables a closure shares: its home and those around that, if it is run from within it. */
+function homesFrom(run: Activation, home: object): readonly object[] {
+  const { homes } = run.link;
+  if (home === run) return [run, ...homes];
+  return homes.includes(home) ? homes.slice(homes.indexOf(home)) : NO_ITEMS;
 }
 
 /** Gives the caller the new version of an object that it handed over, alone or inside `{ list }`. */
@@ -179,7 +196,8 @@ function contractOf(run: Activation, args: readonly Origin[]): Contract {
   run.assume(run.services.declared.grantedTo(fn));
   const granted = run.path;
   bindParameters(run, args);
-  const start = { ...run.save(), path: granted };
+  const start = run.save();
+  start.path = granted;
   execute(run, fn.body);
   const explicit = run.returns.length;
   if (!run.isDead) run.returns.push(run.save());
@@ -189,16 +207,15 @@ function contractOf(run: Activation, args: readonly Origin[]): Contract {
   const isShared = (binding: Binding): boolean =>
     typeof binding === 'string' || binding.owner !== fn || (!!binding.parameter && run.mutated.has(binding));
   // Returning narrows nothing for the caller, who goes on from every return.
-  const returned = run.merge({ ...start, narrowings: start.narrowings! + explicit }, run.returns, isShared);
-  const changed = [...start.variables].filter(
-    ([binding, value]) => isShared(binding) && run.get(binding) !== value,
-  );
+  start.narrowings! += explicit;
+  const returned = run.merge(start, run.returns, isShared);
+  const changed = run.changedSince(start).filter(isShared);
   const isGenerator = run.yields.length > 0 && returned === UNDEFINED;
   return {
     fn,
     returns: isGenerator ? list(run.yields) : withoutStandIn(returned),
     ensures: run.isDead ? NEVER : all(factsSince(run.path, granted)),
-    changes: new Map(changed.map(([binding]) => [binding, run.get(binding)!])),
+    changes: changed.map((binding) => ({ binding, value: run.get(binding)! })),
     passes: run.passes,
     events: run.events,
     hasLooseEnd: run.hasLooseEnd,

@@ -6,7 +6,9 @@ import { unknown, type Origin } from '../origins/origin.js';
 
 /** The typical key of an object. */
 export function keyOf(object: Origin, at: Node): Origin {
-  return { ...unknown(at, [object]), keyOf: object };
+  const key = unknown(at, [object]);
+  key.keyOf = object;
+  return key;
 }
 
 /** A key that is put to any use but naming a member may be checked against a list, and then copies nothing for certain. */

@@ -3,7 +3,7 @@ import type { Call, Node } from '../../facts/syntax.js';
 import { receiverOf } from '../../program/nodes.js';
 import { choice, inEachOption, oneOf, optionsOf } from '../origins/choices.js';
 import { answer, equalityOf, isEvidence, truthOf } from '../origins/conditions.js';
-import { asList, concatenated, exactList, list, witnessOf } from '../origins/containers.js';
+import { asList, concatenated, exactList, list, listWith, witnessOf } from '../origins/containers.js';
 import { all, ALWAYS, any, factsSince, NEVER, type Fact } from '../origins/fact.js';
 import { constant, pathOf, textOf, UNDEFINED, unknown, type List, type Origin } from '../origins/origin.js';
 import { carries, Trait } from '../origins/traits.js';
@@ -14,26 +14,25 @@ import { member } from './members.js';
 import { repeat } from './statements.js';
 
 export function withItems(before: List, items: readonly Origin[]): List {
-  return {
-    ...before,
+  return listWith(before, {
     items: [...before.items, ...items],
     isExact: false,
     whenEmpty: NEVER,
     whenFilled: ALWAYS,
-  };
+  });
 }
 
 /** A method of an array, a set or a map. */
 export function listMethod(run: Activation, { at, args, receiver }: Made, items: List): Origin | undefined {
   const [first = UNDEFINED, second = UNDEFINED] = args;
-  const parts = (position: string): List => ({
-    ...items,
-    isMap: false,
-    items: items.items.map((pair) => member(run, pair, position)),
-  });
+  const parts = (position: string): List =>
+    listWith(items, {
+      isMap: false,
+      items: items.items.map((pair) => member(run, pair, position)),
+    });
   const grow = (added: List): Origin => {
     const { items: grown, whenEmpty, whenFilled } = concatenated([items, added]);
-    const after = { ...items, items: grown, whenEmpty, whenFilled, isExact: false };
+    const after = listWith(items, { items: grown, whenEmpty, whenFilled, isExact: false });
     replace(run, receiverOf(at)!, receiver!, after);
     return after;
   };
@@ -76,23 +75,23 @@ export function listMethod(run: Activation, { at, args, receiver }: Made, items:
     case 'entries':
       return items.isMap
         ? items
-        : { ...items, items: items.items.map((item) => exactList([unknown(at), item])) };
+        : listWith(items, { items: items.items.map((item) => exactList([unknown(at), item])) });
     case 'sort':
     case 'toSorted':
     case 'reverse':
     case 'toReversed':
-      return { ...items, isExact: false };
+      return listWith(items, { isExact: false });
     case 'slice':
     case 'splice': {
       // A check of `ids.slice(0, 10)` is of some ids only. Bounds that vary are taken to go over all of them.
       const isPart = args.every(({ kind }) => kind === 'constant') && args.some((arg) => Number(textOf(arg)));
       const kept = items.items.map((item) => (isPart && item.kind === 'input' ? witnessOf(item, at) : item));
-      return { ...items, items: kept, identity: {}, isExact: false };
+      return listWith(items, { items: kept, identity: {}, isExact: false });
     }
     case 'at':
     case 'pop':
     case 'shift':
-      return member(run, { ...items, isExact: false }, '0');
+      return member(run, listWith(items, { isExact: false }), '0');
     default:
       return searched(run, at, items, first);
   }
@@ -100,13 +99,12 @@ export function listMethod(run: Activation, { at, args, receiver }: Made, items:
 
 export function mapped(run: Activation, at: Call, items: List, callback: Origin): List {
   const results = repeat(run, items, (item) => callBack(run, at, callback, [item, unknown(at), items]));
-  return {
-    ...items,
+  return listWith(items, {
     identity: {},
     isMap: false,
     items: results,
     isExact: items.isExact && results.length === items.items.length,
-  };
+  });
 }
 
 function flattened(outer: List): List {
@@ -121,7 +119,7 @@ function flattened(outer: List): List {
 
 function reduced(run: Activation, at: Call, items: List, callback: Origin, initial: Origin): Origin {
   const start = initial.kind === 'constant' ? unknown(at) : initial;
-  const results = repeat(run, { ...items, isExact: false }, (item) =>
+  const results = repeat(run, listWith(items, { isExact: false }), (item) =>
     callBack(run, at, callback, [start, item, unknown(at)]),
   );
   return oneOf([start, ...results]);
@@ -167,13 +165,9 @@ export function lookedUp(holder: Origin, key: Origin, at: Node): Origin | undefi
   const mayHoldGrants =
     carries(holder, Trait.session | Trait.row) ||
     (holder.kind === 'unknown' && pathOf(holder).some((name) => GRANTS_NAME.test(name)));
-  const doubt: Fact = {
-    kind: 'doubt',
-    of: [key],
-    reason: 'it is looked up in a table that was not read',
-    at,
-  };
-  return mayHoldGrants ? orNothing(doubt, unknown(at, [holder, key])) : undefined;
+  if (!mayHoldGrants) return undefined;
+  const reason = 'it is looked up in a table that was not read';
+  return orNothing({ kind: 'doubt', of: [key], reason, at }, unknown(at, [holder, key]));
 }
 
 /** Methods that put a test to each item. */

@@ -1,8 +1,9 @@
 import { unwrap } from '../../program/nodes.js';
-import { remember, unique } from '../../support/collections.js';
-import { mapOptions, oneOf } from '../origins/choices.js';
-import { asList, namedMember, struct, witnessOf } from '../origins/containers.js';
+import { NO_ITEMS, remember, unique } from '../../support/collections.js';
+import { choiceOf, mapOptions, oneOf } from '../origins/choices.js';
+import { asList, namedMember, struct, structWith, witnessOf } from '../origins/containers.js';
 import {
+  closed,
   REQUEST,
   UNDEFINED,
   unknown,
@@ -16,36 +17,36 @@ import { unsetSlot } from './request.js';
 import { rowMember } from './rows.js';
 import { staticValue } from './statics.js';
 
-export function member(run: Activation, object: Origin, name: string): Origin {
-  return mapOptions(object, (holder): Origin => {
-    switch (holder.kind) {
-      case 'struct':
-        return holder.fields.get(name) ?? inheritedMember(run, holder, name);
-      case 'request':
-        return holder === REQUEST ? member(run, run.slots, name) : unsetSlot(run, name);
-      case 'row':
-        return rowMember(run, holder, name);
-      case 'definition':
-        return definedMember(run, holder, name);
-      case 'list':
-        return listMember(holder, name);
-      case 'input':
-      case 'session':
-      case 'unknown':
-      case 'column':
-        if (name === 'length') return { kind: 'size', of: holder };
-        if (holder.kind === 'input' && holder.name === 'url' && name === 'searchParams')
-          return run.trace.input('query');
-        return /^\d+$/.test(name) ? listMember(asList(holder), name) : namedMember(holder, name);
-      case 'constant':
-        return UNDEFINED;
-      // Any field of an aggregate says how much was found.
-      case 'size':
-        return holder;
-      default:
-        return unknown(undefined, [holder], name);
-    }
-  });
+export function member(run: Activation, holder: Origin, name: string): Origin {
+  switch (holder.kind) {
+    case 'choice':
+      return mapOptions(holder, (option) => member(run, option, name));
+    case 'struct':
+      return holder.fields.get(name) ?? inheritedMember(run, holder, name);
+    case 'request':
+      return holder === REQUEST ? member(run, run.slots, name) : unsetSlot(run, name);
+    case 'row':
+      return rowMember(run, holder, name);
+    case 'definition':
+      return definedMember(run, holder, name);
+    case 'list':
+      return listMember(holder, name);
+    case 'input':
+    case 'session':
+    case 'unknown':
+    case 'column':
+      if (name === 'length') return { kind: 'size', of: holder };
+      if (holder.kind === 'input' && holder.name === 'url' && name === 'searchParams')
+        return run.trace.input('query');
+      return /^\d+$/.test(name) ? listMember(asList(holder), name) : namedMember(holder, name);
+    case 'constant':
+      return UNDEFINED;
+    // Any field of an aggregate says how much was found.
+    case 'size':
+      return holder;
+    default:
+      return unknown(undefined, [holder], name);
+  }
 }
 
 function listMember(holder: List, name: string): Origin {
@@ -55,13 +56,10 @@ function listMember(holder: List, name: string): Origin {
   const item = witnessOf(oneOf(holder.items), name);
   // The object that a query builds of its columns is missing when the row is, and a test of it must say so.
   return item.kind === 'struct' && holder.whenFilled.kind === 'truth'
-    ? {
-        kind: 'choice',
-        options: [
-          { when: holder.whenFilled, origin: item },
-          { when: holder.whenEmpty, origin: UNDEFINED },
-        ],
-      }
+    ? choiceOf([
+        { when: holder.whenFilled, origin: item },
+        { when: holder.whenEmpty, origin: UNDEFINED },
+      ])
     : item;
 }
 
@@ -69,8 +67,7 @@ function listMember(holder: List, name: string): Origin {
 function inheritedMember(run: Activation, holder: Struct, name: string): Origin {
   const method = holder.class && run.services.definitions.classMember(holder.class, name);
   const fn = method?.value && unwrap(method.value);
-  if (fn?.kind === 'function' && !method!.accessor)
-    return { kind: 'closure', fn, captured: new Map([['this', holder]]) };
+  if (fn?.kind === 'function' && !method!.accessor) return closed(fn, new Map([['this', holder]]));
   const sources = holder.spreads.filter((spread) => mayHave(run, spread, name));
   const isOpen = holder.class && sources.length === 0 && (method?.value ?? (!method && holder.class.extends));
   if (isOpen) return remember(run.trace.statics, method ?? holder, () => unknown(method, [], name));
@@ -103,17 +100,18 @@ function definedMember(run: Activation, { expr }: Definition, name: string): Ori
 export function withSpread(run: Activation, target: Struct, given: Origin): Struct {
   const source = given === REQUEST ? run.slots : given;
   const parts = source.kind === 'choice' ? source.options.map(({ origin }) => origin) : [source];
+  const spreads = new Set<Origin>();
+  const copied = new Set(target.copied);
+  const names = new Set<string>();
   const structs = parts.filter((part) => part.kind === 'struct');
-  const spreads = unique([
-    ...structs.flatMap((part) => part.spreads),
-    ...parts.filter(({ kind }) => kind !== 'struct' && kind !== 'constant'),
-  ]);
+  for (const part of structs) {
+    for (const spread of part.spreads) spreads.add(spread);
+    for (const name of part.copied ?? NO_ITEMS) copied.add(name);
+    for (const name of part.fields.keys()) names.add(name);
+  }
+  for (const part of parts) if (part.kind !== 'struct' && part.kind !== 'constant') spreads.add(part);
   const fields = new Map(target.fields);
-  const copied = new Set([...(target.copied ?? []), ...structs.flatMap((part) => [...(part.copied ?? [])])]);
-  const names = unique([
-    ...structs.flatMap((part) => [...part.fields.keys()]),
-    ...(spreads.length > 0 ? fields.keys() : []),
-  ]);
+  if (spreads.size > 0) for (const name of fields.keys()) names.add(name);
   for (const name of names) {
     const before = (): Origin => member(run, target, name);
     const after = (part: Origin): Origin => {
@@ -134,10 +132,10 @@ export function withSpread(run: Activation, target: Struct, given: Origin): Stru
   }
   // A row that is only one option is spread only where that option holds.
   const guarded =
-    source.kind === 'choice' && spreads.some(({ kind }) => kind === 'row') && structs.length === 0
+    source.kind === 'choice' && structs.length === 0 && parts.some(({ kind }) => kind === 'row')
       ? [source]
       : spreads;
-  return { ...target, fields, spreads: unique([...target.spreads, ...guarded]), copied };
+  return structWith(target, { fields, spreads: unique([...target.spreads, ...guarded]), copied });
 }
 
 /** A version of an object in which some fields differ. */
@@ -153,7 +151,7 @@ export function withFields(
       holder.kind === 'struct' ? holder : remember(run.trace.wrappers, holder, () => struct([], [holder]));
     const copied =
       base.copied && new Set([...base.copied].filter((name) => !changes.some(([other]) => other === name)));
-    return { ...base, fields: new Map([...base.fields, ...changes]), copied };
+    return structWith(base, { fields: new Map([...base.fields, ...changes]), copied });
   });
 }
 

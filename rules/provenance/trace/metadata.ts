@@ -1,14 +1,14 @@
 import { METADATA } from '../../adapters/http/vocabulary.js';
 import type { Call, Expr } from '../../facts/syntax.js';
 import { LIMITS } from '../../model/limits.js';
-import { chainNames, unwrap } from '../../program/nodes.js';
-import { constant, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
+import { holderName, unwrap } from '../../program/nodes.js';
+import { constant, instanceOf, UNDEFINED, type Origin } from '../origins/origin.js';
 import type { Trace } from './trace.js';
 
 /** `reflector.get(KEY, handler)`: what the route's own decorators have set. Nothing, where one cannot be read. */
 export function metadataCall({ decorators, services }: Trace, at: Call): Origin | undefined {
   const { definitions, program } = services;
-  const isRead = METADATA.methods.includes(at.name) && METADATA.reader.test(chainNames(at.callee)[1] ?? '');
+  const isRead = METADATA.methods.includes(at.name) && METADATA.reader.test(holderName(at.callee));
   if (!isRead || !at.args[0] || decorators.length === 0) return undefined;
   const key = definitions.of(at.args[0]);
   const text = definitions.textOf(key);
@@ -21,7 +21,7 @@ export function metadataCall({ decorators, services }: Trace, at: Call): Origin 
   if (!isOwn) return undefined;
   const valueOf = (expr: Expr | undefined): Origin => {
     const value = expr && unwrap(expr);
-    return value?.kind === 'literal' ? constant(value.value) : { ...unknown(value), class: 'Metadata' };
+    return value?.kind === 'literal' ? constant(value.value) : instanceOf('Metadata', value);
   };
 
   const setBy = (given: Expr, depth: number): (Origin | undefined)[] => {

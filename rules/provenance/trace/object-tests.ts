@@ -1,6 +1,6 @@
 import { RESPONSE_CLASS } from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
-import { chainNames } from '../../program/nodes.js';
+import { holderName } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
 import { answer, truthOf } from '../origins/conditions.js';
 import { namedMember } from '../origins/containers.js';
@@ -11,7 +11,9 @@ import type { Origin } from '../origins/origin.js';
 
 /** The class of what a call certainly makes: `new Forbidden()`, `Response.json()`. */
 export function classMadeBy({ form, name, callee }: Call): string | undefined {
-  return form === 'new' ? name : chainNames(callee).find((link, at) => at === 1 && RESPONSE_CLASS.test(link));
+  if (form === 'new') return name;
+  const holder = holderName(callee);
+  return RESPONSE_CLASS.test(holder) ? holder : undefined;
 }
 
 /** `value instanceof Response`. Nothing, for a class that ordinary data may have. */

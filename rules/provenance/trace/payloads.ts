@@ -1,7 +1,9 @@
 import type { Query, Written } from '../../queries/query.js';
 import { unique } from '../../support/collections.js';
+import { derivePair } from '../../support/tracking/derive.js';
 import { primaryKeyOf } from '../../tables/column-roles.js';
 import { fold } from '../../support/names.js';
+import type { Relation } from '../../tables/table-schema.js';
 import { inEachOption, optionsOf } from '../origins/choices.js';
 import { asList, row, struct } from '../origins/containers.js';
 import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
@@ -18,6 +20,31 @@ import type { Stored } from './contract.js';
 import type { Filter } from './filters.js';
 import { member } from './members.js';
 import { namedColumn } from './rows.js';
+import type { TraceServices } from './trace.js';
+
+/** A table's tenant keys, if it has a schema, and its foreign keys to the rows of tenants. */
+const pointersOf = derivePair(
+  (
+    { catalogue }: TraceServices,
+    table: string | null,
+  ): { keys: string[] | undefined; relations: Relation[] } => {
+    const schema = catalogue.schemaOf(table);
+    const isKey = (name: string): boolean =>
+      catalogue.isKey(table, name) && !catalogue.isRoot(table!) && !catalogue.isOwnKey(table, name);
+    // One column of a key of several does not say which link row is meant. It is judged by what else it points at.
+    const isLink = (target: string): boolean => {
+      const key = catalogue.schemaOf(target)?.columns.filter(({ primary }) => primary) ?? [];
+      return key.length > 1 && key.every(({ name }) => catalogue.roleOf(target, name).target !== undefined);
+    };
+    return {
+      keys: schema?.columns.map(({ name }) => name).filter(isKey),
+      relations: (schema?.relations ?? []).filter(
+        ({ column, target }) => column && catalogue.tableOf(target)?.tenant && !isLink(target),
+      ),
+    };
+  },
+  { weak: true },
+);
 
 /** What one query stores, as far as that decides whose the row is and what it points at. */
 export class Payload {
@@ -40,11 +67,12 @@ export class Payload {
         const both = all([when, option.when]);
         return option.origin.kind === 'list'
           ? asList(option.origin).items.flatMap((item) => flatten({ when: both, origin: item }))
-          : { ...option, when: both };
+          : { when: both, origin: option.origin };
       });
     this.#objects = (query.written ?? []).flatMap((part) =>
       flatten({ when: ALWAYS, origin: objectOf(part) }).map((option) => ({
-        ...option,
+        when: option.when,
+        origin: option.origin,
         onConflict: part.onConflict === true,
       })),
     );
@@ -56,30 +84,18 @@ export class Payload {
 
   /** The tenant keys and the foreign keys that it sets. */
   stored(): Stored[] {
-    const { catalogue, config, tenancy } = this.run.services;
+    if (this.#objects.length === 0) return [];
+    const { services } = this.run;
+    const { catalogue, config, tenancy } = services;
     const { table } = this;
-    const schema = catalogue.schemaOf(table);
-    const keys = schema?.columns.filter(
-      ({ name }) =>
-        catalogue.isKey(table, name) && !catalogue.isRoot(table!) && !catalogue.isOwnKey(table, name),
-    );
+    const { keys, relations } = pointersOf(services, table);
     const hasKey = !keys || keys.length > 0;
-    // One column of a key of several does not say which link row is meant. It is judged by what else it points at.
-    const isLink = (target: string): boolean => {
-      const key = catalogue.schemaOf(target)?.columns.filter(({ primary }) => primary) ?? [];
-      return key.length > 1 && key.every(({ name }) => catalogue.roleOf(target, name).target !== undefined);
-    };
     return this.#objects.flatMap(({ when, origin }) => {
       const named =
         origin.kind === 'struct' ? [...origin.fields.keys()].filter((name) => tenancy.isTenantKey(name)) : [];
-      const tenants =
-        keys?.map(({ name }) => name) ?? (named.length > 0 ? named : config.tenantKeys.slice(0, 1));
-      const references = (schema?.relations ?? []).filter(
-        ({ column, target }) =>
-          column &&
-          !tenants.some((key) => fold(key) === fold(column)) &&
-          catalogue.tableOf(target)?.tenant &&
-          !isLink(target),
+      const tenants = keys ?? (named.length > 0 ? named : config.tenantKeys.slice(0, 1));
+      const references = relations.filter(
+        ({ column }) => !tenants.some((key) => fold(key) === fold(column!)),
       );
       return [
         ...(this.query.checksTenant ? [] : tenants).flatMap((name) =>

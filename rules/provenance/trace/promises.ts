@@ -1,8 +1,8 @@
 import type { Call } from '../../facts/syntax.js';
 import { inEachOption, mapOptions } from '../origins/choices.js';
-import { asList } from '../origins/containers.js';
+import { asList, listWith } from '../origins/containers.js';
 import { all, ALWAYS, any, factsSince, NEVER } from '../origins/fact.js';
-import { UNDEFINED, unknown, type Origin, type Pending } from '../origins/origin.js';
+import { pending, UNDEFINED, unknown, type Origin, type Pending } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { callBack } from './calls.js';
 
@@ -23,11 +23,10 @@ function settled(origin: Origin): Pending {
     option.run?.();
     return option.ensures;
   });
-  return {
-    kind: 'pending',
+  return pending(
+    mapOptions(origin, (option) => (option.kind === 'pending' ? option.value : option)),
     ensures,
-    value: mapOptions(origin, (option) => (option.kind === 'pending' ? option.value : option)),
-  };
+  );
 }
 
 /** Runs work that goes on beside its caller: its changes count at once, and its facts when it is awaited. */
@@ -38,7 +37,7 @@ export function later(run: Activation, work: () => Origin): Pending {
   run.restore({ variables: run.isDead ? start.variables : run.save().variables, path: start.path });
   // All that it has narrowed is in `ensures`.
   run.narrowings = start.narrowings!;
-  return { kind: 'pending', value, ensures };
+  return pending(value, ensures);
 }
 
 /** `Promise.all(promises)`. */
@@ -46,11 +45,10 @@ export function allOf(promises: Origin): Pending {
   const given = asList(promises);
   const each = given.items.map(settled);
   const ensures = all(each.map((item) => item.ensures));
-  return {
-    kind: 'pending',
-    value: { ...given, items: each.map(({ value }) => value) },
-    ensures: given.isExact ? ensures : any([all([given.whenFilled, ensures]), given.whenEmpty]),
-  };
+  return pending(
+    listWith(given, { items: each.map(({ value }) => value) }),
+    given.isExact ? ensures : any([all([given.whenFilled, ensures]), given.whenEmpty]),
+  );
 }
 
 /** `then`, `catch` and `finally`. */

@@ -7,8 +7,11 @@ import { all, ALWAYS, factsSince } from '../origins/fact.js';
 import {
   constant,
   FALSE,
+  instanceOf,
   NEXT,
+  pending,
   REQUEST,
+  session,
   textOf,
   TRUE,
   UNDEFINED,
@@ -46,14 +49,14 @@ export function unsetSlot(run: Activation, name: string): Origin {
     if (!sources.isSessionSlot(name)) return unknown(undefined, [], name);
     if (trace.isInputSlot(name)) return trace.input(name);
     trace.sessionFrom.add('slot');
-    return { kind: 'session', name };
+    return session(name);
   });
 }
 
 export function respond(run: Activation, values: readonly Origin[], isFinal = true): Origin {
   for (const value of values) run.expose(value);
   if (isFinal) withFields(run, REQUEST, [[ANSWERED, TRUE]]);
-  return { ...unknown(undefined), class: 'Response' };
+  return instanceOf('Response');
 }
 
 /** A method of `req`, `res` or a context. Nothing, for one that the project may have added. */
@@ -100,5 +103,5 @@ export function passOn(run: Activation, [given]: readonly Origin[]): Origin {
       slots = mapOptions(slots, (each) => assigned(run, each, value));
   }
   run.passes.push({ when: all(factsSince(run.path)), slots });
-  return { kind: 'pending', value: unknown(undefined), ensures: ALWAYS };
+  return pending(unknown(undefined), ALWAYS);
 }

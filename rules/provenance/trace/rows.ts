@@ -34,7 +34,7 @@ export function rowMember(run: Activation, holder: Row, name: string): Origin {
       parent: holder,
       filterOf: holder.group.filterOf,
     };
-    const related = { ...row(table, group), included: included?.included };
+    const related = row(table, group, included?.included);
     const link = linkBetween(run, holder, related, name);
     group.isSingle = link.isToOne;
     group.where = all([

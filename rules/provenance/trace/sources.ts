@@ -1,7 +1,7 @@
 import type { OriginPattern } from '../../adapters/adapter.js';
 import type { ProgramServices } from '../../program/services.js';
 import { matchesAny } from '../../program/wildcards.js';
-import { remember } from '../../support/collections.js';
+import { memoise, remember } from '../../support/collections.js';
 
 type Listed = {
   [Key in keyof OriginPattern]-?: OriginPattern[Key] extends string[] | undefined ? Key : never;
@@ -9,7 +9,7 @@ type Listed = {
 
 /** Where input and the session come from, by all the adapters that are on. */
 export class Sources {
-  readonly #lists = new Map<Listed, string[]>();
+  readonly #lists = new Map<Listed, (name: string) => boolean>();
   readonly #parts = {
     input: new Map<string, string | undefined>(),
     readers: new Map<string, string | undefined>(),
@@ -18,10 +18,13 @@ export class Sources {
   constructor(private readonly services: ProgramServices) {}
 
   has(list: Listed, name: string): boolean {
-    const { origins } = this.services.adapters;
-    const names = remember(this.#lists, list, () => origins.flatMap((pattern) => pattern[list] ?? []));
-    return matchesAny(names, name);
+    return remember(this.#lists, list, this.#testOf)(name);
   }
+
+  readonly #testOf = (list: Listed): ((name: string) => boolean) => {
+    const names = this.services.adapters.origins.flatMap((pattern) => pattern[list] ?? []);
+    return memoise((name) => matchesAny(names, name));
+  };
 
   /** The part of the request, such as `body`, that a member or a reader gives. */
   partOf(list: 'input' | 'readers', name: string): string | undefined {

@@ -1,11 +1,12 @@
 import { GUARD_METHODS, MIDDLEWARE_OPTION } from '../../adapters/http/vocabulary.js';
 import { CHECK_NAME, SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import type { Expr } from '../../facts/syntax.js';
-import { chainNames, receiverOf } from '../../program/nodes.js';
+import { dottedName, receiverOf } from '../../program/nodes.js';
 import { optionsOf } from '../origins/choices.js';
 import { truthOf } from '../origins/conditions.js';
+import { structWith } from '../origins/containers.js';
 import { ALWAYS, type Fact } from '../origins/fact.js';
-import { REQUEST, textOf, type Closure, type Origin } from '../origins/origin.js';
+import { closed, REQUEST, textOf, type Closure, type Origin } from '../origins/origin.js';
 import type { Activation } from './activation.js';
 import { argumentsFor } from './handler-arguments.js';
 import { apply } from './functions.js';
@@ -38,12 +39,7 @@ export function stagesIn(run: Activation, value: Origin, at: Expr, isChain = fal
     const method = GUARD_METHODS.flatMap((name) => definitions.classMember(guard, name) ?? [])[0];
     const fn = method?.value && definitions.functionOf(method.value);
     const mark: Stage = { fact: declared.markOn(guard) ?? ALWAYS };
-    return fn
-      ? [
-          mark,
-          { closure: { kind: 'closure', fn, captured: new Map() }, isGuard: method.name === 'canActivate' },
-        ]
-      : [mark];
+    return fn ? [mark, { closure: closed(fn), isGuard: method.name === 'canActivate' }] : [mark];
   }
   if (value.kind !== 'unknown') return [];
   const [receiver, args] =
@@ -70,10 +66,7 @@ export function stagesIn(run: Activation, value: Origin, at: Expr, isChain = fal
     ...earlier,
     ...args.flatMap((arg) => (arg.kind === 'unknown' && !arg.wraps ? [] : inner(arg))),
   ];
-  const helper = chainNames(made?.callee ?? at)
-    .slice(0, 2)
-    .reverse()
-    .join('.');
+  const helper = dottedName(made?.callee ?? at);
   const isUnreadCheck =
     stages.length === 0 &&
     !isChain &&
@@ -108,11 +101,13 @@ export function pass(run: Activation, stage: Stage): void {
     const before = member(run, REQUEST, part);
     // A procedure may have several schemas, whose fields add up.
     const whole =
-      before.kind === 'struct' && part === 'input' ? { ...before, spreads: [run.trace.input(part)] } : before;
+      before.kind === 'struct' && part === 'input'
+        ? structWith(before, { spreads: [run.trace.input(part)] })
+        : before;
     const after = validated(run, whole, shape);
     const merged =
       before.kind === 'struct' && after.kind === 'struct' && part === 'input'
-        ? { ...after, fields: new Map([...before.fields, ...after.fields]) }
+        ? structWith(after, { fields: new Map([...before.fields, ...after.fields]) })
         : after;
     return void withFields(run, REQUEST, [[part, merged]]);
   }

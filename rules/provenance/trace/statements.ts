@@ -69,7 +69,7 @@ function branch(run: Activation, { arms, breakable }: Block): void {
   }
   if (!run.isDead) outcomes.push(run.save());
   if (breakable) run.targets.pop();
-  run.merge(start, [...outcomes, ...target.breaks]);
+  run.merge(start, target.breaks.length > 0 ? outcomes.concat(target.breaks) : outcomes);
 }
 
 /** The handler may be reached from anywhere in the body, so it has none of the body's facts. Nor has `finally`. */
@@ -83,7 +83,9 @@ function attempt(run: Activation, { arms: [body, handler] }: Block, finalizers: 
   const failed: State = { variables: start.variables, path: start.path };
   if (handler) ends.push(...run.branch(failed, failure, () => execute(run, handler.body)));
   if (finalizers.length > 0)
-    run.branch({ ...(ends[0] ?? start), path: start.path }, ALWAYS, () => execute(run, finalizers));
+    run.branch({ variables: (ends[0] ?? start).variables, path: start.path }, ALWAYS, () =>
+      execute(run, finalizers),
+    );
   run.merge(start, ends);
 }
 
@@ -164,9 +166,10 @@ export function repeat(run: Activation, items: List, body: (item: Origin) => Ori
 }
 
 function carriesOver(start: State, end: State): boolean {
-  return [...start.variables].some(([binding, before]) => {
-    const after = end.variables.get(binding)!;
+  return start.variables.some((before, position) => {
+    const after = end.variables[position]!;
+    if (!before || after === before) return false;
     const options = after.kind === 'choice' ? after.options.map(({ origin }) => origin) : [after];
-    return after !== before && options.some(({ kind }) => kind === 'input' || kind === 'column');
+    return options.some(({ kind }) => kind === 'input' || kind === 'column');
   });
 }

@@ -3,7 +3,7 @@ import type { Expr, Variable } from '../../facts/syntax.js';
 import { constantValue } from '../../program/definitions.js';
 import { unwrap } from '../../program/nodes.js';
 import { constant, unknown, type Origin } from '../origins/origin.js';
-import { Activation } from './activation.js';
+import { outermost, type Activation } from './activation.js';
 import { evaluate } from './expressions.js';
 
 /** The value of code that ran before the request: a top-level constant, or the argument of a route's registration. */
@@ -27,9 +27,7 @@ export function staticValue(run: Activation, given: Expr): Origin {
 }
 
 export function evaluateStatically(run: Activation, expr: Expr): Origin {
-  const outside = new Activation(run.trace, expr.owner, new Map([['slots', run.get('slots')!]]), {
-    isStatic: true,
-  });
+  const outside = outermost(run.trace, expr.owner, run.slots, true);
   const value = evaluate(outside, expr);
   return outside.isDead ? unknown(expr) : value;
 }

@@ -9,7 +9,7 @@ import { member, withFields } from './members.js';
 /** A method of an `AsyncLocalStorage`, whose store is kept like a slot of the request. */
 export function storeCall(run: Activation, { at, args, receiver }: Made): Origin | undefined {
   if (receiver?.kind !== 'unknown' || receiver.class !== STORE_CLASS) return undefined;
-  const slot = `#store ${run.trace.numberOf(receiver)}`;
+  const slot = `#store ${run.trace.contracts.numberOf(receiver)}`;
   const isSet = optionsOf(run.slots).every(
     ({ origin }) => origin.kind === 'struct' && origin.fields.has(slot),
   );

@@ -4,11 +4,12 @@ import { LIMITS } from '../../model/limits.js';
 import type { QueryServices } from '../../queries/services.js';
 import type { Usage } from '../../queries/usage.js';
 import { remember } from '../../support/collections.js';
-import type { Input, Origin, Struct } from '../origins/origin.js';
-import type { Contract } from './contract.js';
+import { input, type Input, type Origin, type Struct } from '../origins/origin.js';
+import { Contracts } from './contracts.js';
 import type { Declared } from './declared.js';
 import type { Sources } from './sources.js';
 import type { Validators } from './validators.js';
+import type { ValueLog } from './value-log.js';
 
 export interface TraceServices extends QueryServices {
   readonly usage: Usage;
@@ -20,8 +21,8 @@ export interface TraceServices extends QueryServices {
 /** One reading of everything that a request entry, or one function, runs. */
 export class Trace {
   /** The calls that were followed, with the functions that each ran. */
-  readonly followed = new Map<Expr, Set<Fn>>();
-  readonly contracts = new Map<Fn, Map<string, Contract>>();
+  readonly followed = new Map<Expr, Fn[]>();
+  readonly contracts = new Contracts();
   /** Top-level values, which are evaluated when first used. */
   readonly statics = new Map<unknown, Origin>();
   /** The members of the request that no code has set. */
@@ -55,9 +56,8 @@ export class Trace {
   isBare = false;
 
   readonly #inputs = new Map<string, Input>();
-  readonly #values = new Map<Fn, ReadonlyMap<Expr, Origin>>();
-  readonly #valuesByCall = new Map<Expr, { fn: Fn; values: ReadonlyMap<Expr, Origin> }>();
-  readonly #numbers = new Map<unknown, number>();
+  readonly #values = new Map<Fn, ValueLog>();
+  readonly #valuesByCall = new Map<Expr, { fn: Fn; values: ValueLog }>();
 
   constructor(
     readonly services: TraceServices,
@@ -73,7 +73,7 @@ export class Trace {
 
   /** One part of the request, such as `body`. */
   input(part: string): Input {
-    return remember(this.#inputs, part, (): Input => ({ kind: 'input', name: part }));
+    return remember(this.#inputs, part, input);
   }
 
   get readsHeaders(): boolean {
@@ -96,7 +96,7 @@ export class Trace {
     );
   }
 
-  noteValues(fn: Fn, at: Expr | undefined, values: ReadonlyMap<Expr, Origin>): void {
+  noteValues(fn: Fn, at: Expr | undefined, values: ValueLog): void {
     this.#values.set(fn, values);
     if (at) this.#valuesByCall.set(at, { fn, values });
   }
@@ -105,24 +105,5 @@ export class Trace {
   valueOf({ expr, frame }: Term): Origin | undefined {
     const called = frame && this.#valuesByCall.get(frame.at);
     return (called?.fn === expr.owner ? called.values : this.#values.get(expr.owner))?.get(expr);
-  }
-
-  /** Equal for origins that a function cannot tell apart. */
-  numberOf(origin: Origin): number {
-    const known = this.#numbers.get(origin);
-    if (known !== undefined) return known;
-    const shape = this.#shapeOf(origin);
-    const number =
-      shape === undefined ? this.#numbers.size : remember(this.#numbers, shape, () => this.#numbers.size);
-    this.#numbers.set(origin, number);
-    return number;
-  }
-
-  #shapeOf(origin: Origin): string | undefined {
-    const numbers = (parts: Iterable<Origin>): string => [...parts].map((part) => this.numberOf(part)).join();
-    if (origin.kind === 'constant') return `${typeof origin.value} ${origin.value}`;
-    if (origin.kind === 'list' && origin.isExact) return `[${numbers(origin.items)}`;
-    if (origin.kind !== 'struct' || origin.class || origin.copied?.size) return undefined;
-    return `{${[...origin.fields.keys()].join()} ${numbers(origin.fields.values())} ${numbers(origin.spreads)}`;
   }
 }

@@ -1,9 +1,10 @@
 import * as known from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
-import { chainNames, rewrap, unwrap } from '../../program/nodes.js';
+import { chainNames, dottedName, rewrap, unwrap } from '../../program/nodes.js';
+import { gather, NO_ITEMS } from '../../support/collections.js';
 import { mapOptions, optionsOf } from '../origins/choices.js';
 import { answer, equalityOf, isEvidence, truthOf } from '../origins/conditions.js';
-import { asList, list, namedMember } from '../origins/containers.js';
+import { asList, list, listWith, namedMember } from '../origins/containers.js';
 import { all, ALWAYS, any, NEVER, type Fact } from '../origins/fact.js';
 import {
   ingredientsOf,
@@ -44,44 +45,48 @@ export function unreadCall(run: Activation, made: Made, isOwn = false): Origin {
   const { at, args, receiver } = made;
   if (!run.link.isStatic) run.assume(secretGate(at, args));
   const given = receiver ? [receiver, ...args] : args;
-  const callbacks = args.flatMap(callbacksIn);
   const isWrapper =
     run.link.isStatic === true ||
     (known.WRAPPER_NAME.test(at.name) && rewrap(at) === at && at.parent.kind !== 'return');
   if (isWrapper) {
-    const wraps = given.flatMap((part) =>
-      part.kind === 'closure' ? part : part.kind === 'unknown' ? (part.wraps ?? []) : [],
+    const wraps = gather(given, (part) =>
+      part.kind === 'closure' ? part : part.kind === 'unknown' ? (part.wraps ?? NO_ITEMS) : NO_ITEMS,
     );
-    if (wraps.length > 0 || run.link.isStatic)
-      return { ...unknown(at, given), wraps: wraps.length > 0 ? wraps : undefined };
+    const wrapper = unknown(at, given);
+    if (wraps.length > 0) wrapper.wraps = wraps;
+    if (wrapper.wraps ?? run.link.isStatic) return wrapper;
   }
   const results = runCallbacks(run, made);
   const [result] = results;
-  if (result && args.includes(callbacks[0]!) && run.services.adapters.callbacks.has(at.name) && !isStep(at))
+  if (
+    result &&
+    args.includes(gather(args, callbacksIn)[0]!) &&
+    run.services.adapters.callbacks.has(at.name) &&
+    !isStep(at)
+  )
     return result;
   if (at.name === '$transaction' && args[0]?.kind === 'list') return allOf(args[0]);
 
   // Unread code may or may not wait for the work that it is given, and pass its failure on.
-  const work = all([...results, ...given].map((part) => (part.kind === 'pending' ? part.ensures : ALWAYS)));
+  const started = (results.length > 0 ? [...results, ...given] : given).filter(
+    (part) => part.kind === 'pending',
+  );
+  const work = all(started.map(({ ensures }) => ensures));
   if (work !== NEVER && isEvidence(work)) run.assume(any([work, truthOf(unknown(at, [], 'unread'), true)]));
 
   // What a store gives, as in `context.get('user.id')`, goes by its key.
   const name = at.name === 'get' ? textOf(args[0]) : undefined;
-  const value = unknown(at, [...given, ...results.map((each) => each.value)], name);
+  const value = unknown(at, result ? [...given, ...results.map((each) => each.value)] : given, name);
   if (!given.some(isTracked) || isStep(at)) return value;
   if (args.some(isRow) && (isOwn || isVariable(run, at))) run.hasLooseEnd = true;
   const isWaitedFor = rewrap(at) !== at && at.parent.kind === 'await';
   if (isSent(at, isWaitedFor)) for (const arg of args) if (arg.kind !== 'closure') run.expose(arg);
   if (isOwn || mayCheck(at, given, isWaitedFor)) {
-    const helper = dottedName(at);
+    const helper = dottedName(at.callee);
     const of = given.includes(REQUEST) ? undefined : given;
     run.assume({ kind: 'doubt', of, reason: `${helper} could not be read`, at, helper });
   }
   return value;
-}
-
-function dottedName({ callee }: Call): string {
-  return chainNames(callee).slice(0, 2).reverse().join('.');
 }
 
 /** `bearerAuth({ token: process.env.CRON_SECRET })` admits only the platform's own callers. */
@@ -101,8 +106,7 @@ export function runCallbacks(run: Activation, { at, args }: Made): Pending[] {
     callback.kind !== 'closure' ||
     [...callback.captured.values()].some((value) => carries(value, Trait.data)) ||
     run.services.entries.of(callback.fn).length === 0;
-  return args
-    .flatMap(callbacksIn)
+  return gather(args, callbacksIn)
     .filter(isRunHere)
     .map((callback) => {
       const inner =
@@ -122,7 +126,7 @@ function isStep(at: Call): boolean {
 
 function callbacksIn(arg: Origin): Origin[] {
   if (arg.kind === 'closure' || arg.kind === 'next') return [arg];
-  return arg.kind === 'struct' ? [...arg.fields.values()].filter(({ kind }) => kind === 'closure') : [];
+  return arg.kind === 'struct' ? [...arg.fields.values()].filter(({ kind }) => kind === 'closure') : NO_ITEMS;
 }
 
 /** Code that is waited for does input and output. Other code only computes, and its result is followed. */
@@ -144,10 +148,9 @@ function isVariable(run: Activation, { callee }: Call): boolean {
 }
 
 function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boolean {
-  const names = chainNames(at.callee).slice(0, 2);
   const hasCaller = given.some((part) => carries(part, Trait.session | Trait.request));
   const asksAboutRow = !/^(?:is|has)/.test(at.name) && given.some((part) => carries(part, Trait.row));
-  if (names.some((name) => known.CHECK_NAME.test(name)))
+  if (chainNames(at.callee).some((name, position) => position < 2 && known.CHECK_NAME.test(name)))
     return (
       hasCaller ||
       isWaitedFor ||
@@ -155,9 +158,9 @@ function mayCheck(at: Call, given: readonly Origin[], isWaitedFor: boolean): boo
       given.filter(isRow).length > 1 ||
       /^(?:assert|ensure|require)/.test(at.name)
     );
-  if (isCacheFill(at) || isCacheLookup(at)) return false;
   // A lookup by the caller and the client's id, in a library that has no adapter.
-  return hasCaller && isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);
+  const isLookup = isWaitedFor && /^(?:find|get|load|fetch|exists|count|query|select)/.test(at.name);
+  return hasCaller && isLookup && !isCacheLookup(at);
 }
 
 /** Calls that adapters name as a source of input or of the session. */
@@ -168,7 +171,7 @@ function fromSource(run: Activation, { at, args, receiver }: Made): Origin | und
     const key = args.map(textOf).find(Boolean);
     return key ? namedMember(run.trace.input(part), key) : run.trace.input(part);
   }
-  if (sources.has('requests', receiver ? dottedName(at) : at.name)) return REQUEST;
+  if (sources.has('requests', receiver ? dottedName(at.callee) : at.name)) return REQUEST;
   if (!receiver && sources.has('exits', at.name) && at.parent.kind !== 'assign') {
     run.stop();
     return UNDEFINED;
@@ -198,14 +201,15 @@ function byName(run: Activation, { at, args, receiver }: Made): Origin | undefin
   if (!first) return name === 'ObjectId' ? { kind: 'fresh' } : undefined;
   if (known.KEY_TESTS.has(name) && second)
     return keyTest(first, textOf(second)) ?? keyTest(second, textOf(first));
-  const isAssertion = !receiver || chainNames(at.callee).includes('assert');
-  if (isAssertion && known.ASSERTIONS.has(name)) run.assume(truthOf(first, true));
-  else if (isAssertion && second && known.EQUALITY_ASSERTIONS.has(name))
+  const isAssertion = (): boolean => !receiver || chainNames(at.callee).includes('assert');
+  if (known.ASSERTIONS.has(name) && isAssertion()) run.assume(truthOf(first, true));
+  else if (second && known.EQUALITY_ASSERTIONS.has(name) && isAssertion())
     run.assume(equalityOf(first, second, true));
   else if (known.COMPARISONS.has(name))
     return answer(equalityOf(first, second ?? receiver ?? UNDEFINED, true), ALWAYS);
   else if (known.CONVERTERS.has(name)) return args.find(isTracked) ?? unknown(at, args);
-  else if (known.LIST_HELPERS.has(name) && isTracked(first)) return { ...asList(first), isExact: false };
+  else if (known.LIST_HELPERS.has(name) && isTracked(first))
+    return listWith(asList(first), { isExact: false });
   else if (name === 'chunk') return list([asList(first)], asList(first).whenEmpty, asList(first).whenFilled);
   else if (known.EACH_HELPERS.has(name) && second?.kind === 'closure')
     return allOf(mapped(run, at, asList(first), second));
@@ -232,8 +236,10 @@ function projected(
 
 /** `repository.create(values)` and `repository.merge(entity, values)`, which copy fields and run no query. */
 function entityMade(run: Activation, { at, args, receiver }: Made): Origin | undefined {
-  const makers = run.services.adapters.libraries.flatMap(({ repositories }) => repositories?.makers ?? []);
-  if (!receiver || !makers.includes(at.name) || at.parent.kind === 'await') return undefined;
+  const isMaker = run.services.adapters.libraries.some(({ repositories }) =>
+    repositories?.makers?.includes(at.name),
+  );
+  if (!receiver || !isMaker || at.parent.kind === 'await') return undefined;
   const data = args.filter((arg) => optionsOf(arg).some(({ origin }) => origin.kind !== 'definition'));
   const [target, ...sources] = data;
   if (!target) return struct();

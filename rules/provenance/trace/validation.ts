@@ -1,7 +1,7 @@
 import { SCHEMAS } from '../../adapters/origins/vocabulary.js';
 import type { Call } from '../../facts/syntax.js';
 import { choice, mapOptions, optionsOf } from '../origins/choices.js';
-import { asList, struct } from '../origins/containers.js';
+import { asList, listWith, struct, structWith } from '../origins/containers.js';
 import { REQUEST, TRUE, UNDEFINED, unknown, type Origin } from '../origins/origin.js';
 import { isTracked } from '../origins/traits.js';
 import type { Activation } from './activation.js';
@@ -67,7 +67,7 @@ export function validated(run: Activation, given: Origin, shape: Shape): Origin 
     if (value.kind === 'input') value.validated = shape.isOptional ? 'optional' : 'required';
     if (shape.item) {
       const items = asList(value);
-      return { ...items, items: items.items.map((item) => validated(run, item, shape.item!)) };
+      return listWith(items, { items: items.items.map((item) => validated(run, item, shape.item!)) });
     }
     const sources = value.kind === 'struct' ? value.spreads : [value];
     if (shape.isPartial === true || (shape.isStrict && !shape.keepsAllBut))
@@ -83,10 +83,9 @@ export function validated(run: Activation, given: Origin, shape: Shape): Origin 
     const dropped = (shape.keepsAllBut ?? []).map((name): [string, Origin] => [name, UNDEFINED]);
     const isCopied = (name: string): boolean =>
       !own.has(name) || (value.kind === 'struct' && !!value.copied?.has(name));
-    return {
-      ...struct([...(isOpen ? own : []), ...dropped, ...fields], isOpen ? sources : []),
+    return structWith(struct([...(isOpen ? own : []), ...dropped, ...fields], isOpen ? sources : []), {
       copied: new Set([...shape.fields.keys()].filter(isCopied)),
-    };
+    });
   });
 }
 

@@ -16,6 +16,7 @@ export function isNamed(services: TableServices, patterns: readonly string[], ex
 }
 
 export function callsNamed(services: TableServices, patterns: readonly string[], call: Call): boolean {
+  if (patterns.length === 0) return false;
   if (isNamed(services, patterns, call.callee)) return true;
   if (!patterns.some((pattern) => pattern.endsWith(`.${call.name}`))) return false;
   return services.flow.callees({ expr: call }).some(({ fn }) => matchesAny(patterns, functionName(fn)));

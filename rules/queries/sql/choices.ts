@@ -51,8 +51,29 @@ function outline(text: Text): string {
   return rest.trim();
 }
 
-/** Each variant asks it of every option, several times. A text never changes, so neither does its outline. */
-const outlineOfOption = derive(outline, { weak: true });
+/** The options of a choice that are not empty, and what all of them are. Each variant asks, and a text never changes. */
+const kindOf = derive(
+  ({ options }: Choice) => {
+    const outlines = options.map(outline);
+    const filled = options.filter((_, at) => outlines[at] !== '');
+    const all = (test: (words: string) => boolean): boolean =>
+      outlines.every((words) => !words || test(words));
+    return {
+      filled,
+      isOptional: filled.length < options.length,
+      areTails: all((words) => TAIL.exec(words)?.index === 0 && !OTHER_CLAUSE.test(words)),
+      stayInClause: all((words) => !OTHER_CLAUSE.test(words)),
+      startWithAnd: all((words) => /^and\b/i.test(words) && isConjunct(words)),
+      startWithWhere:
+        filled.every(startsWithWhere) && all((words) => isConjunct(words.slice('where'.length))),
+      startWithOr: all((words) => /^or\b/i.test(words) && isConjunct(words.replace(/\bor\b/gi, ''))),
+      endWithAnd: all((words) => /\band$/i.test(words) && isConjunct(words)),
+      areInequalities: all((words) => INEQUALITY.test(words)),
+      areConditions: all((words) => COMPARES.test(words) && isConjunct(words) && !/[=<>,]$|,/.test(words)),
+    };
+  },
+  { weak: true },
+);
 
 /** Whether some text stays one operand of the ANDs around it. */
 function isConjunct(words: string): boolean {
@@ -104,36 +125,27 @@ class Writer {
   }
 
   #choose(choice: Choice, level: number): void {
-    const { clause, before, closer } = this.position;
-    const filled = choice.options.filter((option) => outlineOfOption(option) !== '');
-    const isOptional = filled.length < choice.options.length;
-    const all = (test: (words: string) => boolean): boolean =>
-      filled.every((option) => test(outlineOfOption(option)));
+    const { clause, closer } = this.position;
+    const kind = kindOf(choice);
+    const { filled, isOptional } = kind;
     const join = (open: string, close: string, lead = '', trail = ''): void =>
       this.#writeEither(filled, isOptional, level, { open, close, lead, trail });
     const isInCondition = clause === 'condition' && !closer;
 
     if (filled.length === 0) return;
-    if (all((words) => TAIL.exec(words)?.index === 0 && !OTHER_CLAUSE.test(words)))
-      return isOptional ? undefined : this.write(filled[0]!, level);
+    if (kind.areTails) return isOptional ? undefined : this.write(filled[0]!, level);
     // Which columns come back, and in what order, picks no rows.
-    if ((clause === 'columns' || clause === 'tail') && all((words) => !OTHER_CLAUSE.test(words)))
+    if ((clause === 'columns' || clause === 'tail') && kind.stayInClause)
       return this.write(filled[0]!, level);
-    if (all((words) => /^and\b/i.test(words) && isConjunct(words)))
-      return isInCondition || !isOptional ? join('and', '', 'true') : undefined;
-    if (filled.every(startsWithWhere) && all((words) => isConjunct(words.slice('where'.length))))
-      return join(isInCondition && this.#hasWhere() ? 'and' : 'where', '', 'where');
+    if (kind.startWithAnd) return isInCondition || !isOptional ? join('and', '', 'true') : undefined;
+    if (kind.startWithWhere) return join(isInCondition && this.#hasWhere() ? 'and' : 'where', '', 'where');
     if (isInCondition) {
       // An OR can only add rows, so the statement with all of them speaks for the rest.
-      if (all((words) => /^or\b/i.test(words) && isConjunct(words.replace(/\bor\b/gi, ''))))
-        return filled.forEach((option) => this.write(option, level));
-      if (all((words) => /\band$/i.test(words) && isConjunct(words))) return join('', 'and', '', 'true');
-      if (!isOptional && all((words) => INEQUALITY.test(words))) return this.write(filled[0]!, level);
-      const startsCondition = /(?:\b(?:where|and|or|on|having)|[(,])\s*$/i.test(before);
-      const isCondition = (words: string): boolean =>
-        COMPARES.test(words) && isConjunct(words) && !/[=<>,]$|,/.test(words);
-      if (startsCondition && all(isCondition) && (!isOptional || /\b(?:where|and)\s*$/i.test(before)))
-        return join('', '');
+      if (kind.startWithOr) return filled.forEach((option) => this.write(option, level));
+      if (kind.endWithAnd) return join('', 'and', '', 'true');
+      if (!isOptional && kind.areInequalities) return this.write(filled[0]!, level);
+      const start = isOptional ? /\b(?:where|and)\s*$/i : /(?:\b(?:where|and|or|on|having)|[(,])\s*$/i;
+      if (kind.areConditions && start.test(this.position.before)) return join('', '');
     }
     if (isOptional && level >= this.depth) this.hasLeftOut = true;
     else this.write(filled[this.#pick(choice, filled.length)]!, level + Number(isOptional));
@@ -156,7 +168,7 @@ class Writer {
     level: number,
     { open, close, lead, trail }: Record<'open' | 'close' | 'lead' | 'trail', string>,
   ): void {
-    const term: Term = piecesOf(options[0]!)[0]!.term;
+    const term: Term = firstPiece(options[0]!)!.term;
     const add = (text: string): void => this.#add({ kind: 'text', text, term });
     add(` ${open} ${EITHER}(`);
     options.forEach((option, at) => {
@@ -168,6 +180,10 @@ class Writer {
     });
     add(`${isOptional ? ', true' : ''}) ${close} `);
   }
+}
+
+function firstPiece([part]: Text): Piece | undefined {
+  return part?.kind === 'choice' ? firstPiece(part.options.find(({ length }) => length > 0)!) : part;
 }
 
 function startsWithWhere(option: Text): boolean {

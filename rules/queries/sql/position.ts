@@ -17,7 +17,8 @@ const CLAUSES: Record<string, Clause | undefined> = {
   offset: 'tail',
 };
 const CLOSERS: Record<string, string | undefined> = { "'": "'", '"': '"', '`': '`', '--': '\n', '/*': '*/' };
-const TOKEN = /--|\/\*|\*\/|\w+|[ \t]+|[^]/g;
+/** All that changes the position. What lies between is only remembered. */
+const TURN = new RegExp(String.raw`--|/\*|['"\x60()]|\b(?:update|${Object.keys(CLAUSES).join('|')})\b`, 'gi');
 const REMEMBERED = 40;
 
 /** After these, a hole holds a value and not a clause. */
@@ -26,15 +27,20 @@ export const BEFORE_VALUE =
 
 /** Follows SQL as it is put together, to tell what the next part of it would be. */
 export class Position {
-  /** The last few characters, without comments. */
-  before: string;
   /** What ends the string, quoted name or comment that is open. */
   closer: string | undefined;
   readonly #clauses: Clause[];
+  /** The text so far, with a space for each comment. It is tidied only when `before` is asked for. */
+  #passed: string;
 
   constructor(start: 'start' | 'condition') {
     this.#clauses = [start];
-    this.before = start === 'condition' ? 'where ' : '';
+    this.#passed = start === 'condition' ? 'where ' : '';
+  }
+
+  /** The last few characters, without comments. */
+  get before(): string {
+    return (this.#passed = this.#passed.replace(/\s+/g, ' ').slice(-REMEMBERED));
   }
 
   get clause(): Clause {
@@ -46,22 +52,36 @@ export class Position {
   }
 
   advance(text: string): void {
-    for (const token of text.match(TOKEN) ?? []) {
-      const wasInComment = this.isInComment;
-      if (this.closer) this.closer = token === this.closer ? undefined : this.closer;
-      else this.#read(token);
-      const seen = wasInComment || this.isInComment || !token.trim() ? ' ' : token;
-      if (seen !== ' ' || !this.before.endsWith(' ')) this.before = (this.before + seen).slice(-REMEMBERED);
-    }
+    for (let at = 0; at < text.length;)
+      at = this.closer ? this.#close(text, at, this.closer) : this.#turn(text, at);
+  }
+
+  /** Goes to the end of the open string or comment. */
+  #close(text: string, from: number, closer: string): number {
+    const found = text.indexOf(closer, from);
+    const end = found < 0 ? text.length : found + closer.length;
+    if (!this.isInComment) this.#passed += text.slice(from, end);
+    if (found >= 0) this.closer = undefined;
+    return end;
+  }
+
+  /** Goes past the next token that matters. */
+  #turn(text: string, from: number): number {
+    TURN.lastIndex = from;
+    const found = TURN.exec(text);
+    this.#passed += text.slice(from, found?.index);
+    if (!found) return text.length;
+    this.#read(found[0].toLowerCase());
+    this.#passed += this.isInComment ? ' ' : found[0];
+    return found.index + found[0].length;
   }
 
   #read(token: string): void {
-    const word = token.toLowerCase();
-    if (Object.hasOwn(CLOSERS, token)) this.closer = CLOSERS[token];
-    else if (token === '(') this.#clauses.push(this.clause);
-    else if (token === ')' && this.#clauses.length > 1) this.#clauses.pop();
-    else if (word === 'update' && /\bkey $/i.test(this.before)) this.#clauses.splice(-1, 1, 'set');
-    else if (Object.hasOwn(CLAUSES, word) && !/(?:\.|\bdistinct )$/i.test(this.before))
-      this.#clauses.splice(-1, 1, CLAUSES[word]!);
+    const clauses = this.#clauses;
+    if (token === '(') clauses.push(this.clause);
+    else if (token === ')') clauses.length = Math.max(1, clauses.length - 1);
+    else if (CLOSERS[token]) this.closer = CLOSERS[token];
+    else if (token === 'update' ? /\bkey $/i.test(this.before) : !/(?:\.|\bdistinct )$/i.test(this.before))
+      clauses[clauses.length - 1] = CLAUSES[token] ?? 'set';
   }
 }

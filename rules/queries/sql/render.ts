@@ -6,7 +6,7 @@ import { Bindings, type Placeholder } from './bindings.js';
 import type { Variant } from './choices.js';
 import { LOST, OBJECT } from './markers.js';
 import { BEFORE_VALUE, Position } from './position.js';
-import type { Piece } from './text.js';
+import { isBlank, type Piece } from './text.js';
 
 /** What a placeholder stands for. */
 export interface Value {
@@ -28,7 +28,7 @@ export interface Rendered {
 
 /** Goes round the number of a piece, while the text is searched for placeholders. */
 const MARK = '\u{E000}';
-const HOLE = `${MARK}(\\d+)${MARK}`;
+const QUOTED_HOLE = new RegExp(`^'${MARK}(\\d+)${MARK}'$`);
 const TOKEN = new RegExp(
   [
     String.raw`(?<string>'\\'(?=[\s),]|$)|(?:\b[en])?'(?:[^'\\]|''|\\[^])*'|\$(?<quote>[a-z_]*)\$[^]*?\$\k<quote>\$)`,
@@ -66,7 +66,12 @@ export function render(
     marked += text ?? ' ';
     position.advance(text ?? ' ');
   }
-  const pieceAt = (offset: number): Variant[number] => variant[starts.findLastIndex((one) => one <= offset)]!;
+  // It is asked for offsets in their order.
+  let reached = 0;
+  const pieceAt = (offset: number): Variant[number] => {
+    while (starts[reached + 1]! <= offset) reached++;
+    return variant[reached]!;
+  };
   const { text, values } = numbered(services, marked, variant, pieceAt, new Bindings(args));
   return { text, values, origin: variant[0]?.term, incomplete };
 }
@@ -75,7 +80,7 @@ export function render(
 function holeText(variant: Variant, at: number, position: Position): string | undefined {
   const { clause, before, closer } = position;
   const isBound = variant[at]!.kind === 'bound';
-  const after = variant.slice(at + 1).find(({ kind, text }) => kind !== 'text' || text.trim())?.text ?? '';
+  const after = textAfter(variant, at);
   const value = `${MARK}${at}${MARK}`;
   if (position.isInComment) return '';
   if (closer === "'" || before.endsWith('$')) return value;
@@ -99,6 +104,12 @@ function holeText(variant: Variant, at: number, position: Position): string | un
   return clause === 'tail' ? '' : undefined;
 }
 
+function textAfter(variant: Variant, at: number): string {
+  let next = at + 1;
+  while (variant[next] && isBlank(variant[next]!)) next++;
+  return variant[next]?.text ?? '';
+}
+
 function numbered(
   services: TableServices,
   marked: string,
@@ -117,7 +128,7 @@ function numbered(
     const found = rest.at(-1) as Record<string, string | undefined>;
     const piece = pieceAt(rest.at(-3) as number);
     // A value that is pasted between quotes is still a value.
-    const hole = pieces[Number(found.hole ?? new RegExp(`^'${HOLE}'$`).exec(token)?.[1])];
+    const hole = pieces[Number(found.hole ?? QUOTED_HOLE.exec(token)?.[1])];
     if (found.computed) {
       // `$${values.push(slug)}` is the number of `slug`.
       const { root, frame } = locate(hole!.term);

@@ -50,13 +50,14 @@ export function eitherText(first: Text, second: Text): Text {
   let [head, tail] = [0, 0];
   while (head < shortest && one[head] === other[head]) head++;
   while (head + tail < shortest && one.at(-1 - tail) === other.at(-1 - tail)) tail++;
-  const options = [one, other].flatMap((text) => optionsOf(text.slice(head, text.length - tail)));
+  const differing = (text: Text): readonly Text[] => optionsOf(text.slice(head, text.length - tail));
+  const options = [...differing(one), ...differing(other)];
   const filled = options.filter((option) => option.length > 0);
   if (filled.length === 0) return first;
   const choice: Choice = {
     kind: 'choice',
     options: filled.length < options.length ? [[], ...filled] : filled,
-    size: sizeOf(filled.flat()),
+    size: filled.reduce((size, option) => size + sizeOf(option), 0),
   };
   const indent = [first[0], second[0]].find((part) => part && isBlank(part));
   return [...(indent ? [indent] : []), ...one.slice(0, head), choice, ...one.slice(one.length - tail)];

@@ -40,7 +40,12 @@ export function within<Kind extends keyof Kinds>(
   kind: Kind,
   stop?: keyof Kinds,
 ): Kinds[Kind][] {
-  if (typeof tree !== 'object' || tree === null) return [];
-  if (kind in tree) return [(tree as Kinds)[kind]];
-  return stop && stop in tree ? [] : Object.values(tree).flatMap((child) => within(child, kind, stop));
+  const found: Kinds[Kind][] = [];
+  const visit = (node: unknown): void => {
+    if (typeof node !== 'object' || node === null) return;
+    if (kind in node) found.push((node as Kinds)[kind]);
+    else if (!stop || !(stop in node)) Object.values(node).forEach(visit);
+  };
+  visit(tree);
+  return found;
 }
