@@ -2,22 +2,21 @@ import type { Fn, Node } from '../facts/syntax.js';
 import { isEntry, type Route } from './graph/reach.js';
 import type { EntryPoint } from './graph/hop.js';
 import { functionName, placeOf, unitOf } from '../program/nodes.js';
-import type { Entry, Step } from '../model/report.js';
+import { type Entry, type Place, type Step } from '../model/report.js';
 
 export function entryOf({ kind, label, node }: EntryPoint): Entry {
-  return { kind, label, ...placeOf(node) };
+  const { file, line } = placeOf(node);
+  return { kind, label, file, line };
 }
 
 /** A route as a reader follows it: where the entry is registered, each call on the way, then the end. */
 export function pathOf(route: Route | undefined, end: Node): Step[] {
   if (!route) return [];
   const { origin, hops } = route;
-  const calls = hops
-    .toReversed()
-    .map(({ at, note }) => ({ ...placeOf(at), function: functionName(at.owner), ...(note && { note }) }));
+  const steps = hops.toReversed().map(({ at, note }) => stepAt(placeOf(at), at.owner, note));
   const last =
     end.kind === 'call' ? { file: unitOf(end).file, line: unitOf(end).lineAt(end.start) } : placeOf(end);
-  const steps = [...calls, { ...last, function: functionName(ownerOf(end)) }];
+  steps.push(stepAt(last, end.kind === 'function' ? end : end.owner));
   // Top-level code is registered nowhere: its entry is the statement that starts the path.
   const first = origin.node === route.start.unit.main ? steps[0]! : placeOf(origin.node);
   return [
@@ -26,6 +25,6 @@ export function pathOf(route: Route | undefined, end: Node): Step[] {
   ];
 }
 
-function ownerOf(node: Node): Fn {
-  return node.kind === 'function' ? node : node.owner;
+function stepAt({ file, line }: Place, fn: Fn, note?: string): Step {
+  return note ? { file, line, function: functionName(fn), note } : { file, line, function: functionName(fn) };
 }

@@ -1,3 +1,4 @@
+import { mayHaveFindings } from '../checks/candidates.js';
 import type { QuestionOptions } from '../program/questions.js';
 import { placeOf } from '../model/wording.js';
 import { Census } from './census.js';
@@ -176,7 +177,6 @@ export class Audit {
   /** In the order of the files. */
   #judge(sites: DataSite[]): FileVerdict[] {
     const { program, project } = this.#census;
-    const { candidates } = this.#inspection;
     const blaming = new Map<SourceUnit, DataSite[]>();
     for (const site of sites) {
       for (const { unit, blamed } of this.#inspection.problemsAt(site))
@@ -185,7 +185,7 @@ export class Audit {
     const nodes = sites.flatMap(({ call, cases }) => [call, ...cases.flatMap(({ flags = [] }) => flags)]);
     const known = new Set([...nodes.map(unitOf), ...blaming.keys()].map(({ file }) => file));
     return [...project.files.keys()]
-      .filter((file) => known.has(file) || candidates.mayHaveFindings(file))
+      .filter((file) => known.has(file) || mayHaveFindings(this.#census, file))
       .sort(compareText)
       .map((file) => program.unit(file)!)
       .map((unit) => this.#verdictOn(unit, () => blaming.get(unit) ?? []));

@@ -20,7 +20,7 @@ const SOURCES: TenantSource[] = [
 
 /** Gives each request entry the sites that it was followed to, where its tenant comes from, and its checks. */
 export function listEntries(services: SiteServices, entries: Entry[], sites: DataSite[]): ListedEntry[] {
-  const keyOf = ({ kind, label, file, line }: Entry): string => [kind, label, file, line].join('\n');
+  const keyOf = ({ kind, label, file, line }: Entry): string => `${kind}\n${label}\n${file}\n${line}`;
   const requests = services.entries.all().filter(({ kind }) => kind === 'request');
   const points = groupBy(requests, (point) => keyOf(entryOf(point)));
   const byCall = new Map(sites.map((site) => [site.runBy ?? site.call, site]));
@@ -52,10 +52,19 @@ export function listEntries(services: SiteServices, entries: Entry[], sites: Dat
       .map((visit) =>
         (visit.faults ?? !/^(?:none|system|bypass)$/.test(scopeOf(visit))) ? visit.tenant : 'none',
       );
-    const checks = visits.flatMap((visit) => visit.checks).map(({ at, text }) => ({ ...placeOf(at), text }));
+    const checks = visits
+      .flatMap((visit) => visit.checks)
+      .map(({ at, text }) => {
+        const { file, line } = placeOf(at);
+        return { file, line, text };
+      });
     const tenant = SOURCES.find((source) => sources.includes(source));
+    const { kind, label, file, line } = entry;
     return {
-      ...entry,
+      kind,
+      label,
+      file,
+      line,
       sites: reached.sort((a, b) => comparePlaces(a, b) || a.column - b.column),
       ...(tenant && { tenant }),
       checks: uniqueBy(checks, ({ file, line, text }) => `${file}:${line} ${text}`).sort(comparePlaces),

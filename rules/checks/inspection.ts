@@ -8,7 +8,7 @@ import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
 import { append, remember, unique } from '../support/collections.js';
 import { subjectsOf } from './blame.js';
-import { Candidates } from './candidates.js';
+import { mayHaveFindings } from './candidates.js';
 import { droppedTenantsIn, noDroppedTenant } from './no-dropped-tenant.js';
 import { noClientTenant } from './no-client-tenant.js';
 import { noMassAssignment } from './no-mass-assignment.js';
@@ -65,15 +65,12 @@ export interface FileVerdict {
 
 /** Runs the rules that are switched on, one file at a time. */
 export class Inspection {
-  readonly candidates: Candidates;
   readonly #problems = new Map<DataSite, Problem[]>();
 
   constructor(
     private readonly services: SiteServices,
     private readonly rules: Config['rules'],
-  ) {
-    this.candidates = new Candidates(services);
-  }
+  ) {}
 
   isOn(rule: RuleName): boolean {
     return this.rules[rule] !== 'off';
@@ -166,11 +163,6 @@ export class Inspection {
     return SCOPE_RULES.includes(rule!) && this.services.adapters.libraries.length > 0 && !isOnEngineCall;
   }
 
-  /** The editor asks what the gate's choice of files asks, so that neither finds more. */
-  #mayDropTenant({ file }: SourceUnit): boolean {
-    return this.candidates.mayHaveFindings(file);
-  }
-
   #first(subject: Subject): Problem | undefined {
     for (const [rule, check] of RANKED) {
       const problem = this.isOn(rule) ? check(this.services, subject) : undefined;
@@ -196,7 +188,8 @@ export class Inspection {
       this.isOn(rule) && !services.project.isImplementation(unit.file);
     return [
       ...(isChecked('require-tenant-param') ? tenantParamProblemsIn(services, unit) : []),
-      ...(isChecked('no-dropped-tenant') && this.#mayDropTenant(unit)
+      // The editor asks what the gate's choice of files asks, so that neither finds more.
+      ...(isChecked('no-dropped-tenant') && mayHaveFindings(services, unit.file)
         ? droppedTenantsIn(services, unit, reported)
         : []),
       ...(isChecked('require-sweep-warrant') ? warrantProblemsIn(services, unit) : []),

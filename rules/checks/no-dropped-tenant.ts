@@ -1,6 +1,8 @@
 import type { SiteServices } from '../provenance/services.js';
 import { inputsOf } from '../calls/flow/inputs.js';
 import { contains, functionName, isInside, spanOf } from '../program/nodes.js';
+import { gather } from '../support/collections.js';
+import { derivePair } from '../support/tracking/derive.js';
 import type { Bag } from '../values/read/reading.js';
 import type { Suggestion } from '../model/report.js';
 import type { DataSite } from '../queries/data-site.js';
@@ -75,14 +77,28 @@ export function droppedTenantsIn(
   unit: SourceUnit,
   reported: () => Call[],
 ): Problem[] {
-  const handed = [...unit.calls.values()].flat().flatMap((call) => withheldProblem(services, call) ?? []);
-  const unused = unit.functions.flatMap((fn) =>
+  const { calls, functions } = suspectsIn(services, unit);
+  const handed = calls.flatMap((call) => withheldProblem(services, call) ?? []);
+  const unused = functions.flatMap((fn) =>
     fn.parameters.flatMap((parameter) => neverUsed(services, fn, parameter) ?? []),
   );
   const explains = (fn: Fn): boolean =>
     handed.some(({ span }) => contains(fn, span)) || reported().some(({ owner }) => isInside(owner, fn));
   return [...handed, ...unused.filter(({ fn }) => !explains(fn)).map((given) => unusedProblem(unit, given))];
 }
+
+/** Problems hold positions, so only the nodes that have one are kept through an edit. */
+const suspectsIn = derivePair(
+  (services: SiteServices, unit: SourceUnit): { calls: Call[]; functions: Fn[] } => ({
+    calls: gather([...unit.calls.values()], (calls) =>
+      calls.filter((call) => withheldProblem(services, call)),
+    ),
+    functions: unit.functions.filter((fn) =>
+      fn.parameters.some((parameter) => neverUsed(services, fn, parameter)),
+    ),
+  }),
+  { weak: true },
+);
 
 function withheldProblem(services: SiteServices, call: Call): Problem | undefined {
   const withheld = tenantWithheldAt(services, call);

@@ -5,6 +5,7 @@ import type { Suggestion } from '../model/report.js';
 import { shapeOf } from '../program/shape.js';
 import type { Call } from '../facts/syntax.js';
 import type { SourceUnit } from '../facts/unit.js';
+import { derivePair } from '../support/tracking/derive.js';
 import { atCall, type Problem } from './problem.js';
 import { declarationsIn, tenantSlot, type Declaration } from './signatures/declarations.js';
 import { omissionAt } from './signatures/hidden-calls.js';
@@ -19,16 +20,26 @@ import { actor } from './support/wording.js';
 const rule = 'require-tenant-param';
 
 export function tenantParamProblemsIn(services: SiteServices, unit: SourceUnit): Problem[] {
-  const isNamed = (name: string): boolean => hasRedeliverName(services, name);
-  const declarations = declarationsIn(services, unit, isNamed).filter((each) =>
-    isRedeliverLike(services, each),
-  );
-  const calls = [...unit.calls].flatMap(([name, found]) => (isNamed(name) ? found : []));
+  const { declarations: named, calls } = namedIn(services, unit);
+  const declarations = named.filter((each) => isRedeliverLike(services, each));
   return [
     ...declarations.flatMap((declaration) => checkSignature(services, declaration) ?? []),
     ...calls.flatMap((call) => checkCall(services, call) ?? []),
   ];
 }
+
+/** What has the name of a redelivery in a file. */
+const namedIn = derivePair(
+  (services: SiteServices, unit: SourceUnit): { declarations: Declaration[]; calls: Call[] } => {
+    unit.version.observe();
+    const isNamed = (name: string): boolean => hasRedeliverName(services, name);
+    return {
+      declarations: declarationsIn(services, unit, isNamed),
+      calls: [...unit.calls].filter(([name]) => isNamed(name)).flatMap(([, found]) => found),
+    };
+  },
+  { weak: true },
+);
 
 function checkSignature(services: SiteServices, declaration: Declaration): Problem | undefined {
   const slot = tenantSlot(services, declaration);

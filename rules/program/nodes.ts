@@ -5,6 +5,7 @@ import { words } from '../support/collections.js';
 import { compareText } from '../support/paths.js';
 import type { Place, Span } from '../model/report.js';
 import { step } from '../support/steps.js';
+import { derive } from '../support/tracking/derive.js';
 
 const GLOBAL_OBJECTS = words('globalThis global window self');
 
@@ -35,10 +36,14 @@ export function placeOf(node: Node): Place {
   return { file: unit.file, line: unit.lineAt(offsetOf(node)) };
 }
 
-export function describePlace(node: Node): string {
-  const { file, line } = placeOf(node);
-  return `${file}:${line}`;
-}
+/** Derived, so that an answer which names a place outlasts the edits that leave it on its line. */
+export const describePlace = derive(
+  (node: Node): string => {
+    const { file, line } = placeOf(node);
+    return `${file}:${line}`;
+  },
+  { weak: true },
+);
 
 export function compareNodes(a: Node, b: Node): number {
   return compareText(unitOf(a).file, unitOf(b).file) || offsetOf(a) - offsetOf(b);

@@ -1,11 +1,12 @@
 import { Mention } from '../facts/keys.js';
 import type { NameIndex } from '../facts/name-index.js';
+import { type PackedFacts } from '../facts/packed.js';
 import type { Assign, Call, Global, Member, ModuleRef, Property } from '../facts/syntax.js';
 import { SourceUnit } from '../facts/unit.js';
 import type { Project, Resolution } from '../project/project.js';
 import type { Stamp } from '../project/stamp.js';
 import { append, gather } from '../support/collections.js';
-import { derive, deriveOnce } from '../support/tracking/derive.js';
+import { derive, deriveOnce, derivePair } from '../support/tracking/derive.js';
 import { Watch } from '../support/tracking/watch.js';
 import { KeyIndex } from './key-index.js';
 import { unitOf } from './nodes.js';
@@ -61,6 +62,12 @@ export class Program {
     return unit;
   }
 
+  /** A file's summary as it is packed, for a question that its names alone answer. */
+  facts(file: string): PackedFacts {
+    this.#facts.observe(file);
+    return this.#project.files.get(file)!;
+  }
+
   text(file: string): string {
     this.#facts.observe(file);
     this.readAsText.add(file);
@@ -70,6 +77,19 @@ export class Program {
   filesWith(how: Mention, name: string): readonly string[] {
     return this.#index.filesWith(how + name);
   }
+
+  /** The files that may mention a name which starts so. */
+  filesWithStart(how: Mention, start: string): readonly string[] {
+    return this.#filesWithText(how + start);
+  }
+
+  readonly #filesWithText = derive((text: string): string[] =>
+    [...this.#project.files.keys()].filter((file) => this.#hasText(text, file)),
+  );
+
+  readonly #hasText = derivePair((text: string, file: string): boolean =>
+    this.facts(file).keys.includes(text),
+  );
 
   unitsWith(how: Mention, name: string): SourceUnit[] {
     return this.filesWith(how, name).map((file) => this.unit(file)!);

@@ -9,6 +9,7 @@ import type { Fault } from '../queries/data-site.js';
 import { Usage } from '../queries/usage.js';
 import { append, remember } from '../support/collections.js';
 import { derive, deriveOnce } from '../support/tracking/derive.js';
+import { reusing } from '../support/tracking/sameness.js';
 import { isForDevelopment } from './development.js';
 import { factsSince } from './origins/fact.js';
 import { REQUEST } from './origins/origin.js';
@@ -109,9 +110,10 @@ export class Provenance {
   });
 
   /** How each request comes to a data call. */
-  requestsTo(call: Call): readonly { entry: EntryPoint; visit: Visit }[] {
-    return this.#requests().byCall.get(call) ?? [];
-  }
+  readonly requestsTo = derive(
+    (call: Call): { entry: EntryPoint; visit: Visit }[] => this.#requests().byCall.get(call) ?? [],
+    { reuse: reusing(({ entry }) => entry) },
+  );
 
   visitsOf(entry: EntryPoint): readonly Visit[] {
     return this.#requests().byEntry.get(entry) ?? [];
@@ -119,8 +121,10 @@ export class Provenance {
 
   /** Whether some request was followed through a call into a function. */
   isFollowed(at: Expr, fn: Fn): boolean {
-    return this.#requests().followed.get(at)?.has(fn) ?? false;
+    return this.#followedFrom(at)?.has(fn) ?? false;
   }
+
+  readonly #followedFrom = derive((at: Expr): Set<Fn> | undefined => this.#requests().followed.get(at));
 
   /** One for each place where a trace met a bound. */
   gaps(): Gap[] {

@@ -98,12 +98,12 @@ export class Sites {
 
   /** The worst reach among some of a site's cases, with the case that has it and its best route. */
   reachOf(site: DataSite, cases: Case[] = site.cases): Reached & { case?: Case } {
-    const all = cases.map((each) => ({
-      ...(each.route
-        ? { reach: 'request' as const, route: each.route }
-        : this.services.reach.of(site.call.owner, each.hops, each.entered)),
-      case: each,
-    }));
+    const all = cases.map((each) => {
+      const { reach, route }: Reached = each.route
+        ? { reach: 'request', route: each.route }
+        : this.services.reach.of(site.call.owner, each.hops, each.entered);
+      return { reach, route, case: each };
+    });
     const rank = ({ reach, route }: Reached): number =>
       REACH_ORDER.indexOf(reach) * 2 ** 48 + (route?.cost ?? 0);
     return all.reduce<Reached>((best, next) => (best.route && rank(best) <= rank(next) ? best : next), {

@@ -1,7 +1,8 @@
 import { Mention } from '../facts/keys.js';
 import type { Call, Fn } from '../facts/syntax.js';
 import { groupBy } from '../support/collections.js';
-import { deriveOnce } from '../support/tracking/derive.js';
+import { deriveOnce, derivePair } from '../support/tracking/derive.js';
+import { ifAlike } from '../support/tracking/sameness.js';
 import type { TableServices } from '../tables/services.js';
 import { describePlace, isModule, placeOf } from '../program/nodes.js';
 import type { Table } from '../model/report.js';
@@ -28,19 +29,23 @@ export class Usage {
   ) {}
 
   /** An exempt table silences every rule, so whatever speaks against that decides. */
-  standingOf(name: string, call: DataCall): Table {
-    const { catalogue } = this.services;
-    if (SYSTEM_TABLE.test(name)) return { name, tenant: false, evidence: 'a system table' };
-    const declared = catalogue.tableOf(name);
-    // Migrations may do what is not read, while a schema that the code is compiled against has every column.
-    const isDoubtful = declared?.tenant === false && declared.evidence.startsWith('migration');
-    if (declared && !isDoubtful) return declared;
-    const isAbout = ({ table, isCertain }: Sign): boolean => table === fold(name) && (isCertain || !declared);
-    const sign = this.#signsIn(call).find(isAbout) ?? this.#all().signs.get(fold(name))?.find(isAbout);
-    if (sign)
-      return { name: declared?.name ?? name, tenant: true, evidence: sign.evidence, ...placeOf(sign.call) };
-    return declared ?? this.#undescribed(name, call);
-  }
+  readonly standingOf = derivePair(
+    (name: string, call: DataCall): Table => {
+      const { catalogue } = this.services;
+      if (SYSTEM_TABLE.test(name)) return { name, tenant: false, evidence: 'a system table' };
+      const declared = catalogue.tableOf(name);
+      // Migrations may do what is not read, while a schema that the code is compiled against has every column.
+      const isDoubtful = declared?.tenant === false && declared.evidence.startsWith('migration');
+      if (declared && !isDoubtful) return declared;
+      const isAbout = ({ table, isCertain }: Sign): boolean =>
+        table === fold(name) && (isCertain || !declared);
+      const sign = this.#signsIn(call).find(isAbout) ?? this.#all().signs.get(fold(name))?.find(isAbout);
+      if (sign)
+        return { name: declared?.name ?? name, tenant: true, evidence: sign.evidence, ...placeOf(sign.call) };
+      return declared ?? this.#undescribed(name, call);
+    },
+    { reuse: ifAlike },
+  );
 
   #undescribed(name: string, { call, queries }: DataCall): Table {
     const { services } = this;

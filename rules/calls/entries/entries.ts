@@ -59,7 +59,7 @@ export class Entries {
   }
 
   /** Every entry of the project. It reads every file that may hold one. */
-  all(): EntryPoint[] {
+  readonly all = deriveOnce((): readonly EntryPoint[] => {
     const functions = this.services.program
       .unitsWith(Mention.trait, Trait.directives)
       .flatMap((unit) => unit.functions);
@@ -82,7 +82,7 @@ export class Entries {
       sorted,
       ({ kind, label, node }) => `${kind} ${label} ${unitOf(node).file} ${offsetOf(node)}`,
     );
-  }
+  });
 
   /** A wrapper's function has the entries of every route that it wraps, so it is asked only once. */
   #pointsOf(registration: Registration, seen: Set<Fn>): EntryPoint[] {

@@ -4,6 +4,7 @@ import { Mention } from '../../facts/keys.js';
 import { nameOf } from '../../facts/names.js';
 import type { Call, Class, ObjectLiteral, Property } from '../../facts/syntax.js';
 import type { TypeNode } from '../../facts/type-syntax.js';
+import type { SourceUnit } from '../../facts/unit.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
 import type { FlowServices } from './services.js';
 import type { Term } from '../flow/frame.js';
@@ -73,7 +74,7 @@ export class MemberEntries {
   });
 
   all(): Registration[] {
-    const { program, project } = this.services;
+    const { program } = this.services;
     const files = new Set<string>();
     for (const { members, named = [] } of this.#patterns) {
       // Where the owner is a property, its name may narrow the search more than the members' do.
@@ -81,20 +82,21 @@ export class MemberEntries {
         (named.length > 0 && named.every((name) => name.startsWith('/'))) || members.includes('*');
       for (const name of isKeyed ? named : members) {
         const [start = ''] = name.split('*');
-        if (start === name) for (const file of program.filesWith(Mention.property, name)) files.add(file);
-        else
-          for (const [file, { keys }] of project.files)
-            if (keys.includes(Mention.property + start)) files.add(file);
+        const found =
+          start === name
+            ? program.filesWith(Mention.property, name)
+            : program.filesWithStart(Mention.property, start);
+        for (const file of found) files.add(file);
       }
     }
-    return [...files].flatMap((file) =>
-      this.services.questions.each(
-        [...program.unit(file)!.properties.values()].flat(),
-        'looking for entries',
-        (item) => this.at(item) ?? [],
-      ),
-    );
+    return [...files].flatMap((file) => this.#in(program.unit(file)!));
   }
+
+  readonly #in = derive((unit: SourceUnit): Registration[] => {
+    const named = [...unit.properties].filter(([name]) => this.#patternsFor(name).length > 0);
+    const properties = named.flatMap(([, found]) => found);
+    return this.services.questions.each(properties, 'looking for entries', (item) => this.at(item) ?? []);
+  });
 
   #matches({ from, implements: types, named, beside, route }: MemberEntry, holder: Holder): boolean {
     if (named && !matchesAny(named, holderName(holder))) return false;

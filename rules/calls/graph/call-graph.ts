@@ -12,8 +12,8 @@ import { Handovers } from './handovers.js';
 import { KINDS, type Callers, type EntryPoint, type Escape, type Hop } from './hop.js';
 import { Indirect } from './indirect.js';
 import { Listeners } from './listeners.js';
-import { survey } from './routes.js';
 import { split, type Branch, type Effort, type Answerer } from './split-by-callers.js';
+import { Surveyor } from './surveyor.js';
 import { uncalledExport } from './uncalled.js';
 
 const SAME_HOPS = reusing<Hop>(({ at }) => at);
@@ -102,7 +102,7 @@ export class CallGraph {
 
   /** Whether any entry or escape leads to a function. */
   readonly mayRun = derive(
-    (fn: Fn): boolean => survey(this.services, fn, [{ hops: [] }], KINDS).routes.length > 0,
+    (fn: Fn): boolean => new Surveyor(this.services).survey(fn, [{ hops: [] }], KINDS).routes.length > 0,
   );
 
   /** Judges expressions of a function once for each chain of callers that makes a difference. */

@@ -6,7 +6,8 @@ import type { Reach } from '../../model/report.js';
 import type { Edge } from './edges.js';
 import { Heap } from '../../support/heap.js';
 import { KINDS, type Entered, type EntryPoint, type Escape, type Hop } from './hop.js';
-import { COST, costOf, isEntry, startsOf, survey, type Route, type Survey } from './routes.js';
+import { COST, costOf, isEntry, startsOf, type Route, type Survey } from './routes.js';
+import { Surveyor } from './surveyor.js';
 
 export { isEntry, type Route };
 
@@ -42,6 +43,7 @@ export const REACH_ORDER: Reach[] = ['request', 'possible', 'background', 'none'
 export class Reaches {
   readonly #resolved = new Map<Edge | Fn, Map<number, Route[]>>();
   readonly #links = new Map<Fn, Links>();
+  #surveyor: Surveyor | undefined;
 
   constructor(private readonly services: CallServices) {}
 
@@ -83,8 +85,11 @@ export class Reaches {
 
   /** The same for resolved routes alone. Hooks link nearly everything, so they count only where no request calls it. */
   resolvedRoutes(fn: Fn, chains: Edge[]): Route[] {
+    // All the sites of a function that hold for every caller have the same routes.
+    const [first] = chains;
+    const isWhole = chains.length === 1 && first!.hops.length === 0 && !first!.entered;
     return remember(
-      remember(this.#resolved, chains[0] ?? fn, () => new Map()),
+      remember(this.#resolved, first && !isWhole ? first : fn, () => new Map()),
       chains.length,
       () => {
         const { routes } = this.#survey(fn, chains, ['call']);
@@ -94,11 +99,11 @@ export class Reaches {
     );
   }
 
-  #survey(fn: Fn, chains: Edge[], kinds: Parameters<typeof survey>[3]): Survey {
+  #survey(fn: Fn, chains: Edge[], kinds: readonly Hop['kind'][]): Survey {
     return this.services.questions.ask(
       fn,
       'listing the entries that reach this function',
-      () => survey(this.services, fn, chains, kinds),
+      () => (this.#surveyor ??= new Surveyor(this.services)).survey(fn, chains, kinds),
       () => ({ routes: [], visited: [] }),
     );
   }
@@ -107,6 +112,7 @@ export class Reaches {
   forget(): void {
     this.#resolved.clear();
     this.#links.clear();
+    this.#surveyor = undefined;
   }
 
   /** `sources` are the kinds of origin that are wanted. Escapes take the most work to find. */

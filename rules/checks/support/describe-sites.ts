@@ -1,10 +1,10 @@
-import { uniqueBy } from '../../support/collections.js';
+import { gather } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
 import type { SiteServices } from '../../provenance/services.js';
 import { isEntry, type Route } from '../../calls/graph/reach.js';
 import { entryOf, pathOf } from '../../calls/paths.js';
 import type { Directive } from '../../program/directives.js';
-import { functionName, placeOf, unitOf } from '../../program/nodes.js';
+import { functionName, unitOf } from '../../program/nodes.js';
 import { comparePlaces } from '../../model/places.js';
 import type { Entry, Site, Sweep } from '../../model/report.js';
 import type { Case, DataSite } from '../../queries/data-site.js';
@@ -62,21 +62,24 @@ export function routesOf({ reach }: SiteServices, { call }: DataSite, cases: Cas
 
 /** Every entry that reaches some of a site's cases by resolved calls. */
 export function entriesReaching(services: SiteServices, site: DataSite, cases: Case[]): Entry[] {
-  const entries = routesOf(services, site, cases).flatMap((route) => {
+  const entries = gather(routesOf(services, site, cases), (route) => {
     const { origin, start } = route;
     if (!isEntry(origin)) return [];
-    const { file, line } =
-      origin.node === start.unit.main ? pathOf(route, site.call)[0]! : placeOf(origin.node);
-    return [{ ...entryOf(origin), file, line }];
+    if (origin.node !== start.unit.main) return entryOf(origin);
+    const { file, line } = pathOf(route, site.call)[0]!;
+    return { ...entryOf(origin), file, line };
   });
   return sortedEntries(entries);
 }
 
+/** Each once. */
 export function sortedEntries(entries: Entry[]): Entry[] {
-  const sorted = entries.toSorted(
-    (a, b) => comparePlaces(a, b) || compareText(a.label, b.label) || compareText(a.kind, b.kind),
-  );
-  return uniqueBy(sorted, ({ kind, label, file, line }) => [kind, label, file, line].join('\n'));
+  const sorted = entries.toSorted(compareEntries);
+  return sorted.filter((entry, at) => at === 0 || compareEntries(entry, sorted[at - 1]!) !== 0);
+}
+
+function compareEntries(a: Entry, b: Entry): number {
+  return comparePlaces(a, b) || compareText(a.label, b.label) || compareText(a.kind, b.kind);
 }
 
 /** The `sweep` directive on a bypass's flag, or else on its call. */
