@@ -260,11 +260,7 @@ export class Audit {
       ...(problem.folded && { folded: problem.folded.map((each) => this.#finding(each)) }),
     };
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
-    const entries = once(() =>
-      site && cases
-        ? entriesReaching(this.#census, site, cases).filter(({ kind }) => kind === 'request')
-        : [],
-    );
+    const entries = once(() => (site && cases ? entriesReaching(this.#census, site, cases, 'request') : []));
     return Object.defineProperty(finding, 'entries', { get: entries, enumerable: true });
   }
 }

@@ -6,6 +6,10 @@ import { supervise } from './supervise.js';
 
 // A run is over in seconds. With less inlining the optimiser is done sooner, and leaves the cores to the analysis.
 setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+// One long trace would teach the engine that what traces make lives long, and all later ones would fill the old space.
+setFlagsFromString('--no-allocation-site-pretenuring');
+// By default the heap may grow to four times what is in use before it is collected.
+setFlagsFromString('--heap-growing-percent=40');
 
 // A reader that has seen enough, such as `head`, closes the pipe. That changes no verdict.
 process.stdout.on('error', (error) => {

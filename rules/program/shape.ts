@@ -2,18 +2,30 @@ import { forEachChild } from '../facts/children.js';
 import { digestedParts } from '../facts/kept-text.js';
 import type { Node } from '../facts/syntax.js';
 import { digest } from '../support/digest.js';
+import { derive } from '../support/tracking/derive.js';
 
 /** A digest of code that moving it, reformatting it and commenting it leave as it is. */
 export function shapeOf(root: Node | string): string {
-  const parts: string[] = typeof root === 'string' ? [root] : [];
-  const visit = (node: Node): void => {
-    if (node.kind === 'cast' || node.kind === 'await') return visit(node.value);
-    parts.push(node.kind, ownText(node));
-    // What a callback does is not part of the call that it is handed to.
-    if (node.kind !== 'function' || node === root) forEachChild(node, visit);
-    parts.push(')');
-  };
-  if (typeof root !== 'string') visit(root);
+  return typeof root === 'string' ? digestOf([root]) : shapeOfNode(root);
+}
+
+const shapeOfNode = derive(
+  (root: Node): string => {
+    const parts: string[] = [];
+    const visit = (node: Node): void => {
+      if (node.kind === 'cast' || node.kind === 'await') return visit(node.value);
+      parts.push(node.kind, ownText(node));
+      // What a callback does is not part of the call that it is handed to.
+      if (node.kind !== 'function' || node === root) forEachChild(node, visit);
+      parts.push(')');
+    };
+    visit(root);
+    return digestOf(parts);
+  },
+  { weak: true },
+);
+
+function digestOf(parts: string[]): string {
   return digest(parts.join(' ')).slice(0, 12);
 }
 

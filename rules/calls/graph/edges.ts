@@ -54,7 +54,7 @@ export class Edges {
   readonly #throughCallbacks = derive(
     (fn: Fn): Edge[] =>
       gather(this.services.graph.callers(fn).hops, (hop) =>
-        hop.at.kind === 'call' && (isHandedOver(hop) || this.#runsParameter(hop.at))
+        hop.kind === 'call' && hop.at.kind === 'call' && (isHandedOver(hop) || this.#runsParameter(hop.at))
           ? this.#refine(hop)
           : [{ hops: [hop] }],
       ),

@@ -74,6 +74,7 @@ export class Dependency {
 
   /** False if the computation has only just read it. */
   #admit(dependent: Computation): boolean {
+    if (dependent.isRetired) return true;
     let dependents = this.#dependents;
     if (!dependents) {
       this.#dependents = [dependent];

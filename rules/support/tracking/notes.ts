@@ -23,8 +23,9 @@ export class Notes<Value> {
 
   /** After an edit, a note holds only once the work given to `collect` has used the answer that made it. */
   doubt(): void {
-    if (this.#result) this.#result.isRetired = true;
     this.#result = new Computation();
+    // It only lists what was read, and need not be told of changes.
+    this.#result.isRetired = true;
   }
 
   collect<Result>(work: () => Result): Result {
