@@ -3,11 +3,16 @@ import { isEntry, type Route } from './graph/reach.js';
 import type { EntryPoint } from './graph/hop.js';
 import { functionName, placeOf, unitOf } from '../program/nodes.js';
 import { type Entry, type Place, type Step } from '../model/report.js';
+import { derive } from '../support/tracking/derive.js';
 
-export function entryOf({ kind, label, node }: EntryPoint): Entry {
-  const { file, line } = placeOf(node);
-  return { kind, label, file, line };
-}
+/** A report names one entry at hundreds of sites. */
+export const entryOf = derive(
+  ({ kind, label, node }: EntryPoint): Entry => {
+    const { file, line } = placeOf(node);
+    return { kind, label, file, line };
+  },
+  { weak: true },
+);
 
 /** A route as a reader follows it: where the entry is registered, each call on the way, then the end. */
 export function pathOf(route: Route | undefined, end: Node): Step[] {

@@ -5,7 +5,7 @@ import { Census } from './census.js';
 import {
   describeSite,
   describeSweep,
-  entriesReaching,
+  requestsReaching,
   rowsOf,
   sortedEntries,
 } from '../checks/support/describe-sites.js';
@@ -260,7 +260,7 @@ export class Audit {
       ...(problem.folded && { folded: problem.folded.map((each) => this.#finding(each)) }),
     };
     // Finding every entry takes a search of all callers, which an editor needs only to match a baseline.
-    const entries = once(() => (site && cases ? entriesReaching(this.#census, site, cases, 'request') : []));
+    const entries = once(() => (site && cases ? requestsReaching(this.#census, site, cases) : []));
     return Object.defineProperty(finding, 'entries', { get: entries, enumerable: true });
   }
 }

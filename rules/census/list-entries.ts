@@ -6,7 +6,7 @@ import type { Visit } from '../provenance/provenance.js';
 import type { SiteServices } from '../provenance/services.js';
 import type { DataSite } from '../queries/data-site.js';
 import { SCOPE_ORDER } from '../queries/engine/engine-options.js';
-import { groupBy, uniqueBy } from '../support/collections.js';
+import { groupBy, memoise, uniqueBy } from '../support/collections.js';
 
 /** Worst first. */
 const SOURCES: TenantSource[] = [
@@ -24,16 +24,16 @@ export function listEntries(services: SiteServices, entries: Entry[], sites: Dat
   const requests = services.entries.all().filter(({ kind }) => kind === 'request');
   const points = groupBy(requests, (point) => keyOf(entryOf(point)));
   const byCall = new Map(sites.map((site) => [site.runBy ?? site.call, site]));
+  // Only a library's call is judged by the trace. A bypass, and any call in the engine form, has the site's scope.
+  const scopeOfSite = memoise((site: DataSite): Scope | undefined =>
+    site.cases.some(({ route }) => route) ? undefined : services.sites.scopeOf(site),
+  );
+  const scopeOf = ({ call, scope }: Visit): Scope => scopeOfSite(byCall.get(call)!) ?? scope;
   return entries.map((entry) => {
     if (entry.kind !== 'request') return entry;
     const visits = (points.get(keyOf(entry)) ?? [])
       .flatMap((point) => services.provenance.visitsOf(point))
       .filter(({ call }) => byCall.has(call));
-    // Only a library's call is judged by the trace. A bypass, and any call in the engine form, has the site's scope.
-    const scopeOf = ({ call, scope }: Visit): Scope => {
-      const site = byCall.get(call)!;
-      return site.cases.some(({ route }) => route) ? scope : services.sites.scopeOf(site);
-    };
     const worstFirst = visits.toSorted(
       (a, b) => SCOPE_ORDER.indexOf(scopeOf(a)) - SCOPE_ORDER.indexOf(scopeOf(b)),
     );

@@ -10,7 +10,6 @@ import type { Source } from '../project/summaries/source.js';
 import { digest } from '../support/digest.js';
 import { InputError } from '../support/input-error.js';
 import type { Invocation } from './arguments.js';
-import { inputsOf } from '../census/inputs.js';
 import { KnownDiagnostics } from '../census/known-diagnostics.js';
 import { requireEveryFile, requireNoFault, requireTenantTable } from './preconditions.js';
 import { type Analysed, type Outline, ReportCache } from './report-cache.js';
@@ -93,7 +92,7 @@ export class Analysis {
     if (moved) return moved;
     const audit = await this.audit();
     const report = audit.report();
-    if (!cache) return { outline, inputs: inputsOf(project, config), report };
+    if (!cache) return { outline, inputs: '', report };
     new KnownDiagnostics(root, config, config.rules).write(project, audit);
     return cache.write(project, report, audit.alsoRead);
   }

@@ -19,7 +19,7 @@ export type Outline = Pick<LoadedProject, 'unreadable' | 'text'> & {
 
 export interface Analysed {
   outline: Outline;
-  /** A digest of all that the report was made from. */
+  /** A digest of all that the report was made from, for the keys of the cache. Empty when that is off. */
   inputs: string;
   report: Report;
 }

@@ -26,6 +26,11 @@ export class Directives {
     unit.directives.map((comment) => parse(comment, unit)),
   );
 
+  /** Most files have none. What asks this first outlasts their edits, which move every directive. */
+  readonly hasAuthority = derive((unit: SourceUnit): boolean =>
+    this.in(unit).some(({ kind }) => kind === 'authority'),
+  );
+
   /** The well-formed directives of a kind that stand on a node or on code around it, innermost first. */
   covering(node: Node, kind: DirectiveKind): Directive[] {
     return this.over(unitOf(node), spanOf(node), kind);

@@ -53,7 +53,7 @@ export class Sites {
   }
 
   /** Every site that some caller bypasses the audit at. It looks only where a bypass can be. */
-  bypasses(): DataSite[] {
+  readonly bypasses = deriveOnce((): DataSite[] => {
     const { bypassWrappers, unscopedClients } = this.services.config;
     const hasSweep = (unit: SourceUnit): boolean =>
       this.services.directives.in(unit).some(({ kind }) => kind === 'sweep');
@@ -66,7 +66,7 @@ export class Sites {
             ...this.services.program.unitsWithAny(Mention.call, this.services.adapters.sweeps.keys()),
           ]);
     return sites.filter((site) => this.scopeOf(site) === 'bypass');
-  }
+  });
 
   /** The sites of other files that are reported at a call in this one. */
   blaming(unit: SourceUnit): DataSite[] {

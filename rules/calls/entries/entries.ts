@@ -60,21 +60,11 @@ export class Entries {
 
   /** Every entry of the project. It reads every file that may hold one. */
   readonly all = deriveOnce((): readonly EntryPoint[] => {
-    const functions = this.services.program
+    const stated = this.services.program
       .unitsWith(Mention.trait, Trait.directives)
-      .flatMap((unit) => unit.functions);
-    const seen = new Set<Fn>();
-    const entries = [
-      ...this.#recognisers.all().flatMap((registration) =>
-        this.services.questions.ask(
-          registration.node,
-          'looking for this handler',
-          () => this.#pointsOf(registration, seen),
-          () => [],
-        ),
-      ),
-      ...functions.flatMap((fn) => (this.statedOn(fn) ? this.of(fn) : [])),
-    ];
+      .flatMap((unit) => unit.functions)
+      .filter((fn) => this.statedOn(fn));
+    const entries = [...this.#registered(), ...stated.flatMap((fn) => this.of(fn))];
     const sorted = [...new Set(entries)].sort(
       (a, b) => compareNodes(a.node, b.node) || compareText(a.label, b.label),
     );
@@ -83,6 +73,21 @@ export class Entries {
       ({ kind, label, node }) => `${kind} ${label} ${unitOf(node).file} ${offsetOf(node)}`,
     );
   });
+
+  readonly #registered = deriveOnce((): EntryPoint[] => {
+    const seen = new Set<Fn>();
+    return this.#registrationsFound().flatMap((registration) =>
+      this.services.questions.ask(
+        registration.node,
+        'looking for this handler',
+        () => this.#pointsOf(registration, seen),
+        () => [],
+      ),
+    );
+  });
+
+  /** Most edits have these looked for again, and change none. */
+  readonly #registrationsFound = deriveOnce((): Registration[] => this.#recognisers.all());
 
   /** A wrapper's function has the entries of every route that it wraps, so it is asked only once. */
   #pointsOf(registration: Registration, seen: Set<Fn>): EntryPoint[] {

@@ -1,6 +1,6 @@
 import type { EventPattern, HookPattern } from '../../adapters/adapter.js';
 import type { Call, Expr, Fn } from '../../facts/syntax.js';
-import { append, unique } from '../../support/collections.js';
+import { append, gather, unique } from '../../support/collections.js';
 import { derive } from '../../support/tracking/derive.js';
 import { reusing } from '../../support/tracking/sameness.js';
 import type { CallServices } from '../services.js';
@@ -235,24 +235,15 @@ export class Listeners {
         : undefined;
     const isFiltered = tables !== undefined;
     const operations = new Set(events ? listed : adapters.dataCalls.keys());
-    return [...operations]
-      .flatMap((operation) => feedback.engineCalls(operation))
-      .flatMap((at): Hop[] => {
-        const written = feedback.engineTables(at);
-        if (isFiltered && !written.open && !written.names.some((table) => matchesAny(tables, table)))
-          return [];
-        // A hook with no filter often tests the table itself, so a call on any table is the likelier way in.
-        const isExact = isFiltered !== written.open;
-        return [
-          {
-            kind: 'hook',
-            fn,
-            at,
-            note: `data hook${isExact || !isFiltered ? '' : ', if the table is its own'}`,
-            weight: isExact ? 0 : 1,
-          },
-        ];
-      });
+    const calls = gather([...operations], (operation) => feedback.engineCalls(operation));
+    return gather(calls, (at): Hop | Hop[] => {
+      const written = feedback.engineTables(at);
+      if (isFiltered && !written.open && !written.names.some((table) => matchesAny(tables, table))) return [];
+      // A hook with no filter often tests the table itself, so a call on any table is the likelier way in.
+      const isExact = isFiltered !== written.open;
+      const note = isExact || !isFiltered ? 'data hook' : 'data hook, if the table is its own';
+      return { kind: 'hook', fn, at, note, weight: isExact ? 0 : 1 };
+    });
   }
 }
 

@@ -36,6 +36,7 @@ interface Found {
   ends: { fn: Fn; edge: Edge }[];
 }
 
+const LISTING = 'listing the entries that reach this function';
 const SOURCES: Source[] = ['request', 'escape', 'background', 'uncalled'];
 export const REACH_ORDER: Reach[] = ['request', 'possible', 'background', 'none'];
 
@@ -99,10 +100,20 @@ export class Reaches {
     );
   }
 
+  /** The request entries that those routes start at. */
+  requests(fn: Fn, chains: Edge[]): EntryPoint[] {
+    const surveyor = (this.#surveyor ??= new Surveyor(this.services));
+    const list = (): EntryPoint[] => {
+      const calling = surveyor.requests(fn, chains, ['call']);
+      return calling.length > 0 ? calling : surveyor.requests(fn, chains, ['call', 'hook']);
+    };
+    return this.services.questions.ask(fn, LISTING, list, () => []);
+  }
+
   #survey(fn: Fn, chains: Edge[], kinds: readonly Hop['kind'][]): Survey {
     return this.services.questions.ask(
       fn,
-      'listing the entries that reach this function',
+      LISTING,
       () => (this.#surveyor ??= new Surveyor(this.services)).survey(fn, chains, kinds),
       () => ({ routes: [], visited: [] }),
     );

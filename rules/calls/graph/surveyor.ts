@@ -71,12 +71,8 @@ export class Surveyor {
       if (from.visitedBy === number) continue;
       step();
       const { fn } = from;
-      const entries =
-        typeof edge.entered === 'object'
-          ? [edge.entered]
-          : (from.entries ??= this.services.graph.entries(fn));
-      const isWrapper = entries.length > LIMITS.listedEntries && edge.hops.length > 0;
-      if (isWrapper && !guesses) continue;
+      const entries = this.#entriesAt(visit.way);
+      if (!guesses && isWrapper(entries, edge)) continue;
       for (const origin of guesses
         ? [...entries, ...startsOf(this.services, fn, edge.entered).escapes]
         : entries) {
@@ -91,6 +87,37 @@ export class Surveyor {
     return { routes: [...routes.values()], visited };
   }
 
+  /** The request entries among the origins of a survey without guesses. With no routes to rank, it takes a fraction of the time. */
+  requests(
+    target: Fn,
+    chains: readonly Edge[],
+    kinds: readonly Exclude<Hop['kind'], 'guess'>[],
+  ): EntryPoint[] {
+    const number = ++this.#surveys;
+    const found = new Set<EntryPoint>();
+    const pending = chains.map((chain) => this.#wayOf(chain, target));
+    for (let way; (way = pending.pop());) {
+      const { from, edge, cost } = way;
+      if (from.visitedBy === number || cost >= COST.guess) continue;
+      step();
+      const entries = this.#entriesAt(way);
+      if (isWrapper(entries, edge)) continue;
+      for (const entry of entries) if (entry.kind === 'request') found.add(entry);
+      if (edge.entered) continue;
+      from.visitedBy = number;
+      for (const kind of kinds) {
+        for (const next of this.#waysInto(from, kind))
+          if (!next.isBlurred && next.from.visitedBy !== number) pending.push(next);
+      }
+    }
+    return [...found];
+  }
+
+  #entriesAt({ edge, from }: Way): EntryPoint[] {
+    if (typeof edge.entered === 'object') return [edge.entered];
+    return (from.entries ??= this.services.graph.entries(from.fn));
+  }
+
   #waysInto({ fn, ways }: Vertex, kind: Hop['kind']): Way[] {
     return (ways[kind] ??= this.services.graph.edges(fn, kind).map((edge) => this.#wayOf(edge, fn)));
   }
@@ -99,6 +126,11 @@ export class Surveyor {
     const from = remember(this.#vertices, edge.hops.at(-1)?.at.owner ?? target, vertexOf);
     return { edge, cost: costOf(edge), from, isBlurred: !!edge.isBlurred, isEntered: !!edge.entered };
   }
+}
+
+/** A function that very many entries start is not taken to pass each of them on. */
+function isWrapper(entries: readonly EntryPoint[], { hops }: Edge): boolean {
+  return entries.length > LIMITS.listedEntries && hops.length > 0;
 }
 
 function vertexOf(fn: Fn): Vertex {

@@ -1,4 +1,4 @@
-import { gather, NO_ITEMS } from '../../support/collections.js';
+import { gather } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
 import type { SiteServices } from '../../provenance/services.js';
 import { isEntry, type Route } from '../../calls/graph/reach.js';
@@ -60,21 +60,23 @@ export function routesOf({ reach }: SiteServices, { call }: DataSite, cases: Cas
   ];
 }
 
-/** Every entry that reaches some of a site's cases by resolved calls, or every one of a kind. */
-export function entriesReaching(
-  services: SiteServices,
-  site: DataSite,
-  cases: Case[],
-  kind?: Entry['kind'],
-): Entry[] {
+/** Every entry that reaches some of a site's cases by resolved calls. */
+export function entriesReaching(services: SiteServices, site: DataSite, cases: Case[]): Entry[] {
   const entries = gather(routesOf(services, site, cases), (route) => {
     const { origin, start } = route;
-    if (!isEntry(origin) || (kind && origin.kind !== kind)) return NO_ITEMS;
+    if (!isEntry(origin)) return [];
     if (origin.node !== start.unit.main) return entryOf(origin);
     const { file, line } = pathOf(route, site.call)[0]!;
     return { ...entryOf(origin), file, line };
   });
   return sortedEntries(entries);
+}
+
+/** Those of them that are requests. */
+export function requestsReaching({ reach }: SiteServices, { call }: DataSite, cases: Case[]): Entry[] {
+  const untraced = cases.filter(({ route }) => !route);
+  const traced = gather(cases, ({ route }) => (route && isEntry(route.origin) ? route.origin : []));
+  return sortedEntries([...traced, ...reach.requests(call.owner, untraced)].map((entry) => entryOf(entry)));
 }
 
 /** Each once. */

@@ -108,11 +108,11 @@ export function review(
   const visits = [...uses.filter(isWrite), ...nearestReads].flatMap(visitOf);
   for (const { event, facts, start, hops } of placed) {
     if (event.kind !== 'engine') continue;
-    const { site, tenant } = event;
-    const fault = judge.tenantFault(site.call, tenant, facts);
+    const { call, tenant } = event;
+    const fault = judge.tenantFault(call, tenant, facts);
     const source = fault ? 'unchecked input' : tenant.kind === 'session' ? 'session' : 'unknown';
     visits.push({
-      call: site.call,
+      call,
       start,
       hops,
       tables: [],

@@ -1,7 +1,6 @@
 import type { Hop } from '../../calls/graph/hop.js';
 import type { Call, Fn } from '../../facts/syntax.js';
 import type { Table } from '../../model/report.js';
-import type { DataSite } from '../../queries/data-site.js';
 import type { DataCall, Query } from '../../queries/query.js';
 import type { Fact, Path } from '../origins/fact.js';
 import type { Binding, Origin, Row } from '../origins/origin.js';
@@ -73,7 +72,7 @@ export interface Stored {
 interface EngineUse {
   kind: 'engine';
   path: Path | undefined;
-  site: DataSite;
+  call: Call;
   tenant: Origin;
 }
 

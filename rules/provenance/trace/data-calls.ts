@@ -280,14 +280,14 @@ class StatementReader {
 export function engineCall(run: Activation, { at, args }: Made): Origin | undefined {
   const { engineSites, tenancy } = run.services;
   if (run.link.isStatic || !engineSites.isEngineCall(at)) return undefined;
-  const site = engineSites.siteAt(at);
+  const site = engineSites.outlineAt(at);
   const options = site?.options && run.values.get(site.options);
   const tenantIn = (holder: Origin | undefined): Origin | undefined => {
     const fields = holder?.kind === 'struct' ? [...holder.fields] : [];
     return fields.find(([name]) => tenancy.isTenantOption(name))?.[1];
   };
   const tenant = tenantIn(options) ?? (options && tenantIn(member(run, options, 'context'))) ?? UNDEFINED;
-  if (site) run.events.push({ kind: 'engine', path: run.path, site, tenant });
+  if (site) run.events.push({ kind: 'engine', path: run.path, call: at, tenant });
   const mayCheck =
     site?.access === 'read' &&
     args.filter((arg) => arg.kind === 'struct').map((arg) => member(run, arg, 'where'));

@@ -55,7 +55,7 @@ export class Declared {
   /** What holds inside a function that is itself an authority. */
   grantedTo(fn: Fn): Fact {
     const { config, directives } = this.services;
-    const [directive] = fn.unit.directives.length > 0 ? directives.on(fn, 'authority') : [];
+    const [directive] = directives.hasAuthority(fn.unit) ? directives.on(fn, 'authority') : [];
     const isListed =
       config.authorities.length > 0 &&
       fn.name !== '' &&
@@ -67,7 +67,7 @@ export class Declared {
   /** The authority that a directive puts on a node. */
   markOn(node: Node): Fact | undefined {
     const unit = unitOf(node);
-    if (unit.directives.length === 0) return undefined;
+    if (!this.services.directives.hasAuthority(unit)) return undefined;
     const offset = offsetOf(node);
     const [directive] = this.services.directives.over(unit, { start: offset, end: offset }, 'authority');
     return directive && { kind: 'authority', reason: `an authority: ${directive.reason}`, at: node };

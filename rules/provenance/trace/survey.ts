@@ -64,7 +64,10 @@ function surveyBelow(services: TraceServices, start: Fn, endsAtQuery: boolean, l
 }
 
 const surveyOf = derivePair(
-  ({ dataCalls, engineSites, sources, declared }: TraceServices, fn: Fn): Omit<Survey, 'waitsForPackage'> => {
+  (
+    { dataCalls, engineSites, sources, declared, directives }: TraceServices,
+    fn: Fn,
+  ): Omit<Survey, 'waitsForPackage'> => {
     const nodes = descendants(fn, (node): node is Node => node !== fn);
     const calls = nodes.filter((node) => node.kind === 'call');
     const queries = new Set(dataCalls.in(fn.unit).map(({ call }) => call));
@@ -79,7 +82,7 @@ const surveyOf = derivePair(
     return {
       size: nodes.length,
       hasQuery: calls.some((call) => queries.has(call) || engineSites.isEngineCall(call)),
-      hasSource: fn.unit.directives.length > 0 || calls.some(isSource),
+      hasSource: directives.hasAuthority(fn.unit) || calls.some(isSource),
     };
   },
   { weak: true },

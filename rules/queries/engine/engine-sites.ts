@@ -62,6 +62,15 @@ export class EngineSites {
     return this.#patternOf(call) && !this.#isImplementation(call) ? this.#sites(call) : undefined;
   }
 
+  /** The part of a site that does not depend on its callers, and so outlasts their edits. */
+  readonly outlineAt = derive(
+    (call: Call): Pick<DataSite, 'access' | 'options'> | undefined => {
+      const site = this.siteAt(call);
+      return site && { access: site.access, options: site.options };
+    },
+    { reuse: ifAlike },
+  );
+
   readonly #sites = derive((call: Call): DataSite | undefined => {
     const pattern = this.#patternOf(call);
     return (

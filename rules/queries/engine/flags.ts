@@ -89,7 +89,7 @@ export class Flags {
   /** A flag that is handed to a callee that cannot be identified still counts. */
   looseIn(unit: SourceUnit): DataSite[] {
     const loose = new Map<Call, Expr[]>();
-    for (const held of this.#byUnit().get(unit) ?? []) {
+    for (const held of this.#givenIn(unit)) {
       for (const { call, bag } of this.#looseCalls(held)) if (unitOf(call) === unit) append(loose, call, bag);
     }
     return [...loose].flatMap(([call, bags]) => {
@@ -117,7 +117,9 @@ export class Flags {
     return (methods?.filter((fn) => flow.isDataMethod(fn)).length ?? 0) >= ENGINE_METHODS;
   }
 
-  /** The flags that the calls of each file are given. */
+  /** The flags that a file's calls are given. */
+  readonly #givenIn = derive((unit: SourceUnit): Held[] => this.#byUnit().get(unit) ?? []);
+
   readonly #byUnit = deriveOnce((): Map<SourceUnit, Held[]> => {
     const given = new Map<SourceUnit, Held[]>();
     for (const held of this.#holders())
