@@ -112,6 +112,10 @@ export interface DataCall {
   results: Expr[];
   /** What it runs for every caller: several statements where branches or uses differ. Never empty. */
   queries: Query[];
+}
+
+/** The same, as the code that found it in one version of its file gives it. */
+export interface FoundCall extends DataCall {
   /** What it runs for one caller. */
   read(frame: Frame): Query[];
 }

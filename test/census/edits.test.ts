@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from '../../rules/config/load-config.js';
 import { loadProject } from '../../rules/project/load-project.js';
+import { stepsTaken } from '../../rules/support/steps.js';
 import { tree } from '../support/tree.js';
 import { mutate, seeded } from './edits/mutate.js';
 import { Session, verdictOf } from './edits/session.js';
@@ -138,6 +139,11 @@ describe('an edit', () => {
     expect(session.censuses).toBe(1);
   });
 
+  it('adds the first table of routes to a file', () => {
+    const table = `export const routes = { 'POST /run': () => sweep() };`;
+    expect(follow(['', table, ''])).toEqual({ reaches: ['none', 'request', 'none'], censuses: 1 });
+  });
+
   it('adds an earlier way for a function to be lost', () => {
     const text = (first: string) => `${first}\nconst later = [sweep];`;
     expect(follow(['', 'const earlier = [sweep];'].map(text))).toEqual({
@@ -166,5 +172,54 @@ describe('an edit', () => {
     ];
     const texts = ['rest', 'sweep'].map((name) => `import { ${name} as run } from './both.js'; ${call}`);
     expect(follow(texts, others)).toEqual({ reaches: ['none', 'request'], censuses: 2 });
+  });
+});
+
+describe('the traces through a file', () => {
+  const HELPER = `
+    import { PrismaClient } from '@prisma/client';
+    const db = new PrismaClient();
+    export async function remove(id) {
+      await db.note.delete({ where: { id } });
+    }
+    // tenant-audit: allow require-tenant-classification -- a tool for the console
+    export const clear = () => db.note.deleteMany();`;
+  const routes = Array.from(
+    { length: 100 },
+    (_, at) => `app.delete('/${at}/:id', (req) => remove(req.params.id));`,
+  );
+
+  function editing() {
+    const session = open(
+      tree({
+        'package.json': { dependencies: { express: '5', '@prisma/client': '6' } },
+        'schema.prisma': 'model Note {\n  id String @id\n  tenantId String\n}',
+        'helper.ts': HELPER,
+        'main.ts': `import express from 'express'; import { remove } from './helper.js';
+          const app = express();\n${routes.join('\n')}`,
+      }),
+    );
+    session.live().report();
+    return (text: string) => {
+      session.write('helper.ts', text);
+      const before = stepsTaken();
+      const report = session.live().report();
+      const steps = stepsTaken() - before;
+      expect(report).toEqual(session.cold().report());
+      return { steps, scope: report.sites[0]!.scope };
+    };
+  }
+
+  it('are kept when an edit only moves its directives', () => {
+    const edit = editing();
+    const moved = edit(`\n${HELPER}`);
+    const changed = edit(HELPER.replace('await', 'id = String(id); await'));
+    expect(moved.steps).toBeLessThan(changed.steps / 2);
+  });
+
+  it('are repeated when an authority comes or goes', () => {
+    const edit = editing();
+    const granted = HELPER.replace('export async', '// tenant-audit: authority -- for staff\nexport async');
+    expect([granted, HELPER].map((text) => edit(text).scope)).toEqual(['guarded', 'none']);
   });
 });

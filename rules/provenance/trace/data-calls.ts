@@ -4,7 +4,7 @@ import type { Call, Expr, Node } from '../../facts/syntax.js';
 import { isIdName } from '../../support/names.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Table } from '../../model/report.js';
-import { rewrap, unitOf } from '../../program/nodes.js';
+import { rewrap } from '../../program/nodes.js';
 import { listedClient } from '../../queries/calls/clients.js';
 import { always, either, leavesOf, type ColumnRef } from '../../queries/predicate.js';
 import { hasUnreadPart, type DataCall, type Query, type Source } from '../../queries/query.js';
@@ -37,12 +37,6 @@ import type { TraceServices } from './trace.js';
 import { runCallbacks } from './unread-calls.js';
 import type { View } from './views.js';
 
-const callsOf = derivePair(
-  ({ dataCalls }: TraceServices, unit: ReturnType<typeof unitOf>): Map<Call, DataCall> =>
-    new Map(dataCalls.in(unit).map((each) => [each.call, each])),
-  { weak: true },
-);
-
 /** The variables and members in a call that are named like ids, other than the tenant's. */
 const idsReadBy = derivePair(
   ({ tenancy }: TraceServices, { call, results }: DataCall): Expr[] => {
@@ -58,7 +52,7 @@ const idsReadBy = derivePair(
 /** Records a call of a data library, and gives its result. Nothing, for any other call. */
 export function dataCall(run: Activation, made: Made, ordinary: () => Origin): Origin | undefined {
   const { at } = made;
-  const call = run.link.isStatic ? undefined : callsOf(run.services, unitOf(at)).get(at);
+  const call = run.link.isStatic ? undefined : run.services.dataCalls.at(at);
   if (!call) return undefined;
   const own = call.isAfter ? awaited(run, ordinary()) : void runCallbacks(run, made);
   if (own && run.isDead) return own;

@@ -6,7 +6,7 @@ import type { Frame, Term } from '../../calls/flow/frame.js';
 import { receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
 import { ANY_ROW, leavesOf } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { locate } from '../../values/locate.js';
 import { attempted } from '../calls/attempt.js';
 import { EMPTY_DRAFT, finish, type Draft } from './draft.js';
@@ -14,12 +14,12 @@ import { isRunElsewhere, preparedRun, preparedRunsIn } from './prepared.js';
 import { BuilderWalk } from './walk.js';
 
 /** One data call for each builder that starts in a file, and for each run of a prepared statement there. */
-export function builderCalls(context: Context, unit: SourceUnit): DataCall[] {
-  const written = (start: Expr): DataCall | [] => {
+export function builderCalls(context: Context, unit: SourceUnit): FoundCall[] {
+  const written = (start: Expr): FoundCall | [] => {
     const call = builderCall(context, start);
     return call && !isRunElsewhere(context, call) ? call : [];
   };
-  const run = (call: Call): DataCall | [] =>
+  const run = (call: Call): FoundCall | [] =>
     preparedRun(context, call, (start) => builderCall(context, start)) ?? [];
   return [
     ...context.starts.in(unit).flatMap(attempted(context, written)),
@@ -27,7 +27,7 @@ export function builderCalls(context: Context, unit: SourceUnit): DataCall[] {
   ];
 }
 
-function builderCall(context: Context, start: Expr): DataCall | undefined {
+function builderCall(context: Context, start: Expr): FoundCall | undefined {
   const follow = (frame?: Frame): BuilderWalk => {
     const walk = new BuilderWalk(context, start);
     walk.follow(frame);

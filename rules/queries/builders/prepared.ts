@@ -8,7 +8,7 @@ import { locate } from '../../values/locate.js';
 import { membersOf, optionOf } from '../calls/options.js';
 import type { Context } from '../context.js';
 import { mapLeaves, type Predicate } from '../predicate.js';
-import type { DataCall, Query, Written } from '../query.js';
+import type { FoundCall, Query, Written } from '../query.js';
 
 /** The steps that may run a prepared statement. None, in a project that prepares none. */
 export function runSteps({ services, library }: Context): string[] {
@@ -29,7 +29,7 @@ export function preparedRunsIn(context: Context, unit: SourceUnit): Call[] {
 }
 
 /** Whether a builder ends in a prepared statement whose runs are in sight, and are the sites in its place. */
-export function isRunElsewhere(context: Context, { call }: DataCall): boolean {
+export function isRunElsewhere(context: Context, { call }: FoundCall): boolean {
   if (!context.starts.ruleOf(call.name)?.prepares) return false;
   const unit = unitOf(call);
   return [unit, ...context.services.program.importers(unit)].some((other) =>
@@ -41,8 +41,8 @@ export function isRunElsewhere(context: Context, { call }: DataCall): boolean {
 export function preparedRun(
   context: Context,
   run: Call,
-  read: (start: Expr) => DataCall | undefined,
-): DataCall | undefined {
+  read: (start: Expr) => FoundCall | undefined,
+): FoundCall | undefined {
   const prepared = preparationOf(context, run)!;
   const statement = read(context.starts.beneath(receiverOf(prepared)!)!);
   if (!statement) return undefined;

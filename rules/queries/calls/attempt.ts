@@ -1,13 +1,13 @@
 import type { Call, Expr } from '../../facts/syntax.js';
 import type { Context } from '../context.js';
 import { unread } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 
 /** Makes reading each call a question of its own. One that fails stays a site: a write of unknown rows. */
 export function attempted<Start extends Expr>(
   context: Context,
-  read: (start: Start) => DataCall | DataCall[],
-): (start: Start) => DataCall | DataCall[] {
+  read: (start: Start) => FoundCall | FoundCall[],
+): (start: Start) => FoundCall | FoundCall[] {
   return (start) =>
     context.services.questions.ask(
       start,
@@ -17,7 +17,7 @@ export function attempted<Start extends Expr>(
     );
 }
 
-function unreadCall({ library }: Context, call: Call, reason: string): DataCall {
+function unreadCall({ library }: Context, call: Call, reason: string): FoundCall {
   const queries: Query[] = [
     {
       operation: call.name,

@@ -1,11 +1,12 @@
 import type { DataLibrary } from '../../adapters/data/library.js';
-import type { Call } from '../../facts/syntax.js';
+import type { Call, Fn } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { unique, uniqueBy } from '../../support/collections.js';
 import { derive, derivePair } from '../../support/tracking/derive.js';
+import { ifAlike, reusing } from '../../support/tracking/sameness.js';
 import type { QueryServices } from '../services.js';
 import type { Frame } from '../../calls/flow/frame.js';
-import { isInside } from '../../program/nodes.js';
+import { isInside, unitOf } from '../../program/nodes.js';
 import { isMigration } from '../../tables/migration-files.js';
 import { schemaReaderOf } from '../../tables/schemas/readers.js';
 import { builderCalls } from '../builders/builder-calls.js';
@@ -17,7 +18,7 @@ import { mapperCalls, mapperNames } from '../mappers/mapper-calls.js';
 import { overPostgrest } from '../postgrest/postgrest-calls.js';
 import { reportProcedures } from '../postgrest/procedures.js';
 import { allLeavesOf, ANY_ROW } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { DataCall, FoundCall, Query } from '../query.js';
 import { runnerNames, sqlCalls } from '../sql/sql-calls.js';
 import { plainClientNames } from './clients.js';
 import { methodCalls } from './method-calls.js';
@@ -46,12 +47,26 @@ export class DataCalls {
     );
   }
 
-  readonly in = derive((unit: SourceUnit): DataCall[] => {
+  /** A call that an edit has left as it was keeps its identity, and with it the traces that come to it. */
+  readonly in = derive(
+    (unit: SourceUnit): DataCall[] => this.#found(unit).map(({ read: _, ...call }) => call),
+    { reuse: reusing(({ call }) => call) },
+  );
+
+  at(call: Call): DataCall | undefined {
+    return this.#ownedBy(call.owner).find((each) => each.call === call);
+  }
+
+  readonly #ownedBy = derive((fn: Fn): DataCall[] =>
+    this.in(fn.unit).filter(({ call }) => call.owner === fn),
+  );
+
+  readonly #found = derive((unit: SourceUnit): FoundCall[] => {
     const { project, engineSites } = this.services;
     if (project.isImplementation(unit.file) || isMigration(unit)) return [];
     const isNested = (call: Call): boolean =>
       this.#contexts.some(({ starts, library }) => library.builder && starts.isNested(call));
-    const find = (): DataCall[] =>
+    const find = (): FoundCall[] =>
       this.#contexts
         .flatMap((context) => [
           ...builderCalls(context, unit).flatMap((call) => overPostgrest(context, call)),
@@ -91,7 +106,13 @@ export class DataCalls {
     return queries.length > 0 ? queries : call.queries;
   }
 
-  readonly #framed = derivePair((call: DataCall, frame: Frame): Query[] => call.read(frame));
+  readonly #framed = derivePair(
+    ({ call }: DataCall, frame: Frame): Query[] =>
+      this.#found(unitOf(call))
+        .find((found) => found.call === call)
+        ?.read(frame) ?? [],
+    { reuse: ifAlike },
+  );
 }
 
 function contextFor(services: QueryServices, library: DataLibrary): Context {

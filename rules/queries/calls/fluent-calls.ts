@@ -2,12 +2,12 @@ import type { Frame } from '../../calls/flow/frame.js';
 import { chainAfter } from '../builders/chains.js';
 import type { Context } from '../context.js';
 import { all, ANY_ROW } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { includedBy } from './included.js';
 import { optionsFilter } from './method-query.js';
 
 /** A call, then each relation that is called on its result: `user.findUnique(options).documents()` reads documents. */
-export function withFluentCalls(context: Context, parent: DataCall): DataCall[] {
+export function withFluentCalls(context: Context, parent: FoundCall): FoundCall[] {
   const { services, library } = context;
   const [call] = library.models?.fluent ? chainAfter(parent.call) : [];
   const holder = parent.queries[0]!.sources[0]!.table;

@@ -4,7 +4,7 @@ import type { SourceUnit } from '../../facts/unit.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { callGiven, chainNames, receiverOf } from '../../program/nodes.js';
 import type { Context } from '../context.js';
-import type { DataCall, Query, Source } from '../query.js';
+import type { FoundCall, Query, Source } from '../query.js';
 import { definedSource, sourceOf } from '../sources.js';
 import { locate } from '../../values/locate.js';
 import { isProjectCall, originOf } from './clients.js';
@@ -19,7 +19,7 @@ type Target = { source: Source; args: Term[] } | undefined;
 type Recogniser = (call: Call, receiver: Expr, method: Method, frame: Frame | undefined) => Target;
 
 /** The calls in a file that are made on a model, a repository or a manager. */
-export function methodCalls(context: Context, unit: SourceUnit): DataCall[] {
+export function methodCalls(context: Context, unit: SourceUnit): FoundCall[] {
   const { models, repositories } = context.library;
   return [
     ...(models ? callsOf(context, unit, models.methods, (...args) => onModel(context, models, ...args)) : []),
@@ -34,7 +34,7 @@ function callsOf(
   unit: SourceUnit,
   methods: Record<string, Method>,
   recognise: Recogniser,
-): DataCall[] {
+): FoundCall[] {
   return Object.entries(methods).flatMap(([name, method]) =>
     (unit.calls.get(name) ?? []).flatMap(
       attempted(context, (call) => {

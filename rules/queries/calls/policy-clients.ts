@@ -10,13 +10,13 @@ import type { Context } from '../context.js';
 import { alternativesOf } from '../mappers/alternatives.js';
 import { verdictOf } from '../mappers/scopes.js';
 import { all, ANY_ROW, unread, type Predicate } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { itemsOf, valuesAt } from './options.js';
 
 type Kind = 'enforcing' | 'plain' | 'unknown';
 
 /** Adds to a call of the wrapped library what the schema's policies make of it, if its client applies them. */
-export function withPolicies(context: Context, call: DataCall): DataCall {
+export function withPolicies(context: Context, call: FoundCall): FoundCall {
   const { policies, name: library } = context.library;
   if (policies?.wraps !== call.form) return call;
   const model = locate({ expr: call.client }).source.expr;

@@ -5,11 +5,11 @@ import { receiverOf } from '../../program/nodes.js';
 import { locate } from '../../values/locate.js';
 import type { Context } from '../context.js';
 import { unread } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { fileQueries } from '../sql/sql-reader.js';
 
 /** The calls that run a statement which has a file of its own, as `$queryRawTyped(dropDocument(id))` does. */
-export function statementFileCalls(context: Context, unit: SourceUnit): DataCall[] {
+export function statementFileCalls(context: Context, unit: SourceUnit): FoundCall[] {
   const style = context.library.models?.statementFiles;
   if (!style) return [];
   return style.calls

@@ -5,13 +5,13 @@ import type { SourceUnit } from '../../facts/unit.js';
 import { chainNames, receiverOf, unwrap } from '../../program/nodes.js';
 import { meaningOf, type Context } from '../context.js';
 import { unknownName, unread } from '../predicate.js';
-import type { DataCall, Query, Source } from '../query.js';
+import type { FoundCall, Query, Source } from '../query.js';
 import { isClientName, isProjectCall, originOf, plainClientNames } from './clients.js';
 import { entityBehind } from './entities.js';
 import { extendedKey } from './models.js';
 
 /** The calls on a model or a repository that the adapter cannot read. Each is taken for a write. */
-export function unknownCalls(context: Context, unit: SourceUnit): DataCall[] {
+export function unknownCalls(context: Context, unit: SourceUnit): FoundCall[] {
   const { models, repositories, name: form } = context.library;
   if (!(models?.extensions ?? repositories?.harmless)) return [];
   return [...unit.calls.values()].flat().flatMap((call) => {

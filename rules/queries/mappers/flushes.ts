@@ -5,7 +5,7 @@ import type { SourceUnit } from '../../facts/unit.js';
 import { callGiven, isInside, isModule, offsetOf, receiverOf } from '../../program/nodes.js';
 import { append, unique } from '../../support/collections.js';
 import { meaningOf, type Context } from '../context.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { asOf, changesTo, type Change } from './changes.js';
 import { isClient } from './models.js';
 import { changeOf } from './row-queries.js';
@@ -15,7 +15,7 @@ import { rowsBehind } from './rows.js';
  * A unit of work stores every change to a loaded row at the next flush: `row.title = title; await em.flush()`.
  * So the first flush after a change is the data call that answers for it.
  */
-export function flushCalls(context: Context, unit: SourceUnit): DataCall[] {
+export function flushCalls(context: Context, unit: SourceUnit): FoundCall[] {
   const flushes = flushesIn(context, unit);
   const variables = unique(
     unique(flushes.map(outermostFunction))
@@ -34,7 +34,7 @@ export function flushCalls(context: Context, unit: SourceUnit): DataCall[] {
     ))
       if (flush) append(changed, flush, variable);
   }
-  return [...changed].flatMap(([call, held]): DataCall | DataCall[] => {
+  return [...changed].flatMap(([call, held]): FoundCall | FoundCall[] => {
     const read = (frame?: Frame): Query[] =>
       held.flatMap((variable) => {
         const changes = changesTo(context, variable, frame).filter(

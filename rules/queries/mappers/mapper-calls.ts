@@ -7,7 +7,7 @@ import { locate } from '../../values/locate.js';
 import { attempted } from '../calls/attempt.js';
 import { isProjectCall } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
-import type { DataCall, Query, Written } from '../query.js';
+import type { FoundCall, Query, Written } from '../query.js';
 import { definedSource } from '../sources.js';
 import { associationQueries } from './association-queries.js';
 import { associationNames, associationOf } from './associations.js';
@@ -34,13 +34,13 @@ export function mapperNames(context: Context): string[] {
 }
 
 /** The calls in a file that are made on a mapper's models, its client or its rows. */
-export function mapperCalls(context: Context, unit: SourceUnit): DataCall[] {
+export function mapperCalls(context: Context, unit: SourceUnit): FoundCall[] {
   const { mapper } = context.library;
   if (!mapper) return [];
   const each = (
     methods: Record<string, MapperMethod> = {},
-    read: (context: Context, call: Call, method: MapperMethod, receiver: Expr) => DataCall | undefined,
-  ): DataCall[] =>
+    read: (context: Context, call: Call, method: MapperMethod, receiver: Expr) => FoundCall | undefined,
+  ): FoundCall[] =>
     Object.entries(methods).flatMap(([name, method]) =>
       (unit.calls.get(name) ?? []).flatMap(
         attempted(context, (call: Call) => {
@@ -72,7 +72,7 @@ function dataCall(
   results: Call[],
   client: Expr,
   read: (frame?: Frame) => Query[],
-): DataCall | undefined {
+): FoundCall | undefined {
   const queries = read();
   const [first] = results;
   // The site is the whole expression, so a comment above any of its lines covers it.
@@ -82,7 +82,7 @@ function dataCall(
     : undefined;
 }
 
-function onModel(context: Context, call: Call, first: MapperMethod, receiver: Expr): DataCall | undefined {
+function onModel(context: Context, call: Call, first: MapperMethod, receiver: Expr): FoundCall | undefined {
   if (targetsOf(context, call, undefined).length === 0) return undefined;
   const { methods, steps } = context.library.mapper!;
   const links = linksAfter(context, call);
@@ -118,7 +118,7 @@ function laterChanges(context: Context, call: Call, frame: Frame | undefined): W
   return parent.kind === 'assign' ? changesBefore(context, { expr: parent.target, frame }) : [];
 }
 
-function onRow(context: Context, call: Call, method: MapperMethod, receiver: Expr): DataCall | undefined {
+function onRow(context: Context, call: Call, method: MapperMethod, receiver: Expr): FoundCall | undefined {
   const rowsOf = (frame?: Frame): Row[] => {
     const rows = rowsBehind(context, { expr: receiver, frame });
     return rows.length > 0 || frame
@@ -134,9 +134,9 @@ function onRow(context: Context, call: Call, method: MapperMethod, receiver: Exp
   return dataCall(context, [call], receiver, read);
 }
 
-function associationCalls(context: Context, unit: SourceUnit): DataCall[] {
+function associationCalls(context: Context, unit: SourceUnit): FoundCall[] {
   const known = associationNames(context);
-  const onRow = (call: Call): DataCall | DataCall[] => {
+  const onRow = (call: Call): FoundCall | FoundCall[] => {
     const receiver = receiverOf(call);
     if (!receiver) return [];
     const read = (frame?: Frame): Query[] => {
@@ -167,7 +167,7 @@ function rowsFromCallers(context: Context, expr: Expr): Row[] {
   });
 }
 
-function givenRow(context: Context, call: Call, method: MapperMethod, receiver: Expr): DataCall | undefined {
+function givenRow(context: Context, call: Call, method: MapperMethod, receiver: Expr): FoundCall | undefined {
   const [first] = call.args;
   if (!first || call.args.length > 1 || !isClient(context, { expr: receiver })) return undefined;
   if (definedSource(context, { expr: first })) return undefined;

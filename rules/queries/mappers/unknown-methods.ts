@@ -7,11 +7,11 @@ import { matchesAny } from '../../program/wildcards.js';
 import { isProjectCall } from '../calls/clients.js';
 import { meaningOf, type Context } from '../context.js';
 import { unknownName } from '../predicate.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { modelsBehind, namedModel } from './models.js';
 
 /** A method that a plugin has given a model may do anything, so it is taken for a write. */
-export function unknownMethodCalls(context: Context, unit: SourceUnit): DataCall[] {
+export function unknownMethodCalls(context: Context, unit: SourceUnit): FoundCall[] {
   if (context.library.mapper!.client) return [];
   return [...unit.calls.values()].flat().flatMap((call) => {
     const client = call.form || !call.name ? undefined : receiverOf(call);

@@ -10,7 +10,7 @@ import { textsOf } from '../../values/texts.js';
 import { optionOf } from '../calls/options.js';
 import type { Context } from '../context.js';
 import { all, ANY_ROW, unread, type Predicate } from '../predicate.js';
-import type { DataCall, Query, Result } from '../query.js';
+import type { FoundCall, Query, Result } from '../query.js';
 import { roleOf, type Role } from './roles.js';
 import { includedIn, readSelection, withEmbeddedFilters } from './selection.js';
 
@@ -30,7 +30,7 @@ const STORING: Partial<Record<Action, ('insert' | 'update')[]>> = {
 };
 
 /** Adds to a builder's call what PostgREST makes of it: its embedded rows, its response, and the table's policies. */
-export function overPostgrest(context: Context, call: DataCall): DataCall[] {
+export function overPostgrest(context: Context, call: FoundCall): FoundCall[] {
   const style = context.library.postgrest;
   if (!style) return [call];
   const { source, path } = locate({ expr: call.client });
@@ -43,7 +43,12 @@ export function overPostgrest(context: Context, call: DataCall): DataCall[] {
   return [{ ...call, queries: apply(call.queries), read: (frame) => apply(call.read(frame), frame) }];
 }
 
-function withRequest(context: Context, query: Query, { results }: DataCall, frame: Frame | undefined): Query {
+function withRequest(
+  context: Context,
+  query: Query,
+  { results }: FoundCall,
+  frame: Frame | undefined,
+): Query {
   const { services } = context;
   const step = (name: string): Call | undefined =>
     results.findLast((result): result is Call => result.kind === 'call' && result.name === name);

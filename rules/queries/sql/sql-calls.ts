@@ -12,14 +12,14 @@ import { chainAfter, withoutCasts } from '../builders/chains.js';
 import { attempted } from '../calls/attempt.js';
 import { isProjectCall, originOf } from '../calls/clients.js';
 import type { Context } from '../context.js';
-import type { DataCall, Query } from '../query.js';
+import type { FoundCall, Query } from '../query.js';
 import { locate } from '../../values/locate.js';
 import { isOnlyRunElsewhere, preparedBehind, runNames } from './prepared.js';
 import { resultsOf } from './results.js';
 import { sqlQueries, STATEMENT } from './sql-reader.js';
 
 /** The statements that a file writes as text. One that `isNested` is read with the query around it. */
-export function sqlCalls(context: Context, unit: SourceUnit, isNested: (call: Call) => boolean): DataCall[] {
+export function sqlCalls(context: Context, unit: SourceUnit, isNested: (call: Call) => boolean): FoundCall[] {
   if (!context.library.sql) return [];
   return [...unit.calls.values()].flat().flatMap((call) => {
     // A statement that is prepared once and kept is a site wherever it runs.
@@ -157,7 +157,7 @@ function runnerOf(template: Call): Call | undefined {
   return isGiven && receiverOf(outer) && RUNS_TEMPLATE.test(outer.name) ? outer : undefined;
 }
 
-function dataCall(context: Context, call: Call, text: Expr, run?: Call): DataCall[] {
+function dataCall(context: Context, call: Call, text: Expr, run?: Call): FoundCall[] {
   const first = (call.form === 'tagged' ? runnerOf(call) : undefined) ?? call;
   const chain = [run ?? first, ...chainAfter(run ?? first).filter(({ name }) => STATEMENT_METHOD.test(name))];
   const { binders = [] } = context.library.sql!;

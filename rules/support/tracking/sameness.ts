@@ -14,16 +14,25 @@ export function isSame(one: unknown, other: unknown): boolean {
   );
 }
 
+/** Records seldom nest deeper. Those that do, as filters, share their parts, and would be compared again and again. */
+const SHALLOW = 4;
+
 /** Whether two records say the same. A node, which has a `parent`, and an instance are compared by identity. */
-function isAlike(one: unknown, other: unknown): boolean {
+function isAlike(one: unknown, other: unknown, depth = 0, twins?: Map<unknown, unknown>): boolean {
   if (one === other) return true;
+  if (typeof one !== 'object') return false;
+  if (depth === SHALLOW) twins = new Map();
+  if (twins?.get(one) === other && other !== undefined) return true;
+  twins?.set(one, other);
   if (Array.isArray(one)) {
     return (
-      Array.isArray(other) && one.length === other.length && one.every((item, at) => isAlike(item, other[at]))
+      Array.isArray(other) &&
+      one.length === other.length &&
+      one.every((item, at) => isAlike(item, other[at], depth + 1, twins))
     );
   }
   if (!isRecord(one) || !isRecord(other)) return false;
-  for (const key in one) if (!isAlike(one[key], other[key])) return false;
+  for (const key in one) if (!isAlike(one[key], other[key], depth + 1, twins)) return false;
   for (const key in other) if (!(key in one) && other[key] !== undefined) return false;
   return true;
 }
