@@ -257,3 +257,23 @@ describe("a user's adapter", () => {
     ]);
   });
 });
+
+test('follows each handler that one helper registers, though no path can be read', () => {
+  const removing = (filter: string) =>
+    `route(nextPath(), (req) => db.note.deleteMany({ where: { id: req.body.id, ${filter} } }));`;
+  const errorLines = (...filters: string[]) =>
+    auditOf({
+      'package.json': { dependencies: { express: '5', '@prisma/client': '6' } },
+      'schema.prisma': 'model Note {\n  id String @id\n  tenantId String\n}',
+      'main.ts': `import express from 'express'; import { PrismaClient } from '@prisma/client';
+        import { nextPath } from 'paths'; const db = new PrismaClient(), app = express();
+        const route = (path, handler) => app.post(path, handler);
+        ${filters.map(removing).join('\n')}`,
+    }).findings.map(({ severity, line }) => `${severity} ${line}`);
+  const scoped = 'tenantId: req.user.tenantId';
+  expect([errorLines(scoped, scoped), errorLines('', scoped), errorLines(scoped, '')]).toEqual([
+    [],
+    ['error 4'],
+    ['error 5'],
+  ]);
+});

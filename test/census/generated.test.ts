@@ -1,5 +1,11 @@
 import { expect, it } from 'vitest';
+import { Audit } from '../../rules/census/audit.js';
+import { loadConfig } from '../../rules/config/load-config.js';
+import type { Entry, Place } from '../../rules/model/report.js';
+import { placeOf } from '../../rules/model/wording.js';
+import { loadProject } from '../../rules/project/load-project.js';
 import { auditOf } from '../support/audit.js';
+import { tree } from '../support/tree.js';
 import { execute } from './generated/execute.js';
 import { generate } from './generated/generate.js';
 import { LINKS } from './generated/links.js';
@@ -30,6 +36,26 @@ it.each(seeds)('the census of program %i agrees with what ran', async (seed) => 
   );
   expect(proved.sort()).toEqual(recorded.sort());
   expect(gaps).toEqual([]);
+});
+
+it('a finding lists the requests that have a way to its site', () => {
+  const labelsOf = (entries: Entry[]) => [...new Set(entries.map(({ label }) => label))].sort();
+  const pairs = seeds.slice(0, 8).flatMap((seed) => {
+    const root = tree(generate(seed).files);
+    const config = loadConfig(root);
+    const audit = Audit.of(loadProject(root, config, { cache: false }), config);
+    const { sites, findings } = audit.report();
+    // Where callers differ, a finding is about only some of the ways.
+    const isMixed = (place: Place) => sites.some((site) => site.cases && placeOf(site) === placeOf(place));
+    return findings
+      .filter(({ rule, site }) => rule === 'no-request-bypass' && !isMixed(site!))
+      .map(({ site, entries }) => {
+        const origins = audit.waysTo(site!).map(({ entry }) => entry);
+        return [entries!, origins.filter(({ kind }) => kind === 'request')].map(labelsOf);
+      });
+  });
+  expect(pairs.length).toBeGreaterThan(10);
+  for (const [listed, reaching] of pairs) expect(listed).toEqual(reaching);
 });
 
 it('the programs use every kind of edge on a request path', async () => {

@@ -1,6 +1,6 @@
 import { Mention, Trait } from '../../facts/keys.js';
-import type { Call, Fn } from '../../facts/syntax.js';
-import { addNew, remember, uniqueBy } from '../../support/collections.js';
+import type { Call, Fn, Node } from '../../facts/syntax.js';
+import { addNew, memoise, remember, uniqueBy } from '../../support/collections.js';
 import { compareText } from '../../support/paths.js';
 import { derive, deriveOnce } from '../../support/tracking/derive.js';
 import type { FlowServices } from './services.js';
@@ -65,13 +65,15 @@ export class Entries {
       .flatMap((unit) => unit.functions)
       .filter((fn) => this.statedOn(fn));
     const entries = [...this.#registered(), ...stated.flatMap((fn) => this.of(fn))];
+    const callsOf = memoise((entry: EntryPoint): string =>
+      helperCalls(this.#registrations.get(entry)?.frame),
+    );
     const sorted = [...new Set(entries)].sort(
-      (a, b) => compareNodes(a.node, b.node) || compareText(a.label, b.label),
+      (a, b) =>
+        compareNodes(a.node, b.node) || compareText(a.label, b.label) || compareText(callsOf(a), callsOf(b)),
     );
-    return uniqueBy(
-      sorted,
-      ({ kind, label, node }) => `${kind} ${label} ${unitOf(node).file} ${offsetOf(node)}`,
-    );
+    // One helper may register many handlers under the same label, if their paths cannot be read.
+    return uniqueBy(sorted, (entry) => `${entry.kind} ${entry.label} ${keyOf(entry.node)} ${callsOf(entry)}`);
   });
 
   readonly #registered = deriveOnce((): EntryPoint[] => {
@@ -152,4 +154,13 @@ export class Entries {
     const handler = this.#recognisers.spelling.functionIn({ expr: handlers.at(-1)!, frame });
     return handler && this.statedOn(handler);
   }
+}
+
+/** Sorts as the code is written. */
+function keyOf(node: Node): string {
+  return `${unitOf(node).file} ${String(offsetOf(node)).padStart(10)}`;
+}
+
+function helperCalls(frame: Frame | undefined): string {
+  return frame ? `${keyOf(frame.at)} ${helperCalls(frame.caller)}` : '';
 }
