@@ -7,6 +7,7 @@ import type { Project, Resolution } from '../project/project.js';
 import type { Stamp } from '../project/stamp.js';
 import { append, gather } from '../support/collections.js';
 import { derive, deriveOnce, derivePair } from '../support/tracking/derive.js';
+import { ifAlike } from '../support/tracking/sameness.js';
 import { Watch } from '../support/tracking/watch.js';
 import { KeyIndex } from './key-index.js';
 import { unitOf } from './nodes.js';
@@ -116,9 +117,16 @@ export class Program {
 
   resolve(module: ModuleRef): Resolution {
     const { specifier } = module;
-    const found = specifier === undefined ? undefined : this.resolutions(unitOf(module).file).get(specifier);
+    const found = specifier === undefined ? undefined : this.#resolution(unitOf(module), specifier);
     return found ?? { kind: 'missing' };
   }
+
+  /** One at a time, so that a new import leaves standing all that rests on the others. */
+  readonly #resolution = derivePair(
+    ({ file }: SourceUnit, specifier: string): Resolution | undefined =>
+      this.resolutions(file).get(specifier),
+    { reuse: ifAlike },
+  );
 
   /** The analysed file that an import leads to. */
   imported(module: ModuleRef): SourceUnit | undefined {

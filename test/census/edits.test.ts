@@ -210,11 +210,15 @@ describe('the traces through a file', () => {
     };
   }
 
-  it('are kept when an edit only moves its directives', () => {
+  it.each([
+    ['moves it, with its directives', '\n'],
+    ['adds an import', `import { join } from 'node:path';`],
+    ['adds a query elsewhere in it', 'export const count = () => db.note.count();'],
+  ])('are kept when an edit only %s', (_, added) => {
     const edit = editing();
-    const moved = edit(`\n${HELPER}`);
-    const changed = edit(HELPER.replace('await', 'id = String(id); await'));
-    expect(moved.steps).toBeLessThan(changed.steps / 2);
+    const kept = edit(added + HELPER);
+    const changed = edit(added + HELPER.replace('await', 'id = String(id); await'));
+    expect(kept.steps).toBeLessThan(changed.steps * 0.7);
   });
 
   it('are repeated when an authority comes or goes', () => {

@@ -1,6 +1,7 @@
 import type { Call, Expr, Node } from '../../facts/syntax.js';
 import type { SourceUnit } from '../../facts/unit.js';
 import { unique } from '../../support/collections.js';
+import { derivePair } from '../../support/tracking/derive.js';
 import { PROMISE_METHODS } from '../../program/built-ins.js';
 import type { Frame, Term } from '../../calls/flow/frame.js';
 import { receiverOf } from '../../program/nodes.js';
@@ -27,7 +28,10 @@ export function builderCalls(context: Context, unit: SourceUnit): FoundCall[] {
   ];
 }
 
-function builderCall(context: Context, start: Expr): FoundCall | undefined {
+/** Each edit has a file's calls listed again, and changes few of them. */
+const builderCall = derivePair(readBuilder, { weak: true });
+
+function readBuilder(context: Context, start: Expr): FoundCall | undefined {
   const follow = (frame?: Frame): BuilderWalk => {
     const walk = new BuilderWalk(context, start);
     walk.follow(frame);
