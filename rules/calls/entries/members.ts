@@ -99,7 +99,7 @@ export class MemberEntries {
   });
 
   #matches({ from, implements: types, named, beside, route }: MemberEntry, holder: Holder): boolean {
-    if (named && !matchesAny(named, holderName(holder))) return false;
+    if (named && !matchesAny(named, givenName(holder))) return false;
     if (beside && !beside.every((names) => names.split('|').some((name) => this.#has(holder, name))))
       return false;
     if (types && !this.#typeNames(holder).some((name) => matchesAny(types, name))) return false;
@@ -177,12 +177,12 @@ function written(type: TypeNode): string[] {
 
 function labelOf({ label }: MemberEntry, { name, parent: holder }: Property): string {
   if (name.includes('/')) return name.startsWith('/') ? `ALL ${name}` : name;
-  const owner = holderName(holder as Holder);
+  const owner = givenName(holder as Holder);
   if (owner.startsWith('/')) return `${name.toUpperCase()} ${owner}`;
   return [label, owner ? `${owner}.${name}` : name].filter(Boolean).join(' ');
 }
 
-function holderName(holder: Holder): string {
+function givenName(holder: Holder): string {
   if (holder.kind === 'class') return holder.name;
   const { parent } = rewrap(holder);
   if (parent.kind === 'property') return parent.name;

@@ -182,14 +182,18 @@ export class Listeners {
 
   /** Whether two emitters that could not be followed go by one name, or are declared as one type. */
   #isAlike(listen: Call, emit: Call): boolean {
-    const [one = [], other = []] = [listen, emit].map((call) => {
-      const receiver = receiverOf(call);
-      const declared = receiver ? this.services.types.of(receiver) : [];
-      return [receiver && nameOf(receiver), ...declared.map((type) => 'name' in type && type.name)];
-    });
+    const other = this.#emitterNames(emit);
     // A decorator listens to the application's one emitter.
-    return !receiverOf(listen) || one.some((name) => name && other.includes(name));
+    return !receiverOf(listen) || this.#emitterNames(listen).some((name) => other.includes(name));
   }
+
+  /** Every listener is compared with every emit whose name could not be read. */
+  readonly #emitterNames = derive((call: Call): string[] => {
+    const receiver = receiverOf(call);
+    if (!receiver) return [];
+    const declared = this.services.types.of(receiver).map((type) => ('name' in type ? type.name : ''));
+    return [nameOf(receiver), ...declared].filter(Boolean);
+  });
 
   readonly #emitsOf = derive((pattern: EventPattern): Emits => {
     const { program, flow } = this.services;

@@ -2,6 +2,7 @@ import type { Term } from '../../calls/flow/frame.js';
 import type { Call, Expr, Node, Statement } from '../../facts/syntax.js';
 import { isInside, isModule } from '../../program/nodes.js';
 import type { Predicate } from '../../queries/predicate.js';
+import { gather } from '../../support/collections.js';
 import { truthOf } from '../origins/conditions.js';
 import { all, any, type Fact } from '../origins/fact.js';
 import type { Trace } from './trace.js';
@@ -15,22 +16,20 @@ type Turn = [test: Expr, holds: boolean];
 export function guardsOf(trace: Trace, at: Call, alternatives: readonly Predicate[]): Fact[] {
   const terms = alternatives.map(termsOf);
   const shared = new Set(turnsTo(at, at).map(([test]) => test));
-  const written = (term: Term, isTaken: boolean): Fact | undefined => {
-    const turns = turnsTo(term.expr, at).filter(([test]) => !shared.has(test));
-    const facts = turns.flatMap(([expr, holds]) => {
+  const every = new Map(gather(terms, (own) => [...own]));
+  const differing = [...every.values()]
+    .filter(({ expr }) => !terms.every((own) => own.has(expr)))
+    .map((term) => ({ term, turns: turnsTo(term.expr, at).filter(([test]) => !shared.has(test)) }));
+  const written = (term: Term, turns: Turn[], isTaken: boolean): Fact | undefined => {
+    const facts = gather(turns, ([expr, holds]) => {
       const value = trace.valueOf({ expr, frame: term.frame });
       return value ? truthOf(value, holds === isTaken) : [];
     });
     if (isTaken) return all(facts);
     return turns.length > 0 && facts.length === turns.length ? any(facts) : undefined;
   };
-  const every = new Map(terms.flatMap((own) => [...own]));
   return terms.map((own) =>
-    all(
-      [...every].flatMap(([expr, term]) =>
-        terms.every((each) => each.has(expr)) ? [] : (written(term, own.has(expr)) ?? []),
-      ),
-    ),
+    all(gather(differing, ({ term, turns }) => written(term, turns, own.has(term.expr)) ?? [])),
   );
 }
 
