@@ -49,7 +49,8 @@ export class DataCalls {
 
   /** A call that an edit has left as it was keeps its identity, and with it the traces that come to it. */
   readonly in = derive(
-    (unit: SourceUnit): DataCall[] => this.#found(unit).map(({ read: _, ...call }) => call),
+    // A closure is never like the last one, and holds what was read before the edit.
+    (unit: SourceUnit): DataCall[] => this.#found(unit).map((found) => ({ ...found, read: undefined })),
     { reuse: reusing(({ call }) => call) },
   );
 
