@@ -79,7 +79,7 @@ export class Program {
     return this.#index.filesWith(how + name);
   }
 
-  /** The files that may mention a name which starts so. */
+  /** The files that mention a name which starts so. */
   filesWithStart(how: Mention, start: string): readonly string[] {
     return this.#filesWithText(how + start);
   }
@@ -88,9 +88,10 @@ export class Program {
     [...this.#project.files.keys()].filter((file) => this.#hasText(text, file)),
   );
 
-  readonly #hasText = derivePair((text: string, file: string): boolean =>
-    this.facts(file).keys.includes(text),
-  );
+  readonly #hasText = derivePair((text: string, file: string): boolean => {
+    const { keys } = this.facts(file);
+    return keys.startsWith(text) || keys.includes(`\n${text}`);
+  });
 
   unitsWith(how: Mention, name: string): SourceUnit[] {
     return this.filesWith(how, name).map((file) => this.unit(file)!);

@@ -144,6 +144,12 @@ describe('an edit', () => {
     expect(follow(['', table, ''])).toEqual({ reaches: ['none', 'request', 'none'], censuses: 1 });
   });
 
+  it('adds the first decorator to a file', () => {
+    const text = (decorator: string) =>
+      `import { Post } from '@nestjs/common'; class Jobs { ${decorator} run() { sweep(); } }`;
+    expect(follow(['', '@Post()'].map(text))).toEqual({ reaches: ['none', 'request'], censuses: 1 });
+  });
+
   it('adds an earlier way for a function to be lost', () => {
     const text = (first: string) => `${first}\nconst later = [sweep];`;
     expect(follow(['', 'const earlier = [sweep];'].map(text))).toEqual({

@@ -66,11 +66,12 @@ export class DecoratorEntries {
   });
 
   all(): Registration[] {
-    const { program, project } = this.services;
+    const { program } = this.services;
     if (this.#patterns.size === 0) return [];
     // A project's own decorator may be composed of known ones, so no name narrows the search.
-    const files = [...project.files].filter(([, { keys }]) => keys.includes(`\n${Mention.decorator}`));
-    const classes = files.flatMap(([file]) => program.unit(file)!.classes);
+    const classes = program
+      .filesWithStart(Mention.decorator, '')
+      .flatMap((file) => program.unit(file)!.classes);
     return classes.flatMap(({ properties }) =>
       this.services.questions.each(properties, 'looking for entries', (property) => this.at(property)),
     );
