@@ -6,7 +6,7 @@ import { derive } from '../support/tracking/derive.js';
 
 /** A digest of code that moving it, reformatting it and commenting it leave as it is. */
 export function shapeOf(root: Node | string): string {
-  return typeof root === 'string' ? digestOf([root]) : shapeOfNode(root);
+  return typeof root === 'string' ? shortDigest(root) : shapeOfNode(root);
 }
 
 const shapeOfNode = derive(
@@ -20,13 +20,13 @@ const shapeOfNode = derive(
       parts.push(')');
     };
     visit(root);
-    return digestOf(parts);
+    return shortDigest(parts.join(' '));
   },
   { weak: true },
 );
 
-function digestOf(parts: string[]): string {
-  return digest(parts.join(' ')).slice(0, 12);
+function shortDigest(text: string): string {
+  return digest(text).slice(0, 12);
 }
 
 function ownText(node: Node): string {

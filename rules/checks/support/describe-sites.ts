@@ -76,7 +76,7 @@ export function entriesReaching(services: SiteServices, site: DataSite, cases: C
 export function requestsReaching({ reach }: SiteServices, { call }: DataSite, cases: Case[]): Entry[] {
   const untraced = cases.filter(({ route }) => !route);
   const traced = gather(cases, ({ route }) => (route && isEntry(route.origin) ? route.origin : []));
-  return sortedEntries([...traced, ...reach.requests(call.owner, untraced)].map((entry) => entryOf(entry)));
+  return sortedEntries([...traced, ...reach.requests(call.owner, untraced)].map(entryOf));
 }
 
 /** Each once. */

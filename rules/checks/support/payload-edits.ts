@@ -56,7 +56,7 @@ export function nameFields(services: SiteServices, site: DataSite): Suggestion[]
 
 /** The objects that are written out in the call as what it stores. */
 function storedBy({ dataCalls }: SiteServices, { call }: DataSite): Expr[] {
-  const queries = dataCalls.in(unitOf(call)).find((each) => each.call === call)?.queries ?? [];
+  const queries = dataCalls.at(call)?.queries ?? [];
   return queries
     .flatMap(({ written = [] }) => written)
     .flatMap((part) => (part.kind === 'object' ? (valueAt(part.value.expr, part.path ?? []) ?? []) : []))

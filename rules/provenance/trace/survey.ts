@@ -70,7 +70,6 @@ const surveyOf = derivePair(
   ): Omit<Survey, 'waitsForPackage'> => {
     const nodes = descendants(fn, (node): node is Node => node !== fn);
     const calls = nodes.filter((node) => node.kind === 'call');
-    const queries = new Set(dataCalls.in(fn.unit).map(({ call }) => call));
     const isSource = (call: Call): boolean =>
       COMPARISONS.has(call.name) ||
       call.name === STORE_READER ||
@@ -81,7 +80,7 @@ const surveyOf = derivePair(
       declared.isNamed(call);
     return {
       size: nodes.length,
-      hasQuery: calls.some((call) => queries.has(call) || engineSites.isEngineCall(call)),
+      hasQuery: calls.some((call) => dataCalls.at(call) !== undefined || engineSites.isEngineCall(call)),
       hasSource: directives.hasAuthority(fn.unit) || calls.some(isSource),
     };
   },
